@@ -1,0 +1,73 @@
+//! Errors, warnings and remarks, each at its place in the source.
+
+use serde::{Deserialize, Serialize};
+
+use crate::source::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "js", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// What the compiler did, or did not do and why.
+    Remark,
+    /// The result is usable, but has lost or changed something.
+    Warning,
+    /// There is no result.
+    Error,
+}
+
+/// One message to the user.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub message: std::borrow::Cow<'static, str>,
+    pub span: Span,
+    /// Text for places in the source: for `span` itself, or others such as a macro's definition.
+    pub labels: Vec<(Span, String)>,
+    /// Lines shown under the source: candidates, "did you mean", what to do, the context in which a pass was.
+    pub notes: Vec<String>,
+}
+
+impl Diagnostic {
+    pub fn new(severity: Severity, span: Span, message: impl Into<std::borrow::Cow<'static, str>>) -> Self {
+        Diagnostic { severity, message: message.into(), span, labels: Vec::new(), notes: Vec::new() }
+    }
+
+    pub fn error(span: Span, message: impl Into<std::borrow::Cow<'static, str>>) -> Self {
+        Self::new(Severity::Error, span, message)
+    }
+
+    pub fn warning(span: Span, message: impl Into<std::borrow::Cow<'static, str>>) -> Self {
+        Self::new(Severity::Warning, span, message)
+    }
+
+    pub fn remark(span: Span, message: impl Into<std::borrow::Cow<'static, str>>) -> Self {
+        Self::new(Severity::Remark, span, message)
+    }
+
+    pub fn with_label(mut self, span: Span, text: impl Into<String>) -> Self {
+        self.labels.push((span, text.into()));
+        self
+    }
+
+    pub fn with_note(mut self, text: impl Into<String>) -> Self {
+        self.notes.push(text.into());
+        self
+    }
+
+    /// Adds "did you mean" if one of `known` is close to `name`.
+    pub fn with_suggestion<'a>(self, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        let distance = |other: &str| strsim::damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase());
+        let most = name.len().div_ceil(4);
+        let candidates = known.into_iter().filter(|other| *other != name && other.len().abs_diff(name.len()) <= most);
+        match candidates.map(|other| (distance(other), other)).filter(|(distance, _)| *distance <= most).min() {
+            Some((_, nearest)) => self.with_note(format!("did you mean `{nearest}`?")),
+            None => self,
+        }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}

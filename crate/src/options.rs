@@ -1,0 +1,164 @@
+//! What a user can ask of a compilation.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// Declares an enum whose values the CLI, JSON and JavaScript all spell the same way.
+macro_rules! keywords {
+    ($(#[$meta:meta])* pub enum $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal,)* }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(feature = "js", derive(tsify::Tsify))]
+        pub enum $name { $($(#[$doc])* #[serde(rename = $text)] $variant,)* }
+
+        impl $name {
+            pub const ALL: &[$name] = &[$($name::$variant),*];
+
+            pub fn name(self) -> &'static str {
+                match self { $($name::$variant => $text,)* }
+            }
+
+            pub fn from_name(name: &str) -> Option<Self> {
+                Self::ALL.iter().copied().find(|known| known.name() == name)
+            }
+        }
+    };
+}
+pub(crate) use keywords;
+
+keywords! {
+    /// An input language.
+    #[non_exhaustive]
+    pub enum Language {
+        /// GLSL with a `main`; the dialect comes from `#version` and the content.
+        Glsl = "glsl",
+        /// GLSL with Shadertoy's `mainImage` and uniforms.
+        Shadertoy = "shadertoy",
+        Wgsl = "wgsl",
+        Spirv = "spirv",
+        Nnef = "nnef",
+        Ir = "ir",
+        Json = "json",
+    }
+}
+
+keywords! {
+    /// An output format.
+    #[non_exhaustive]
+    pub enum Format {
+        Wgsl = "wgsl",
+        Glsl = "glsl",
+        Spirv = "spirv",
+        Hlsl = "hlsl",
+        Msl = "msl",
+        Ir = "ir",
+        Json = "json",
+        Dot = "dot",
+        Nnef = "nnef",
+        NnefTract = "nnef-tract",
+        Reflection = "reflection",
+    }
+}
+
+keywords! {
+    pub enum Stage {
+        Vertex = "vertex",
+        Fragment = "fragment",
+        Compute = "compute",
+    }
+}
+
+keywords! {
+    /// The family of GLSL whose rules apply.
+    pub enum Dialect {
+        Es100 = "es100",
+        Es300 = "es300",
+        Es310 = "es310",
+        Desktop = "desktop",
+        Vulkan = "vulkan",
+    }
+}
+
+keywords! {
+    /// What one of Shadertoy's `iChannel0` to `iChannel3` holds.
+    pub enum Channel {
+        Image = "2d",
+        Cube = "cube",
+        Volume = "3d",
+    }
+}
+
+keywords! {
+    /// Where a fragment's position counts from.
+    pub enum Origin {
+        /// WebGPU and Vulkan.
+        TopLeft = "top-left",
+        /// OpenGL, WebGL and Shadertoy.
+        BottomLeft = "bottom-left",
+    }
+}
+
+keywords! {
+    /// The range of depth that a vertex shader's position is written for.
+    pub enum DepthRange {
+        /// WebGPU and Vulkan.
+        ZeroToOne = "zero-to-one",
+        /// OpenGL and WebGL.
+        MinusOneToOne = "minus-one-to-one",
+    }
+}
+
+/// Everything about a compilation but its input. Whatever is `None` is inferred.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "js", derive(tsify::Tsify))]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Options {
+    pub from: Option<Language>,
+    pub dialect: Option<Dialect>,
+    pub stage: Option<Stage>,
+    /// The one entry point to keep.
+    pub entry: Option<String>,
+    /// A preset, or pass names with commas.
+    pub passes: String,
+    /// Preprocessor macros.
+    pub defines: BTreeMap<String, String>,
+    /// GLSL that comes before the source: Shadertoy's Common tab, or an engine's declarations.
+    pub prelude: String,
+    /// The kind of each Shadertoy channel, by number.
+    pub channels: [Option<Channel>; 4],
+    /// Where the source's `gl_FragCoord` counts from.
+    pub origin: Option<Origin>,
+    /// The depth range that the source's `gl_Position` is written for.
+    pub depth_range: Option<DepthRange>,
+    /// Values for uniforms and overrides, as numbers with commas.
+    pub set: BTreeMap<String, String>,
+    /// Width and height in pixels, where a picture is made.
+    pub size: [u32; 2],
+    /// Rewrite rules and fragments of the user's own.
+    pub rules: String,
+    /// Keeps the IR after every pass, with provenance and remarks.
+    pub trace: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Options {
+            from: None,
+            dialect: None,
+            stage: None,
+            entry: None,
+            passes: "opt".to_owned(),
+            defines: BTreeMap::new(),
+            prelude: String::new(),
+            channels: [None; 4],
+            origin: None,
+            depth_range: None,
+            set: BTreeMap::new(),
+            size: [64, 36],
+            rules: String::new(),
+            trace: false,
+        }
+    }
+}
