@@ -1,0 +1,3 @@
+//! Names for ops, and ops for names.
+
+pub mod syntax;
