@@ -1,0 +1,147 @@
+//! How a shader connects to the pipeline and the host.
+
+use super::{GlobalId, Initializer, Symbol};
+use crate::options::{Stage, keywords};
+
+keywords! {
+    /// A built-in input or output, by its WGSL name where it has one.
+    pub enum Builtin {
+        Position = "position",
+        VertexIndex = "vertex_index",
+        InstanceIndex = "instance_index",
+        ClipDistances = "clip_distances",
+        FrontFacing = "front_facing",
+        FragDepth = "frag_depth",
+        SampleIndex = "sample_index",
+        SampleMask = "sample_mask",
+        PrimitiveIndex = "primitive_index",
+        LocalInvocationId = "local_invocation_id",
+        LocalInvocationIndex = "local_invocation_index",
+        GlobalInvocationId = "global_invocation_id",
+        WorkgroupId = "workgroup_id",
+        NumWorkgroups = "num_workgroups",
+        SubgroupId = "subgroup_id",
+        NumSubgroups = "num_subgroups",
+        SubgroupSize = "subgroup_size",
+        SubgroupInvocationId = "subgroup_invocation_id",
+        /// Not in WebGPU.
+        PointSize = "point_size",
+        /// Not in WebGPU.
+        PointCoord = "point_coord",
+        /// Not in WebGPU.
+        ViewIndex = "view_index",
+    }
+}
+
+keywords! {
+    pub enum Interpolation {
+        Perspective = "perspective",
+        Linear = "linear",
+        Flat = "flat",
+    }
+}
+
+keywords! {
+    pub enum Sampling {
+        Center = "center",
+        Centroid = "centroid",
+        Sample = "sample",
+        First = "first",
+        Either = "either",
+    }
+}
+
+/// A numbered input or output. A matrix or an array takes this location and the following ones.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Location {
+    pub location: u32,
+    pub interpolation: Option<Interpolation>,
+    pub sampling: Option<Sampling>,
+    pub blend_source: Option<u32>,
+}
+
+/// What an entry point's parameter, result or struct member is connected to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Io {
+    Builtin { builtin: Builtin, invariant: bool },
+    Location(Location),
+}
+
+impl Io {
+    pub fn builtin(builtin: Builtin) -> Io {
+        Io::Builtin { builtin, invariant: false }
+    }
+
+    pub fn location(location: u32) -> Io {
+        Io::Location(Location { location, ..Location::default() })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct EntryPoint {
+    pub stage: Stage,
+    /// One per parameter; `None` for a struct, whose members say.
+    pub inputs: Vec<Option<Io>>,
+    /// `None` for no result, or a struct.
+    pub output: Option<Io>,
+    /// The source's name for an output that is not a struct, such as `fragColor`.
+    pub output_name: Option<Symbol>,
+    /// One to three sizes for a compute shader, else none.
+    pub workgroup_size: Vec<Initializer>,
+    pub early_depth_test: bool,
+}
+
+impl EntryPoint {
+    pub fn new(stage: Stage) -> Self {
+        EntryPoint {
+            stage,
+            inputs: Vec::new(),
+            output: None,
+            output_name: None,
+            workgroup_size: Vec::new(),
+            early_depth_test: false,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Binding {
+    pub group: u32,
+    pub binding: u32,
+}
+
+keywords! {
+    /// The rule that places members and elements in a buffer.
+    pub enum Layout {
+        Wgsl = "wgsl",
+        Std140 = "std140",
+        Std430 = "std430",
+    }
+}
+
+/// How the host provides a buffer, texture or sampler.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Resource {
+    /// As the source gave it. Outputs number the rest.
+    pub binding: Option<Binding>,
+    pub layout: Layout,
+    /// A GLSL uniform outside any block.
+    pub loose: bool,
+    /// A GLSL block without an instance name, whose members are in scope by themselves.
+    pub anonymous: bool,
+    /// For the sampler half of a combined sampler: its texture.
+    pub sampler_of: Option<GlobalId>,
+}
+
+impl Default for Resource {
+    fn default() -> Self {
+        Resource { binding: None, layout: Layout::Wgsl, loose: false, anonymous: false, sampler_of: None }
+    }
+}
+
+/// WGSL's `diagnostic(severity, rule)`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DiagnosticFilter {
+    pub severity: Symbol,
+    pub rule: Symbol,
+}

@@ -1,0 +1,51 @@
+//! The intermediate representation: structured SSA.
+//!
+//! A [`Module`] holds globals and functions. A [`Function`] is a tree of regions; a region is a list of instructions
+//! that ends in a terminator. Every local value is an instruction, parameters and the results of control flow
+//! included, and an instruction keeps its [`InstId`] for life.
+//!
+//! | Instruction | Regions | Left by |
+//! |---|---|---|
+//! | `if(condition)` | then, else | `yield(results…)`, directly in the region |
+//! | `switch(selector)` | one per group of cases, no fall-through | `break(results…)` |
+//! | `loop(initial…)` | body, continuing | `break(results…)` |
+//!
+//! `break` leaves the innermost loop or switch, as in WGSL. A loop's body takes the loop-carried values as
+//! parameters and goes on with `continue(values…)` to the parameters of the continuing region. That region ends in
+//! `yield(next…)` or `break_if(condition, next…, results…)`, and has no other way out.
+//!
+//! A value is in scope from its definition to the end of its region. The parameters of a loop's body are also in
+//! scope in its continuing region. Pointers, textures and samplers never flow through control flow.
+//!
+//! Semantics are WGSL's at run time. [`verify`] checks all of the above.
+
+mod arena;
+mod build;
+mod constant;
+mod fragment;
+mod function;
+mod interface;
+mod module;
+mod types;
+mod verify;
+
+pub use arena::{Id, Interner, Items, Table};
+pub use build::{Build, Builder};
+pub use constant::{Bits, Const, Constant};
+pub use fragment::{Fragment, FragmentId, FragmentOperand, FragmentParam, FragmentStep};
+pub use function::{Case, Function, FunctionId, Inst, InstId, Operands, Place, Position, Region, RegionId, Value};
+pub use interface::{
+    Binding, Builtin, DiagnosticFilter, EntryPoint, Interpolation, Io, Layout, Location, Resource, Sampling,
+};
+pub use module::{Global, GlobalId, GlobalKind, Initializer, Item, Module, Settings, Symbol};
+pub use types::{
+    Access, ArrayId, ArrayType, Dimension, Length, Member, Pointee, Scalar, Space, StructId, StructType, TexelFormat,
+    Texture, TextureKind, Type, Types,
+};
+pub use verify::verify;
+
+/// The deepest that regions nest. Every walk over the IR may recurse this far, also on the small wasm stack.
+pub const MAX_NESTING: usize = 256;
+
+/// The most scalars in a value, or in a variable outside a buffer.
+pub const MAX_LANES: usize = 1 << 20;

@@ -1,0 +1,271 @@
+//! A whole shader: its globals, its functions and the tables that they share.
+
+use std::ops::Index;
+use std::sync::Arc;
+
+use super::arena::id;
+use super::{
+    Const, Constant, DiagnosticFilter, Fragment, FragmentId, Function, FunctionId, Id, Interner, Items, Length,
+    Resource, Table, TextureKind, Type, Types, Value,
+};
+use crate::ops::Op;
+use crate::options::{DepthRange, Origin};
+use crate::source::Span;
+
+id!(
+    /// An interned name or comment; `&module[symbol]` is its text.
+    Symbol
+);
+id!(GlobalId);
+
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    pub types: Types,
+    pub constants: Interner<Const, Constant>,
+    pub fragments: Interner<FragmentId, Arc<Fragment>>,
+    symbols: Interner<Symbol, Arc<str>>,
+    pub settings: Settings,
+    pub globals: Items<GlobalId, Global>,
+    /// In any order; they never recurse.
+    pub functions: Items<FunctionId, Function>,
+}
+
+/// What holds for a whole module.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Settings {
+    /// What a fragment's position counts from, and so the sign of `dpdy`. An output with the other origin flips them.
+    pub origin: Origin,
+    /// What a vertex's position is written for. An output with the other range remaps it.
+    pub depth_range: DepthRange,
+    /// The source may sample and take derivatives under any condition, as GLSL may.
+    pub relaxed_uniformity: bool,
+    /// Text outputs are as short as they can be.
+    pub minify: bool,
+    /// A WGSL source's `enable` directives. Printers add those that the code needs.
+    pub enables: Vec<Symbol>,
+    pub requires: Vec<Symbol>,
+    pub filters: Vec<DiagnosticFilter>,
+    /// The comment at the top of the source.
+    pub comment: Option<Symbol>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Settings {
+            origin: Origin::TopLeft,
+            depth_range: DepthRange::ZeroToOne,
+            relaxed_uniformity: false,
+            minify: false,
+            enables: Vec::new(),
+            requires: Vec::new(),
+            filters: Vec::new(),
+            comment: None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Item {
+    Global(GlobalId),
+    Function(FunctionId),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Global {
+    pub name: Symbol,
+    /// The type of `Value::Global`: a pointer for a variable or buffer, the value's own for anything else.
+    pub ty: Type,
+    pub kind: GlobalKind,
+    /// A private variable's first value (else zero), an override's default, or a constant as it was written.
+    pub init: Option<Initializer>,
+    pub span: Span,
+    /// Comments are held without their `//` or `/* */`, with `\n` between lines.
+    pub comment: Option<Symbol>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum GlobalKind {
+    /// A named constant.
+    Constant(Const),
+    Override {
+        id: Option<u32>,
+    },
+    /// In the private or workgroup space.
+    Variable,
+    /// A uniform, buffer, push constant block, texture or sampler.
+    Resource(Resource),
+}
+
+impl Global {
+    pub fn new(name: Symbol, ty: Type, kind: GlobalKind, span: Span) -> Self {
+        Global { name, ty, kind, init: None, span, comment: None }
+    }
+
+    pub fn resource(&self) -> Option<&Resource> {
+        if let GlobalKind::Resource(resource) = &self.kind { Some(resource) } else { None }
+    }
+}
+
+/// An expression outside any function: pure ops over constants, named constants and overrides.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Initializer {
+    Value(Value),
+    Apply(Op, Type, Vec<Initializer>),
+}
+
+impl Initializer {
+    pub fn each_value(&self, visit: &mut impl FnMut(Value)) {
+        match self {
+            Initializer::Value(value) => visit(*value),
+            Initializer::Apply(_, _, args) => args.iter().for_each(|arg| arg.each_value(visit)),
+        }
+    }
+}
+
+impl Module {
+    pub fn symbol(&mut self, text: &str) -> Symbol {
+        match self.symbols.values.get_index_of(text) {
+            Some(index) => Symbol::new(index),
+            None => self.symbols.intern(text.into()),
+        }
+    }
+
+    #[inline]
+    pub fn type_of(&self, function: &Function, value: Value) -> Type {
+        match value {
+            Value::Inst(id) => function[id].ty,
+            Value::Const(id) => self.constants[id].ty,
+            Value::Global(id) => self.globals[id].ty,
+        }
+    }
+
+    pub fn entry_points(&self) -> impl Iterator<Item = (FunctionId, &Function)> {
+        self.functions.iter().filter(|(_, function)| function.entry.is_some())
+    }
+
+    /// Calls `visit` with every item that `item` names directly, perhaps more than once.
+    pub fn each_reference(&self, item: Item, visit: &mut impl FnMut(Item)) {
+        fn value(value: Value, visit: &mut impl FnMut(Item)) {
+            if let Value::Global(id) = value {
+                visit(Item::Global(id));
+            }
+        }
+        match item {
+            Item::Global(id) => {
+                let global = &self.globals[id];
+                global.init.iter().for_each(|init| init.each_value(&mut |used| value(used, visit)));
+                if let Some(texture) = global.resource().and_then(|resource| resource.sampler_of) {
+                    visit(Item::Global(texture));
+                }
+                if let Some(Type::Array(array)) = global.ty.pointee()
+                    && let Length::Override(length) = self.types[array].length
+                {
+                    visit(Item::Global(length));
+                }
+            }
+            Item::Function(id) => {
+                let function = &self.functions[id];
+                for size in function.entry.iter().flat_map(|entry| &entry.workgroup_size) {
+                    size.each_value(&mut |used| value(used, visit));
+                }
+                for inst in function.walk().map(|id| &function[id]) {
+                    inst.args.iter().for_each(|&arg| value(arg, visit));
+                    if let Op::Call(callee) = inst.op {
+                        visit(Item::Function(callee));
+                    }
+                }
+            }
+        }
+    }
+
+    /// `roots` and all that they use, each item after those that it names; or an item that reaches itself.
+    pub fn reachable(&self, roots: impl IntoIterator<Item = Item>) -> Result<Vec<Item>, Item> {
+        #[derive(Clone, Copy, Default, PartialEq)]
+        enum State {
+            #[default]
+            New,
+            Open,
+            Done,
+        }
+        let (mut globals, mut functions) = (Table::<GlobalId, State>::default(), Table::<FunctionId, State>::default());
+        let mut order = Vec::new();
+        // No recursion here: call chains can be as long as the source.
+        let mut stack: Vec<(Item, bool)> = roots.into_iter().map(|root| (root, false)).collect();
+        stack.reverse();
+        while let Some((item, finished)) = stack.pop() {
+            let state = match item {
+                Item::Global(id) => &mut globals[id],
+                Item::Function(id) => &mut functions[id],
+            };
+            match (*state, finished) {
+                (State::Done, _) => {}
+                (State::Open, false) => return Err(item),
+                (_, true) => {
+                    *state = State::Done;
+                    order.push(item);
+                }
+                (State::New, false) => {
+                    *state = State::Open;
+                    stack.push((item, true));
+                    let first = stack.len();
+                    self.each_reference(item, &mut |used| stack.push((used, false)));
+                    stack[first..].reverse();
+                }
+            }
+        }
+        Ok(order)
+    }
+
+    /// Every function, each after those that it calls.
+    pub fn callees_first(&self) -> Vec<FunctionId> {
+        let items = self.reachable(self.functions.iter().map(|(id, _)| Item::Function(id)));
+        let items = items.expect("functions do not recurse");
+        items.into_iter().filter_map(|item| if let Item::Function(id) = item { Some(id) } else { None }).collect()
+    }
+
+    /// A type as WGSL spells it, for messages.
+    pub fn type_name(&self, ty: Type) -> String {
+        match ty {
+            Type::Void => "void".to_owned(),
+            Type::Scalar(scalar) => scalar.name().to_owned(),
+            Type::Vector(scalar, lanes) => format!("vec{lanes}<{}>", scalar.name()),
+            Type::Matrix(scalar, columns, rows) => format!("mat{columns}x{rows}<{}>", scalar.name()),
+            Type::Atomic(scalar) => format!("atomic<{}>", scalar.name()),
+            Type::Array(id) => {
+                let element = self.type_name(self.types[id].element);
+                match self.types[id].length {
+                    Length::Fixed(count) => format!("array<{element}, {count}>"),
+                    Length::Runtime => format!("array<{element}>"),
+                    Length::Override(global) => format!("array<{element}, {}>", &self[self.globals[global].name]),
+                }
+            }
+            Type::Struct(id) => self[self.types[id].name].to_owned(),
+            Type::Pointer(space, _) => {
+                format!("ptr<{}, {}>", space.name(), self.type_name(ty.pointee().unwrap_or_default()))
+            }
+            Type::Sampler { comparison } => if comparison { "sampler_comparison" } else { "sampler" }.to_owned(),
+            Type::Texture(texture) => {
+                let multisampled = if texture.multisampled { "multisampled_" } else { "" };
+                let array = if texture.arrayed { "_array" } else { "" };
+                let shape = format!("{multisampled}{}{array}", texture.dimension.name());
+                match texture.kind {
+                    TextureKind::Sampled(scalar) => format!("texture_{shape}<{}>", scalar.name()),
+                    TextureKind::Depth => format!("texture_depth_{shape}"),
+                    TextureKind::Storage(format, access) => {
+                        format!("texture_storage_{shape}<{}, {}>", format.name(), access.name())
+                    }
+                    TextureKind::External => "texture_external".to_owned(),
+                }
+            }
+        }
+    }
+}
+
+impl Index<Symbol> for Module {
+    type Output = str;
+
+    #[inline]
+    fn index(&self, symbol: Symbol) -> &str {
+        &self.symbols[symbol]
+    }
+}

@@ -1,0 +1,134 @@
+//! Bit operations.
+
+use super::Broadcast::{Any, Never, Together};
+use super::Spelling::{Adapted, Call, Infix, Missing, Prefix};
+use super::typing::{common, common_width, integers, same};
+use super::{Batch, Op, OpDef, Signature, Work};
+use crate::ir::{Bits, Scalar, Type};
+
+const fn operator(def: OpDef, symbol: &'static str) -> OpDef {
+    def.wgsl(Infix(symbol, Never)).glsl(Infix(symbol, Any))
+}
+
+/// Also on bools, where both operands are computed.
+pub static AND: OpDef = operator(OpDef::new("and", &["a", "b"], integers_or_bools), "&")
+    .lanes(|e| e.map(|[a, b]: [Bits; 2]| a & b))
+    .flipped(Op::And);
+
+pub static OR: OpDef = operator(OpDef::new("or", &["a", "b"], integers_or_bools), "|")
+    .lanes(|e| e.map(|[a, b]: [Bits; 2]| a | b))
+    .flipped(Op::Or);
+
+pub static XOR: OpDef = operator(OpDef::new("xor", &["a", "b"], integers), "^")
+    .lanes(|e| e.map(|[a, b]: [Bits; 2]| a ^ b))
+    .flipped(Op::Xor);
+
+pub static COMPLEMENT: OpDef =
+    OpDef::new("complement", &["x"], integers).lanes(|e| e.map(|[x]: [i64; 1]| !x)).spelled(Prefix("~"));
+
+/// The count is a `u32`, taken modulo 32.
+pub static SHL: OpDef = OpDef::new("shl", &["x", "count"], shift)
+    .lanes(|e| e.map(|[x, count]: [i64; 2]| x << (count & 31)))
+    .wgsl(Infix("<<", Never))
+    .glsl(Infix("<<", Together(&[1])));
+
+pub static SHR: OpDef = OpDef::new("shr", &["x", "count"], shift)
+    .lanes(|e| e.map(|[x, count]: [i64; 2]| x >> (count & 31)))
+    .wgsl(Infix(">>", Never))
+    .glsl(Infix(">>", Together(&[1])));
+
+/// Not lane-wise: `vec2<f16>` and `u32` have the same bits in different lanes.
+pub static BITCAST: OpDef = OpDef::new("bitcast", &["x"], same_size)
+    .typed()
+    .eval(bitcast)
+    .work(Work::Free)
+    .wgsl(Adapted("bitcast"))
+    .glsl(Adapted("floatBitsToUint"));
+
+pub static COUNT_ONE_BITS: OpDef = OpDef::new("count_one_bits", &["x"], integers)
+    .lanes(|e| e.map(|[x]: [Bits; 1]| Bits::from(x.count_ones())))
+    .wgsl(Call("countOneBits", Never))
+    .glsl(Adapted("bitCount"));
+
+pub static COUNT_LEADING_ZEROS: OpDef = OpDef::new("count_leading_zeros", &["x"], integers)
+    .lanes(|e| e.map(|[x]: [Bits; 1]| Bits::from((x as u32).leading_zeros())))
+    .wgsl(Call("countLeadingZeros", Never))
+    .glsl(Missing);
+
+pub static COUNT_TRAILING_ZEROS: OpDef = OpDef::new("count_trailing_zeros", &["x"], integers)
+    .lanes(|e| e.map(|[x]: [Bits; 1]| Bits::from((x as u32).trailing_zeros())))
+    .wgsl(Call("countTrailingZeros", Never))
+    .glsl(Missing);
+
+pub static FIRST_LEADING_BIT: OpDef = OpDef::new("first_leading_bit", &["x"], integers)
+    .lanes(|e| e.map(|[x]: [i64; 1]| 63 - i64::from(x.max(!x).leading_zeros())))
+    .wgsl(Call("firstLeadingBit", Never))
+    .glsl(Adapted("findMSB"));
+
+pub static FIRST_TRAILING_BIT: OpDef = OpDef::new("first_trailing_bit", &["x"], integers)
+    .lanes(|e| e.map(|[x]: [i64; 1]| if x == 0 { -1 } else { i64::from(x.trailing_zeros()) }))
+    .wgsl(Call("firstTrailingBit", Never))
+    .glsl(Adapted("findLSB"));
+
+pub static REVERSE_BITS: OpDef = OpDef::new("reverse_bits", &["x"], integers)
+    .lanes(|e| e.map(|[x]: [Bits; 1]| Bits::from((x as u32).reverse_bits())))
+    .calls("reverseBits", "bitfieldReverse");
+
+pub static EXTRACT_BITS: OpDef = OpDef::new("extract_bits", &["x", "offset", "count"], bit_field)
+    .lanes(extract_bits)
+    .wgsl(Call("extractBits", Together(&[1, 2])))
+    .glsl(Adapted("bitfieldExtract"));
+
+pub static INSERT_BITS: OpDef = OpDef::new("insert_bits", &["x", "bits", "offset", "count"], bit_field)
+    .lanes(|e| {
+        e.map(|[x, bits, offset, count]: [i64; 4]| {
+            let (offset, count) = field(offset, count);
+            let mask = ((1 << count) - 1) << offset;
+            (x & !mask) | ((bits << offset) & mask)
+        })
+    })
+    .wgsl(Call("insertBits", Together(&[2, 3])))
+    .glsl(Adapted("bitfieldInsert"));
+
+fn integers_or_bools(signature: &Signature) -> Option<Type> {
+    common(signature.args, |scalar| !scalar.is_float())
+}
+
+fn shift(signature: &Signature) -> Option<Type> {
+    let scalar = signature.args[0].scalar().filter(|scalar| scalar.is_integer())?;
+    (signature.args[1].scalar()? == Scalar::U32).then_some(Type::of(scalar, common_width(signature.args)?))
+}
+
+fn bit_field(signature: &Signature) -> Option<Type> {
+    let (values, field) = signature.args.split_at(signature.args.len() - 2);
+    same(values, Scalar::is_integer).filter(|_| field == [Type::U32; 2])
+}
+
+fn same_size(signature: &Signature) -> Option<Type> {
+    let bytes = |ty: Type| Some(ty.scalar().filter(|&scalar| scalar != Scalar::Bool)?.bytes() * u32::from(ty.width()?));
+    (bytes(signature.args[0])? == bytes(signature.declared)?).then_some(signature.declared)
+}
+
+fn bitcast(batch: &mut Batch) {
+    let bytes = |ty: Type| ty.scalar().map_or(4, Scalar::bytes) as usize;
+    let (from, to) = (bytes(batch.args[0].ty), bytes(batch.result));
+    batch.fill(|at, lane| {
+        let byte = |index: usize| (at.get::<Bits>(0, index / from) >> (8 * (index % from))) & 0xff;
+        (0..to).fold(0, |bits: Bits, index| bits | byte(lane * to + index) << (8 * index))
+    });
+}
+
+/// A field's offset and count, cut to 32 bits.
+fn field(offset: i64, count: i64) -> (i64, i64) {
+    let offset = offset.min(32);
+    (offset, count.min(32 - offset))
+}
+
+fn extract_bits(batch: &mut Batch) {
+    let signed = batch.result.scalar() == Some(Scalar::I32);
+    batch.map(|[x, offset, count]: [i64; 3]| {
+        let (offset, count) = field(offset, count);
+        let bits = (x >> offset) & ((1 << count) - 1);
+        if signed && count > 0 { bits << (64 - count) >> (64 - count) } else { bits }
+    });
+}

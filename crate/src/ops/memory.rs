@@ -1,0 +1,100 @@
+//! Variables, pointers, atomics and barriers.
+
+use super::Effect::{Barrier, Declares, Reads, Writes};
+use super::Spelling::{Adapted, Missing};
+use super::composite::part;
+use super::typing::void;
+use super::{Op, OpDef, Signature, Spelling, Work};
+use crate::ir::{Length, Space, Type};
+
+/// A new variable each time that it runs, holding its operand or zero.
+pub static VAR: OpDef = OpDef::new("var", &["initial?"], variable).typed().effect(Declares).syntax();
+
+/// A pointer to one part of what a pointer points to. Indices are treated as in `extract`.
+pub static ACCESS: OpDef = OpDef::new("access", &["pointer", "index"], |signature| {
+    let pointer = signature.args[0];
+    Some(Type::pointer(pointer.space()?, part(signature, pointer.pointee()?)?))
+})
+.syntax();
+
+pub static LOAD: OpDef = OpDef::new("load", &["pointer"], loaded).effect(Reads).syntax();
+
+pub static STORE: OpDef = OpDef::new("store", &["pointer", "value"], |signature| {
+    (loaded(signature)? == signature.args[1] && signature.args[0].space()?.is_writable()).then_some(Type::Void)
+})
+.effect(Writes)
+.syntax();
+
+pub static ARRAY_LENGTH: OpDef = OpDef::new("array_length", &["pointer"], |signature| {
+    let Type::Array(id) = signature.args[0].pointee()? else { return None };
+    (signature.module.types[id].length == Length::Runtime).then_some(Type::U32)
+})
+.work(Work::Free)
+.wgsl(Spelling::call("arrayLength"))
+.glsl(Adapted("length"));
+
+/// Gives the value from before the update.
+const fn update(name: &'static str, spelled: &'static str) -> OpDef {
+    OpDef::new(name, &["pointer", "value"], atomic).effect(Writes).calls(spelled, spelled)
+}
+
+/// It counts as a write, so that it is never merged with another or hoisted from a loop that waits on it.
+pub static ATOMIC_LOAD: OpDef = OpDef::new("atomic_load", &["pointer"], atomic)
+    .effect(Writes)
+    .wgsl(Spelling::call("atomicLoad"))
+    .glsl(Adapted("atomicOr"));
+
+pub static ATOMIC_STORE: OpDef =
+    OpDef::new("atomic_store", &["pointer", "value"], |signature| atomic(signature).map(|_| Type::Void))
+        .effect(Writes)
+        .calls("atomicStore", "atomicExchange");
+
+pub static ATOMIC_ADD: OpDef = update("atomic_add", "atomicAdd").combiner(Op::Add);
+pub static ATOMIC_SUB: OpDef = update("atomic_sub", "atomicSub").combiner(Op::Sub).glsl(Adapted("atomicAdd"));
+pub static ATOMIC_MIN: OpDef = update("atomic_min", "atomicMin").combiner(Op::Min);
+pub static ATOMIC_MAX: OpDef = update("atomic_max", "atomicMax").combiner(Op::Max);
+pub static ATOMIC_AND: OpDef = update("atomic_and", "atomicAnd").combiner(Op::And);
+pub static ATOMIC_OR: OpDef = update("atomic_or", "atomicOr").combiner(Op::Or);
+pub static ATOMIC_XOR: OpDef = update("atomic_xor", "atomicXor").combiner(Op::Xor);
+pub static ATOMIC_EXCHANGE: OpDef = update("atomic_exchange", "atomicExchange");
+
+/// Gives two lanes: the old value, and 1 if it was exchanged or else 0. It may fail though the values were equal.
+pub static ATOMIC_COMPARE_EXCHANGE: OpDef =
+    OpDef::new("atomic_compare_exchange", &["pointer", "expected", "value"], |signature| {
+        Some(Type::Vector(atomic(signature)?.scalar()?, 2))
+    })
+    .effect(Writes)
+    .wgsl(Adapted("atomicCompareExchangeWeak"))
+    .glsl(Adapted("atomicCompSwap"));
+
+const fn barrier(name: &'static str, wgsl: &'static str, glsl: Spelling) -> OpDef {
+    OpDef::new(name, &[], void).effect(Barrier).work(Work::Free).wgsl(Spelling::call(wgsl)).glsl(glsl)
+}
+
+pub static WORKGROUP_BARRIER: OpDef = barrier("workgroup_barrier", "workgroupBarrier", Spelling::call("barrier"));
+pub static STORAGE_BARRIER: OpDef = barrier("storage_barrier", "storageBarrier", Adapted("memoryBarrierBuffer"));
+pub static TEXTURE_BARRIER: OpDef = barrier("texture_barrier", "textureBarrier", Adapted("memoryBarrierImage"));
+
+/// A load between two barriers, whose result WGSL knows to be uniform.
+pub static WORKGROUP_UNIFORM_LOAD: OpDef = OpDef::new("workgroup_uniform_load", &["pointer"], |signature| {
+    loaded(signature).or_else(|| atomic(signature)).filter(|_| signature.args[0].space() == Some(Space::Workgroup))
+})
+.effect(Barrier)
+.work(Work::Free)
+.wgsl(Spelling::call("workgroupUniformLoad"))
+.glsl(Missing);
+
+fn variable(signature: &Signature) -> Option<Type> {
+    let held = signature.declared.pointee().filter(|&held| signature.module.types.is_constructible(held))?;
+    let fits = signature.declared.space() == Some(Space::Function) && signature.args.iter().all(|&arg| arg == held);
+    fits.then_some(signature.declared)
+}
+
+fn loaded(signature: &Signature) -> Option<Type> {
+    signature.args[0].pointee().filter(|&held| signature.module.types.is_constructible(held))
+}
+
+fn atomic(signature: &Signature) -> Option<Type> {
+    let Type::Atomic(scalar) = signature.args[0].pointee()? else { return None };
+    Some(Type::Scalar(scalar)).filter(|ty| signature.args[1..].iter().all(|arg| arg == ty))
+}

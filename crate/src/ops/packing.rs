@@ -1,0 +1,101 @@
+//! Several small numbers in one `u32`, the first in the lowest bits.
+
+use super::Spelling::Missing;
+use super::batch::{Lane, Real};
+use super::{Batch, OpDef, Spelling};
+use crate::ir::Scalar::{F16, F32, I32, U32};
+use crate::ir::{Bits, Type};
+
+macro_rules! packing {
+    ($name:literal, $from:expr, $to:expr, $eval:expr) => {
+        OpDef::new($name, &["x"], |signature| (signature.args[0] == $from).then_some($to)).eval($eval).glsl(Missing)
+    };
+}
+
+const fn glsl(def: OpDef, name: &'static str) -> OpDef {
+    def.glsl(Spelling::call(name))
+}
+
+pub static PACK4X8_SNORM: OpDef = glsl(
+    packing!("pack4x8snorm", Type::Vector(F32, 4), Type::U32, |e| pack(e, |x| scale(x, -1.0, 127.0))),
+    "packSnorm4x8",
+);
+pub static PACK4X8_UNORM: OpDef = glsl(
+    packing!("pack4x8unorm", Type::Vector(F32, 4), Type::U32, |e| pack(e, |x| scale(x, 0.0, 255.0))),
+    "packUnorm4x8",
+);
+pub static PACK2X16_SNORM: OpDef = glsl(
+    packing!("pack2x16snorm", Type::Vector(F32, 2), Type::U32, |e| pack(e, |x| scale(x, -1.0, 32767.0))),
+    "packSnorm2x16",
+);
+pub static PACK2X16_UNORM: OpDef = glsl(
+    packing!("pack2x16unorm", Type::Vector(F32, 2), Type::U32, |e| pack(e, |x| scale(x, 0.0, 65535.0))),
+    "packUnorm2x16",
+);
+pub static PACK2X16_FLOAT: OpDef = glsl(
+    packing!("pack2x16float", Type::Vector(F32, 2), Type::U32, |e| pack(e, |x: f64| x.write(F16) as i64)),
+    "packHalf2x16",
+);
+pub static PACK4X_I8: OpDef = packing!("pack4xI8", Type::Vector(I32, 4), Type::U32, |e| pack(e, |x: i64| x));
+pub static PACK4X_U8: OpDef = packing!("pack4xU8", Type::Vector(U32, 4), Type::U32, |e| pack(e, |x: i64| x));
+pub static PACK4X_I8_CLAMP: OpDef =
+    packing!("pack4xI8Clamp", Type::Vector(I32, 4), Type::U32, |e| pack(e, |x: i64| x.clamp(-128, 127)));
+pub static PACK4X_U8_CLAMP: OpDef =
+    packing!("pack4xU8Clamp", Type::Vector(U32, 4), Type::U32, |e| pack(e, |x: i64| x.min(255)));
+
+pub static UNPACK4X8_SNORM: OpDef = glsl(
+    packing!("unpack4x8snorm", Type::U32, Type::Vector(F32, 4), |e| unpack(e, |x| (f64::from(x as i8) / 127.0)
+        .max(-1.0))),
+    "unpackSnorm4x8",
+);
+pub static UNPACK4X8_UNORM: OpDef = glsl(
+    packing!("unpack4x8unorm", Type::U32, Type::Vector(F32, 4), |e| unpack(e, |x| x as f64 / 255.0)),
+    "unpackUnorm4x8",
+);
+pub static UNPACK2X16_SNORM: OpDef = glsl(
+    packing!("unpack2x16snorm", Type::U32, Type::Vector(F32, 2), |e| {
+        unpack(e, |x| (f64::from(x as i16) / 32767.0).max(-1.0))
+    }),
+    "unpackSnorm2x16",
+);
+pub static UNPACK2X16_UNORM: OpDef = glsl(
+    packing!("unpack2x16unorm", Type::U32, Type::Vector(F32, 2), |e| unpack(e, |x| x as f64 / 65535.0)),
+    "unpackUnorm2x16",
+);
+pub static UNPACK2X16_FLOAT: OpDef = glsl(
+    packing!("unpack2x16float", Type::U32, Type::Vector(F32, 2), |e| unpack(e, |x| F16.decode(x))),
+    "unpackHalf2x16",
+);
+pub static UNPACK4X_I8: OpDef =
+    packing!("unpack4xI8", Type::U32, Type::Vector(I32, 4), |e| unpack(e, |x| f64::from(x as i8)));
+pub static UNPACK4X_U8: OpDef = packing!("unpack4xU8", Type::U32, Type::Vector(U32, 4), |e| unpack(e, |x| x as f64));
+
+pub static DOT4_I8_PACKED: OpDef =
+    OpDef::new("dot4I8Packed", &["a", "b"], |signature| (signature.args == [Type::U32; 2]).then_some(Type::I32))
+        .eval(|e| e.map(|words| byte_dot(words, |byte| (byte as i8).into())))
+        .glsl(Missing);
+
+pub static DOT4_U8_PACKED: OpDef =
+    OpDef::new("dot4U8Packed", &["a", "b"], |signature| (signature.args == [Type::U32; 2]).then_some(Type::U32))
+        .eval(|e| e.map(|words| byte_dot(words, i64::from)))
+        .glsl(Missing);
+
+fn scale(x: Real, low: f64, steps: f64) -> i64 {
+    (x.with(0.5) + x.with(steps) * x.max(x.with(low)).min(x.with(1.0))).value.floor() as i64
+}
+
+fn pack<T: Lane>(batch: &mut Batch, field: impl Fn(T) -> i64) {
+    batch.fill(|at, _| {
+        let bits = 32 / at.width(0);
+        (0..at.width(0)).fold(0, |word: i64, lane| word | (field(at.get(0, lane)) & ((1 << bits) - 1)) << (lane * bits))
+    });
+}
+
+fn unpack(batch: &mut Batch, number: impl Fn(Bits) -> f64) {
+    let bits = 32 / usize::from(batch.result.width().unwrap_or(1));
+    batch.fill(|at, lane| number((at.get::<Bits>(0, 0) >> (lane * bits)) & ((1 << bits) - 1)));
+}
+
+fn byte_dot([a, b]: [Bits; 2], widen: impl Fn(u8) -> i64) -> i64 {
+    (0..4).map(|index| widen((a >> (8 * index)) as u8) * widen((b >> (8 * index)) as u8)).sum()
+}

@@ -1,0 +1,170 @@
+//! Textures and derivatives. A texture op has the operands of WGSL's function, in WGSL's order.
+
+use smallvec::SmallVec;
+
+use super::Effect::{Derivative, Reads, Writes};
+use super::Spelling::Adapted;
+use super::float::singles;
+use super::typing::is_index;
+use super::{Op, OpDef, Signature, Spelling, Work};
+use crate::ir::{Access, Dimension, Scalar, Texture, TextureKind, Type};
+
+const fn read(name: &'static str, params: &'static [&'static str], wgsl: &'static str, glsl: &'static str) -> OpDef {
+    OpDef::new(name, params, texture_rule).work(Work::TextureRead).wgsl(Spelling::call(wgsl)).glsl(Adapted(glsl))
+}
+
+const fn query(name: &'static str, params: &'static [&'static str], wgsl: &'static str, glsl: &'static str) -> OpDef {
+    read(name, params, wgsl, glsl).work(Work::Free)
+}
+
+pub static SAMPLE: OpDef =
+    read("texture_sample", &["texture", "sampler", "coordinate", "layer?", "offset?"], "textureSample", "texture")
+        .effect(Derivative);
+pub static SAMPLE_BIAS: OpDef = read(
+    "texture_sample_bias",
+    &["texture", "sampler", "coordinate", "layer?", "bias", "offset?"],
+    "textureSampleBias",
+    "texture",
+)
+.effect(Derivative);
+pub static SAMPLE_LEVEL: OpDef = read(
+    "texture_sample_level",
+    &["texture", "sampler", "coordinate", "layer?", "level", "offset?"],
+    "textureSampleLevel",
+    "textureLod",
+);
+pub static SAMPLE_GRAD: OpDef = read(
+    "texture_sample_grad",
+    &["texture", "sampler", "coordinate", "layer?", "ddx", "ddy", "offset?"],
+    "textureSampleGrad",
+    "textureGrad",
+);
+const COMPARISON: &[&str] = &["texture", "sampler", "coordinate", "layer?", "reference", "offset?"];
+pub static SAMPLE_COMPARE: OpDef =
+    read("texture_sample_compare", COMPARISON, "textureSampleCompare", "texture").effect(Derivative);
+pub static SAMPLE_COMPARE_LEVEL: OpDef =
+    read("texture_sample_compare_level", COMPARISON, "textureSampleCompareLevel", "textureLod");
+pub static SAMPLE_BASE_CLAMP_TO_EDGE: OpDef = read(
+    "texture_sample_base_clamp_to_edge",
+    &["texture", "sampler", "coordinate"],
+    "textureSampleBaseClampToEdge",
+    "textureLod",
+);
+pub static GATHER: OpDef = read(
+    "texture_gather",
+    &["component?", "texture", "sampler", "coordinate", "layer?", "offset?"],
+    "textureGather",
+    "textureGather",
+);
+pub static GATHER_COMPARE: OpDef = read("texture_gather_compare", COMPARISON, "textureGatherCompare", "textureGather");
+pub static LOAD: OpDef =
+    read("texture_load", &["texture", "coordinate", "layer?", "level_or_sample?"], "textureLoad", "texelFetch")
+        .effect(Reads);
+pub static STORE: OpDef =
+    query("texture_store", &["texture", "coordinate", "layer?", "value"], "textureStore", "imageStore").effect(Writes);
+pub static DIMENSIONS: OpDef = query("texture_dimensions", &["texture", "level?"], "textureDimensions", "textureSize");
+pub static NUM_LAYERS: OpDef = query("texture_num_layers", &["texture"], "textureNumLayers", "textureSize");
+pub static NUM_LEVELS: OpDef = query("texture_num_levels", &["texture"], "textureNumLevels", "textureQueryLevels");
+pub static NUM_SAMPLES: OpDef = query("texture_num_samples", &["texture"], "textureNumSamples", "textureSamples");
+
+const fn derivative(name: &'static str, wgsl: &'static str, glsl: &'static str) -> OpDef {
+    OpDef { lanewise: true, ..OpDef::new(name, &["x"], singles).effect(Derivative).calls(wgsl, glsl) }
+}
+
+pub static DPDX: OpDef = derivative("dpdx", "dpdx", "dFdx");
+pub static DPDX_COARSE: OpDef = derivative("dpdx_coarse", "dpdxCoarse", "dFdxCoarse");
+pub static DPDX_FINE: OpDef = derivative("dpdx_fine", "dpdxFine", "dFdxFine");
+pub static DPDY: OpDef = derivative("dpdy", "dpdy", "dFdy");
+pub static DPDY_COARSE: OpDef = derivative("dpdy_coarse", "dpdyCoarse", "dFdyCoarse");
+pub static DPDY_FINE: OpDef = derivative("dpdy_fine", "dpdyFine", "dFdyFine");
+pub static FWIDTH: OpDef = derivative("fwidth", "fwidth", "fwidth");
+pub static FWIDTH_COARSE: OpDef = derivative("fwidth_coarse", "fwidthCoarse", "fwidthCoarse");
+pub static FWIDTH_FINE: OpDef = derivative("fwidth_fine", "fwidthFine", "fwidthFine");
+
+/// What one operand of a texture op is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Component,
+    Texture,
+    Sampler,
+    Coordinate,
+    Layer,
+    Bias,
+    Level,
+    Ddx,
+    Ddy,
+    Reference,
+    Sample,
+    Offset,
+    Value,
+}
+
+fn texture_among(args: &[Type]) -> Option<Texture> {
+    args.iter().take(2).find_map(|ty| if let Type::Texture(texture) = ty { Some(*texture) } else { None })
+}
+
+/// The role of each operand, if `op` is a texture op that takes this texture and this many operands.
+pub fn texture_roles(op: Op, args: &[Type]) -> Option<SmallVec<[Role; 8]>> {
+    use Role::{Bias, Component, Coordinate, Ddx, Ddy, Layer, Level, Offset, Reference, Sample, Sampler, Value};
+    let texture = texture_among(args)?;
+    let has_levels = matches!(texture.kind, TextureKind::Sampled(_) | TextureKind::Depth) && !texture.multisampled;
+    let (is_depth, is_colour) = (texture.kind == TextureKind::Depth, texture.kind == TextureKind::Sampled(Scalar::F32));
+    let is_storage_without = |access| matches!(texture.kind, TextureKind::Storage(_, other) if other != access);
+    const SAMPLED: &[Role] = &[Role::Texture, Sampler, Coordinate];
+    const TEXEL: &[Role] = &[Role::Texture, Coordinate];
+    let (head, tail, optional): (&[Role], &[Role], _) = match op {
+        Op::TextureSample if has_levels && (is_depth || is_colour) => (SAMPLED, &[], Some(Offset)),
+        Op::TextureSampleLevel if has_levels && (is_depth || is_colour) => (SAMPLED, &[Level], Some(Offset)),
+        Op::TextureSampleBias if has_levels && is_colour => (SAMPLED, &[Bias], Some(Offset)),
+        Op::TextureSampleGrad if has_levels && is_colour => (SAMPLED, &[Ddx, Ddy], Some(Offset)),
+        Op::TextureSampleCompare | Op::TextureSampleCompareLevel | Op::TextureGatherCompare
+            if has_levels && is_depth =>
+        {
+            (SAMPLED, &[Reference], Some(Offset))
+        }
+        Op::TextureSampleBaseClampToEdge if is_colour || texture.kind == TextureKind::External => (SAMPLED, &[], None),
+        Op::TextureGather if has_levels && is_depth => (SAMPLED, &[], Some(Offset)),
+        Op::TextureGather if has_levels => (&[Component, Role::Texture, Sampler, Coordinate], &[], Some(Offset)),
+        Op::TextureLoad if texture.multisampled => (TEXEL, &[Sample], None),
+        Op::TextureLoad if has_levels && texture.dimension != Dimension::Cube => (TEXEL, &[Level], None),
+        Op::TextureLoad if is_storage_without(Access::Write) || texture.kind == TextureKind::External => {
+            (TEXEL, &[], None)
+        }
+        Op::TextureStore if is_storage_without(Access::Read) => (TEXEL, &[Value], None),
+        Op::TextureDimensions => (&[Role::Texture], &[], has_levels.then_some(Level)),
+        Op::TextureNumLayers if texture.arrayed => (&[Role::Texture], &[], None),
+        Op::TextureNumLevels if has_levels => (&[Role::Texture], &[], None),
+        Op::TextureNumSamples if texture.multisampled => (&[Role::Texture], &[], None),
+        _ => return None,
+    };
+    let mut roles = SmallVec::from_slice(head);
+    roles.extend((texture.arrayed && head.contains(&Coordinate)).then_some(Layer));
+    roles.extend_from_slice(tail);
+    roles.extend(optional.filter(|_| roles.len() < args.len()));
+    (roles.len() == args.len()).then_some(roles)
+}
+
+fn texture_rule(signature: &Signature) -> Option<Type> {
+    let (texture, roles) = (texture_among(signature.args)?, texture_roles(signature.op, signature.args)?);
+    let (lanes, is_depth) = (texture.dimension.coordinates(), texture.kind == TextureKind::Depth);
+    let (samples, texel) = (roles.contains(&Role::Sampler), Type::Vector(texture.scalar(), 4));
+    let fits = |(role, &ty): (&Role, &Type)| match role {
+        Role::Texture => ty == Type::Texture(texture),
+        Role::Sampler => ty == Type::Sampler { comparison: roles.contains(&Role::Reference) },
+        Role::Coordinate if !samples => ty.width() == Some(lanes) && ty.scalar().is_some_and(Scalar::is_integer),
+        Role::Coordinate | Role::Ddx | Role::Ddy => ty == Type::of(Scalar::F32, lanes),
+        Role::Level if samples && !is_depth => ty == Type::F32,
+        Role::Component | Role::Layer | Role::Level | Role::Sample => is_index(ty),
+        Role::Bias | Role::Reference => ty == Type::F32,
+        Role::Offset => ty == Type::of(Scalar::I32, lanes) && texture.dimension != Dimension::Cube,
+        Role::Value => ty == texel,
+    };
+    roles.iter().zip(signature.args).all(fits).then_some(match signature.op {
+        Op::TextureStore => Type::Void,
+        Op::TextureDimensions => Type::of(Scalar::U32, if texture.dimension == Dimension::Cube { 2 } else { lanes }),
+        Op::TextureNumLayers | Op::TextureNumLevels | Op::TextureNumSamples => Type::U32,
+        Op::TextureGather | Op::TextureGatherCompare => texel,
+        _ if is_depth => Type::F32,
+        _ => texel,
+    })
+}
