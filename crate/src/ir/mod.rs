@@ -25,6 +25,7 @@ mod constant;
 mod fragment;
 mod function;
 mod interface;
+mod layout;
 mod module;
 mod types;
 mod verify;
@@ -37,6 +38,7 @@ pub use function::{Case, Function, FunctionId, Inst, InstId, Operands, Place, Po
 pub use interface::{
     Binding, Builtin, DiagnosticFilter, EntryPoint, Interpolation, Io, Layout, Location, Resource, Sampling,
 };
+pub use layout::{Extent, Layouter, StructLayout};
 pub use module::{Global, GlobalId, GlobalKind, Initializer, Item, Module, Settings, Symbol};
 pub use types::{
     Access, ArrayId, ArrayType, Dimension, Length, Member, Pointee, Scalar, Space, StructId, StructType, TexelFormat,
