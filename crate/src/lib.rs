@@ -1,8 +1,34 @@
 //! A shader compiler that you can see through.
+//!
+//! A [`Compiler`] reads GLSL, Shadertoy, WGSL, SPIR-V or NNEF and runs passes over it. The [`Compilation`] that it
+//! gives has the outputs and, with [`Options::trace`], the IR after every pass.
+//!
+//! [`ir`], [`ops`], [`transform`] and [`registry`] are for programs that bring passes or ops of their own.
 
-pub mod diagnostic;
+mod back;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+mod compilation;
+mod compiler;
+mod diagnostic;
+mod front;
+mod input;
 pub mod ir;
 pub mod ops;
-pub mod options;
+mod options;
+mod passes;
 pub mod registry;
-pub mod source;
+mod report;
+mod source;
+pub mod transform;
+
+pub use back::reflection;
+pub use compilation::{Compilation, Output};
+pub use compiler::Compiler;
+pub use diagnostic::{Diagnostic, Severity};
+pub use front::detect_language;
+pub use input::Input;
+pub use options::{Channel, DepthRange, Dialect, Format, Language, Options, Origin, Stage};
+pub use report::Error;
+pub use source::{SourceFile, Sources, Span};

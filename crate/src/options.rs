@@ -122,6 +122,8 @@ pub struct Options {
     pub entry: Option<String>,
     /// A preset, or pass names with commas.
     pub passes: String,
+    /// The format that the result is for, if the passes that prepare for it should be part of the pipeline.
+    pub to: Option<Format>,
     /// Preprocessor macros.
     pub defines: BTreeMap<String, String>,
     /// GLSL that comes before the source: Shadertoy's Common tab, or an engine's declarations.
@@ -140,6 +142,8 @@ pub struct Options {
     pub rules: String,
     /// Keeps the IR after every pass, with provenance and remarks.
     pub trace: bool,
+    /// Runs only this many passes.
+    pub stop_after: Option<usize>,
 }
 
 impl Default for Options {
@@ -150,6 +154,7 @@ impl Default for Options {
             stage: None,
             entry: None,
             passes: "opt".to_owned(),
+            to: None,
             defines: BTreeMap::new(),
             prelude: String::new(),
             channels: [None; 4],
@@ -159,6 +164,7 @@ impl Default for Options {
             size: [64, 36],
             rules: String::new(),
             trace: false,
+            stop_after: None,
         }
     }
 }

@@ -69,6 +69,18 @@ impl SourceFile {
         self.line_starts().partition_point(|&start| start as usize <= byte) - 1
     }
 
+    /// The bytes of a zero-based line, with its line ending and without a byte-order mark.
+    pub fn line(&self, line: usize) -> Range<usize> {
+        let start_of = |line: usize| self.line_starts().get(line).map_or(self.text.len(), |&start| start as usize);
+        let mark = if line == 0 && self.text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
+        start_of(line) + mark..start_of(line + 1)
+    }
+
+    /// How many characters stand before a byte on its line.
+    pub fn column_of(&self, byte: usize) -> usize {
+        self.text[self.line(self.line_of(byte)).start.min(byte)..byte].chars().count()
+    }
+
     /// The byte at which each line starts.
     pub fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {

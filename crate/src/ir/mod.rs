@@ -44,7 +44,7 @@ pub use types::{
     Access, ArrayId, ArrayType, Dimension, Length, Member, Pointee, Scalar, Space, StructId, StructType, TexelFormat,
     Texture, TextureKind, Type, Types,
 };
-pub use verify::verify;
+pub use verify::{verify, verify_function};
 
 /// The deepest that regions nest. Every walk over the IR may recurse this far, also on the small wasm stack.
 pub const MAX_NESTING: usize = 256;

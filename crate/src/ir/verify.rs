@@ -27,14 +27,7 @@ pub fn verify(module: &Module) -> Result<(), Diagnostic> {
             Diagnostic::error(global.span, message).with_note(format!("in `{}`", &module[global.name]))
         })?;
     }
-    for (_, function) in module.functions.iter() {
-        let mut checker = Checker { module, function, in_scope: Table::with_length(function.id_bound()), at: None };
-        checker.function().map_err(|message| {
-            let span = checker.at.map_or(function.span, |id| function[id].span.or(function.span));
-            let inst = checker.at.map_or(String::new(), |id| format!(", at %{}", super::Id::index(id)));
-            Diagnostic::error(span, message).with_note(format!("in `{}`{inst}", &module[function.name]))
-        })?;
-    }
+    module.functions.iter().try_for_each(|(_, function)| verify_function(module, function))?;
     let globals = module.globals.iter().map(|(id, _)| Item::Global(id));
     let (name, span) = match module.reachable(globals.chain(module.functions.iter().map(|(id, _)| Item::Function(id))))
     {
@@ -43,6 +36,16 @@ pub fn verify(module: &Module) -> Result<(), Diagnostic> {
         Err(Item::Function(id)) => (module.functions[id].name, module.functions[id].span),
     };
     Err(Diagnostic::error(span, format!("`{}` depends on itself, and shaders cannot recurse", &module[name])))
+}
+
+/// [`verify`] for one function alone.
+pub fn verify_function(module: &Module, function: &Function) -> Result<(), Diagnostic> {
+    let mut checker = Checker { module, function, in_scope: Table::with_length(function.id_bound()), at: None };
+    checker.function().map_err(|message| {
+        let span = checker.at.map_or(function.span, |id| function[id].span.or(function.span));
+        let inst = checker.at.map_or(String::new(), |id| format!(", at %{}", super::Id::index(id)));
+        Diagnostic::error(span, message).with_note(format!("in `{}`{inst}", &module[function.name]))
+    })
 }
 
 fn check_global(module: &Module, global: &Global) -> Checked {

@@ -1,0 +1,93 @@
+//! Back ends: each turns IR into one output format.
+
+pub(crate) mod bindings;
+pub(crate) mod dot;
+mod glsl;
+mod json;
+mod legalize;
+mod naga;
+pub(crate) mod nnef;
+pub mod reflection;
+mod restructure;
+mod wgsl;
+
+use std::ops::Range;
+
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Module, Place};
+use crate::options::{Format, Options};
+use crate::registry::{self, Stack};
+use crate::source::{Sources, Span};
+
+/// Text, and where its parts came from.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Printed {
+    pub text: String,
+    /// In any order; they may nest.
+    pub marks: Vec<Mark>,
+}
+
+/// Some bytes of an output, and the instruction that they spell.
+#[derive(Clone, Debug)]
+pub(crate) struct Mark {
+    pub bytes: Range<usize>,
+    pub place: Place,
+}
+
+/// Who reads the WGSL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Flavour {
+    Browser,
+    /// naga, on the way to another format: it has push constants, f64 and binding arrays.
+    Naga,
+}
+
+/// What every back end works with.
+pub(crate) struct Writer<'a> {
+    pub options: &'a Options,
+    pub registries: &'a Stack,
+    pub sources: &'a Sources,
+    /// A back end that returns `None` leaves an error.
+    pub diagnostics: &'a mut Vec<Diagnostic>,
+}
+
+impl Writer<'_> {
+    /// The output's bytes and marks.
+    pub fn write(&mut self, module: &Module, format: Format) -> Option<(Vec<u8>, Vec<Mark>)> {
+        let unmarked = |text: String| Printed { text, marks: Vec::new() };
+        let Printed { text, marks } = match format {
+            Format::Wgsl => self.wgsl(module, Flavour::Browser)?.1,
+            Format::Glsl => glsl::print(module, self.diagnostics)?,
+            Format::Spirv | Format::Hlsl | Format::Msl => {
+                return Some((self.through_naga(module, format)?, Vec::new()));
+            }
+            Format::Ir => unmarked(registry::text::print(module)),
+            Format::Json => unmarked(json::write(module, self.sources)),
+            Format::Dot => unmarked(dot::write(module)),
+            Format::Nnef | Format::NnefTract => nnef::write(self, module, format)?,
+            Format::Reflection => {
+                let reflection = reflection::reflect(module, self.diagnostics)?;
+                unmarked(serde_json::to_string_pretty(&reflection).ok()? + "\n")
+            }
+        };
+        Some((text.into_bytes(), marks))
+    }
+
+    fn wgsl(&mut self, module: &Module, flavour: Flavour) -> Option<(Module, Printed)> {
+        let legal = legalize::legalize(module, flavour, self.diagnostics)?;
+        let printed = wgsl::print(&legal, flavour, self.diagnostics)?;
+        Some((legal, printed))
+    }
+
+    fn through_naga(&mut self, module: &Module, format: Format) -> Option<Vec<u8>> {
+        let (legal, Printed { text, marks }) = self.wgsl(module, Flavour::Naga)?;
+        let locate = |bytes: Range<usize>| {
+            let overlapping = marks.iter().filter(|mark| mark.bytes.start < bytes.end && bytes.start < mark.bytes.end);
+            let distance = |mark: &&Mark| mark.bytes.start.abs_diff(bytes.start) + mark.bytes.end.abs_diff(bytes.end);
+            let nearest = overlapping.min_by_key(distance);
+            nearest.map_or(Span::NONE, |Mark { place, .. }| legal.functions[place.function][place.inst].span)
+        };
+        let translated = naga::translate(&text, &locate, format, self.options, self.diagnostics);
+        translated.map_err(|error| self.diagnostics.push(error)).ok()
+    }
+}

@@ -1,0 +1,98 @@
+//! The `shaderlens` command.
+
+mod arguments;
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use arguments::{Arguments, Command, Shader};
+use clap::Parser;
+
+use crate::{Compilation, Compiler, Diagnostic, Format, Input, Sources, Span, report};
+
+const BAD_INPUT: u8 = 1;
+const BAD_USAGE: u8 = 2;
+
+/// The exit status of a command that has said why it stops.
+type Outcome<T = ()> = Result<T, u8>;
+
+pub fn main() -> ExitCode {
+    let outcome = match Arguments::parse().command {
+        Command::Compile { shader, output } => compile(&shader, output.as_deref()),
+        Command::Trace { shader, json } => trace(&shader, json),
+        Command::Check { .. } | Command::Run { .. } => todo!(),
+    };
+    outcome.map_or_else(ExitCode::from, |()| ExitCode::SUCCESS)
+}
+
+fn compile(shader: &Shader, path: Option<&Path>) -> Outcome {
+    let compilation = load(shader, false)?;
+    let output = shown(&compilation, compilation.output(compilation.options.to.unwrap_or(Format::Wgsl)))?;
+    report::print(compilation.sources(), &[compilation.diagnostics(), &output.warnings].concat());
+    let Some(path) = path else { return print(&output.bytes) };
+    let is_archive =
+        path.extension().is_some_and(|extension| ["tgz", "gz"].iter().any(|end| extension.eq_ignore_ascii_case(end)));
+    let written = match output.archive() {
+        Some(archive) if is_archive => std::fs::write(path, archive),
+        Some(_) => std::fs::create_dir_all(path).and_then(|()| std::fs::write(path.join("graph.nnef"), &output.bytes)),
+        None => std::fs::write(path, &output.bytes),
+    };
+    written.map_err(|error| cannot("write", path, &error))
+}
+
+fn trace(shader: &Shader, _json: bool) -> Outcome {
+    let compilation = load(shader, true)?;
+    for (index, step) in compilation.trace.steps.iter().enumerate().filter(|(_, step)| step.changed) {
+        print(format!("// {index} {}\n", step.pass).as_bytes())?;
+        print(&shown(&compilation, compilation.output_at(index, Format::Ir))?.bytes)?;
+    }
+    shown(&compilation, compilation.module()).map(drop)
+}
+
+fn load(shader: &Shader, trace: bool) -> Outcome<Compilation> {
+    let text = |path: &Path| read(path).map(|file| String::from_utf8_lossy(&file.bytes).into_owned());
+    let mut options = shader.options();
+    options.trace = trace;
+    options.rules = shader.rules.as_deref().map_or(Ok(String::new()), text)?;
+    options.prelude = shader.prelude.as_deref().map_or(Ok(String::new()), text)?;
+    let compiler = Compiler::new(options).with_file_system(shader.include_dirs.clone());
+    if let Err(error) = compiler.check_pass_names() {
+        report::print(&Sources::default(), &[error]);
+        return Err(BAD_USAGE);
+    }
+    Ok(compiler.compile(&shader.files.iter().map(|path| read(path)).collect::<Outcome<Vec<_>>>()?))
+}
+
+fn read(path: &Path) -> Outcome<Input> {
+    let graph = path.join("graph.nnef");
+    let input = match path {
+        _ if path == "-" => Input::from_reader("<stdin>", io::stdin()),
+        _ if graph.is_file() => Input::read(&graph),
+        _ => Input::read(path),
+    };
+    input.map_err(|error| cannot("read", path, &error))
+}
+
+/// Passes a result on, or prints its diagnostics.
+fn shown<T>(compilation: &Compilation, result: Result<T, crate::Error>) -> Outcome<T> {
+    result.map_err(|error| {
+        report::print(compilation.sources(), &error.diagnostics);
+        BAD_INPUT
+    })
+}
+
+fn cannot(verb: &str, path: &Path, error: &io::Error) -> u8 {
+    let message = format!("cannot {verb} `{}`: {error}", path.display());
+    report::print(&Sources::default(), &[Diagnostic::error(Span::NONE, message)]);
+    BAD_INPUT
+}
+
+/// A reader that has had enough, such as `head`, ends the command quietly.
+fn print(bytes: &[u8]) -> Outcome {
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(bytes).and_then(|()| stdout.flush()).map_err(|error| match error.kind() {
+        io::ErrorKind::BrokenPipe => 0,
+        _ => cannot("write", Path::new("standard output"), &error),
+    })
+}

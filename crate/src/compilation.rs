@@ -1,0 +1,125 @@
+//! A finished compilation: its messages, its outputs and its trace.
+
+use std::borrow::Cow;
+
+use crate::back::{self, Mark, Writer};
+use crate::diagnostic::Diagnostic;
+use crate::ir::Module;
+use crate::options::{Format, Language, Options};
+use crate::passes::{self, Setup};
+use crate::registry::Stack;
+use crate::report::{self, Error};
+use crate::source::{Sources, Span};
+use crate::transform::{Pipeline, Trace};
+
+/// What [`Compiler::compile`](crate::Compiler::compile) gives, whether or not it succeeded.
+pub struct Compilation {
+    pub(crate) options: Options,
+    pub(crate) language: Language,
+    pub(crate) registries: Stack,
+    pub(crate) sources: Sources,
+    pub(crate) diagnostics: Vec<Diagnostic>,
+    /// After the last pass that ran.
+    pub(crate) module: Option<Module>,
+    pub(crate) trace: Trace,
+}
+
+/// A shader in one format.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Output {
+    pub format: Format,
+    /// UTF-8 for every format but SPIR-V.
+    pub bytes: Vec<u8>,
+    /// What this format could not keep.
+    pub warnings: Vec<Diagnostic>,
+    pub(crate) marks: Vec<Mark>,
+}
+
+impl Output {
+    /// `None` for SPIR-V.
+    pub fn text(&self) -> Option<&str> {
+        std::str::from_utf8(&self.bytes).ok().filter(|_| self.format != Format::Spirv)
+    }
+
+    /// An NNEF graph as a `.nnef.tgz`; `None` for any other format.
+    pub fn archive(&self) -> Option<Vec<u8>> {
+        matches!(self.format, Format::Nnef | Format::NnefTract).then(|| back::nnef::archive(&self.bytes))
+    }
+}
+
+impl Compilation {
+    /// The language that the input was read as.
+    pub fn language(&self) -> Language {
+        self.language
+    }
+
+    /// The errors and warnings from reading the input and from the passes.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// The texts that spans point into.
+    pub fn sources(&self) -> &Sources {
+        &self.sources
+    }
+
+    /// Diagnostics as a terminal shows them, with the lines of source that they point to.
+    pub fn render(&self, diagnostics: &[Diagnostic]) -> String {
+        report::render(&self.sources, diagnostics)
+    }
+
+    pub(crate) fn error(&self, diagnostics: Vec<Diagnostic>) -> Error {
+        Error { rendered: self.render(&diagnostics), diagnostics }
+    }
+
+    /// The IR after the last pass.
+    pub fn module(&self) -> Result<&Module, Error> {
+        let module = self.module.as_ref().filter(|_| !self.diagnostics.iter().any(Diagnostic::is_error));
+        module.ok_or_else(|| self.error(self.diagnostics.clone()))
+    }
+
+    /// The name of each step of the trace: `lower`, then the passes. There are none unless [`Options::trace`] is on.
+    pub fn steps(&self) -> impl ExactSizeIterator<Item = &'static str> {
+        self.trace.steps.iter().map(|step| step.pass)
+    }
+
+    /// The IR after a step of the trace. The steps up to a pass that failed are there too.
+    pub fn module_at(&self, step: usize) -> Result<Module, Error> {
+        let last = self.module.as_ref().map_or_else(|| self.module(), Ok)?;
+        self.trace
+            .module_at(step, last)
+            .ok_or_else(|| self.error(vec![Diagnostic::error(Span::NONE, format!("the trace has no step {step}"))]))
+    }
+
+    /// The result in a format.
+    pub fn output(&self, format: Format) -> Result<Output, Error> {
+        self.write(Cow::Borrowed(self.module()?), format, self.options.to == Some(format))
+    }
+
+    /// The shader as it was after a step of the trace.
+    pub fn output_at(&self, step: usize, format: Format) -> Result<Output, Error> {
+        self.write(Cow::Owned(self.module_at(step)?), format, false)
+    }
+
+    fn write(&self, mut module: Cow<Module>, format: Format, is_prepared: bool) -> Result<Output, Error> {
+        let Compilation { options, registries, sources, .. } = self;
+        let (mut pipeline, mut diagnostics) = (Pipeline::default(), Vec::new());
+        if !is_prepared {
+            passes::prepare_for(format, &Setup { options, registries, rules: None, custom: &[] }, &mut pipeline);
+        }
+        if !pipeline.is_empty() {
+            let mut whole = options.clone();
+            whole.stop_after = None;
+            diagnostics = pipeline.run(module.to_mut(), &whole, &mut Trace::default(), &|_, _| {});
+        }
+        let written = match diagnostics.iter().any(Diagnostic::is_error) {
+            true => None,
+            false => Writer { options, registries, sources, diagnostics: &mut diagnostics }.write(&module, format),
+        };
+        match written {
+            Some((bytes, marks)) => Ok(Output { format, bytes, warnings: diagnostics, marks }),
+            None => Err(self.error(diagnostics)),
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! The pass framework: what a pass is, the context through which it changes the IR, and the trace that results.
+
+mod attributes;
+mod clock;
+mod context;
+mod edit;
+mod pass;
+mod pipeline;
+mod trace;
+mod walk;
+
+pub use attributes::Element;
+pub(crate) use clock::Stopwatch;
+pub use context::Context;
+pub use edit::{Header, ValueMap};
+pub use pass::{Pass, Preceding, Scope};
+pub use pipeline::Pipeline;
+pub(crate) use pipeline::Progress;
+pub(crate) use trace::{Change, ChangeKind, Step, Trace};
+pub use walk::Visitor;

@@ -1,0 +1,97 @@
+//! What a pipeline leaves behind when tracking is on: the IR after each pass, and where each instruction came from.
+
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Function, FunctionId, Global, GlobalId, Items, Module, Place, Settings, Value};
+use crate::source::Span;
+
+/// The most instructions, removed ones included, that all the snapshots of a trace hold: about 300 MB.
+pub(super) const MAX_TRACED_INSTRUCTIONS: usize = 4_000_000;
+
+/// What happened to one instruction, parameter or result.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Change {
+    pub place: Place,
+    pub kind: ChangeKind,
+    pub reason: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum ChangeKind {
+    /// Made while the pass was at `from`.
+    Created {
+        from: Option<Place>,
+    },
+    /// Copied because of the call or loop at `at`.
+    Copied {
+        from: Place,
+        at: Span,
+    },
+    /// Its uses now use this value of the same function.
+    Replaced(Value),
+    Edited,
+    Moved,
+    Removed,
+}
+
+/// The items of a module at one moment. Items that did not change are shared between snapshots.
+#[derive(Clone, Debug)]
+pub(crate) struct Snapshot {
+    pub settings: Settings,
+    pub globals: Items<GlobalId, Global>,
+    pub functions: Items<FunctionId, Function>,
+}
+
+impl Snapshot {
+    pub fn of(module: &Module) -> Self {
+        Snapshot {
+            settings: module.settings.clone(),
+            globals: module.globals.clone(),
+            functions: module.functions.clone(),
+        }
+    }
+}
+
+/// One run of one pass, or the lowering before them all.
+#[derive(Clone, Debug)]
+pub(crate) struct Step {
+    pub pass: &'static str,
+    /// Counts from 1 in a repeated group; 0 outside one.
+    pub round: u32,
+    /// See [`Pass::is_exact`](super::Pass::is_exact).
+    pub exact: bool,
+    pub changed: bool,
+    pub millis: f64,
+    pub after: Snapshot,
+    pub changes: Vec<Change>,
+    pub remarks: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Trace {
+    pub steps: Vec<Step>,
+}
+
+impl Trace {
+    /// Adds a step that is known only by its result.
+    pub fn push_result(&mut self, pass: &'static str, module: &Module, millis: f64, remarks: Vec<Diagnostic>) {
+        let after = Snapshot::of(module);
+        self.steps.push(Step {
+            pass,
+            round: 0,
+            exact: true,
+            changed: true,
+            millis,
+            after,
+            changes: Vec::new(),
+            remarks,
+        });
+    }
+
+    /// The whole module after a step. `last` is the final module, whose interned tables serve every step.
+    pub fn module_at(&self, step: usize, last: &Module) -> Option<Module> {
+        let Snapshot { settings, globals, functions } = self.steps.get(step)?.after.clone();
+        let mut module = last.clone();
+        (module.settings, module.globals, module.functions) = (settings, globals, functions);
+        Some(module)
+    }
+}
