@@ -397,6 +397,25 @@ impl Function {
         id
     }
 
+    /// Gives every instruction another id, no two the same: for readers of formats that store ids.
+    pub(crate) fn renumber(&mut self, new_id: impl Fn(InstId) -> InstId) {
+        let change = |id: &mut InstId| *id = new_id(*id);
+        let bound = (0..self.insts.len()).map(|index| new_id(InstId::new(index)).index() + 1).max().unwrap_or(0);
+        let unused = vec![Inst::new(Op::Unreachable, Type::Void, &[], Span::NONE); bound];
+        self.map_operands(|value| value.inst().map_or(value, |id| new_id(id).into()));
+        for (index, mut inst) in std::mem::replace(&mut self.insts, unused).into_iter().enumerate() {
+            let results = inst.nested.iter_mut().flat_map(|nested| &mut nested.results);
+            results.chain(&mut inst.previous).chain(&mut inst.next).for_each(change);
+            if let Parent::ResultOf(owner) = &mut inst.parent {
+                change(owner);
+            }
+            self[new_id(InstId::new(index))] = inst;
+        }
+        for Region { params, owner, first, last, .. } in &mut self.regions {
+            params.iter_mut().chain(owner).chain(first).chain(last).for_each(change);
+        }
+    }
+
     /// Rewrites the operands of every instruction that has not been removed.
     pub fn map_operands(&mut self, mut map: impl FnMut(Value) -> Value) {
         for inst in self.insts.iter_mut().filter(|inst| inst.parent != Parent::None) {

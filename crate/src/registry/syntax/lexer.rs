@@ -84,6 +84,11 @@ impl<'a> Lexer<'a> {
     }
 }
 
+/// Whether the text is one [`TokenKind::Word`].
+pub fn is_word(text: &str) -> bool {
+    text.starts_with(is_word_start) && word_length(text) == text.len()
+}
+
 fn is_word_start(c: char) -> bool {
     c == '_' || unicode_ident::is_xid_start(c)
 }

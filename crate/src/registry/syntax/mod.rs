@@ -5,5 +5,5 @@ mod lexer;
 mod parser;
 
 pub use expr::{Argument, BinaryOperator, Expr, ExprKind, Invocation, Name, Number, UnaryOperator};
-pub use lexer::{Token, TokenKind};
+pub use lexer::{Token, TokenKind, is_word};
 pub use parser::{MAX_NESTING, Parser};

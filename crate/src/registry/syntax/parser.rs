@@ -7,7 +7,7 @@ use super::lexer::{Lexer, Token, TokenKind};
 use crate::diagnostic::Diagnostic;
 use crate::source::{SourceFile, Span};
 
-/// How deep expressions, types and regions may nest. Each operator of a chain counts as a level.
+/// How deep expressions and types may nest. Each operator of a chain counts as a level.
 pub const MAX_NESTING: usize = 160;
 
 type Result<T> = std::result::Result<T, Diagnostic>;
@@ -16,7 +16,6 @@ type Result<T> = std::result::Result<T, Diagnostic>;
 pub struct Parser<'a> {
     lexer: Lexer<'a>,
     token: Token<'a>,
-    /// The byte after the last token taken.
     taken: usize,
     /// The offset of the text's first byte among all sources, or `None` for built-in text.
     base: Option<u32>,
@@ -56,6 +55,11 @@ impl<'a> Parser<'a> {
     pub fn take(&mut self) -> Token<'a> {
         self.taken = self.token.bytes().end;
         std::mem::replace(&mut self.token, self.lexer.next())
+    }
+
+    /// The byte after the last token taken.
+    pub fn position(&self) -> usize {
+        self.taken
     }
 
     pub fn at_end(&self) -> bool {

@@ -1,9 +1,13 @@
-//! Placeholder.
+//! The IR as text (`.slir`). Printing what was read from printed text gives the same text.
 
-use crate::{diagnostic::Diagnostic, ir::Module};
-pub fn parse(_: &crate::source::SourceFile, _: &super::Stack) -> Result<Module, Diagnostic> {
-    todo!()
-}
-pub fn print(_: &Module) -> String {
-    todo!()
-}
+pub(crate) mod attributes;
+mod names;
+mod print;
+mod read;
+
+pub(crate) use names::Names;
+pub use print::{Line, LineKind, Mark, MarkKind, Printer, print};
+pub use read::{MAX_CONSTANT_LANES, parse};
+
+/// The number after `slir` on the first line.
+pub const VERSION: u32 = 1;

@@ -1,0 +1,94 @@
+//! The kinds of entry in a registry.
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use super::FragmentDefinition;
+use super::syntax::{Expr, Invocation, Parser};
+use crate::ir::{Module, Type};
+use crate::ops::Op;
+
+/// What a name means.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Entry {
+    Unit(Op),
+    Binary(Op),
+    /// A binary op with its operands swapped.
+    Flipped(Op),
+    Parameterised(Parameterised),
+    Fragment(FragmentText),
+}
+
+/// A family of ops, such as `swizzle(vector, lanes = "xy")`.
+#[derive(Clone, Copy, Debug)]
+pub struct Parameterised {
+    pub operands: &'static [&'static str],
+    /// The named arguments, all of them required.
+    pub parameters: &'static [&'static str],
+    /// Takes the parameters in that order. Gives the op with the type that it is told, or else `Void`.
+    pub load: fn(&[&Expr]) -> Result<(Op, Type), String>,
+    pub dump: Dumper,
+}
+
+/// A fragment's definition. One that is built in is parsed when first used.
+#[derive(Clone, Debug)]
+pub struct FragmentText {
+    text: Cow<'static, str>,
+    definition: OnceLock<Box<FragmentDefinition>>,
+}
+
+impl FragmentText {
+    pub(super) fn built_in(text: impl Into<Cow<'static, str>>) -> Self {
+        FragmentText { text: text.into(), definition: OnceLock::new() }
+    }
+
+    pub(super) fn parsed(definition: FragmentDefinition) -> Self {
+        FragmentText { text: "".into(), definition: Box::new(definition).into() }
+    }
+
+    pub fn definition(&self) -> &FragmentDefinition {
+        let parse = || FragmentDefinition::parse_alone(&mut Parser::built_in(&self.text));
+        self.definition.get_or_init(|| Box::new(parse().expect("built-in fragments parse")))
+    }
+}
+
+/// One use of an op, as a dumper sees it.
+pub struct Node<'a> {
+    pub module: &'a Module,
+    pub op: Op,
+    pub operands: &'a [Type],
+    pub result: Type,
+}
+
+/// Says how to write a node, or declines.
+pub type Dumper = fn(&Node) -> Option<Call>;
+
+/// How a node is written: an invocation without its operands.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    pub name: Cow<'static, str>,
+    /// Whether the operands go in reverse order.
+    pub swapped: bool,
+    pub parameters: Vec<(&'static str, Expr)>,
+}
+
+impl Call {
+    pub fn new(name: impl Into<Cow<'static, str>>) -> Call {
+        Call { name: name.into(), swapped: false, parameters: Vec::new() }
+    }
+
+    /// Adds a named argument.
+    pub fn with(mut self, key: &'static str, value: Expr) -> Call {
+        self.parameters.push((key, value));
+        self
+    }
+
+    pub fn invoke(self, mut operands: Vec<Expr>) -> Invocation {
+        if self.swapped {
+            operands.reverse();
+        }
+        let invocation = Invocation::new(&self.name, operands);
+        self.parameters.into_iter().fold(invocation, |invocation, (key, value)| invocation.with(key, value))
+    }
+}

@@ -1,0 +1,240 @@
+//! What declarations carry besides a name and a type: `[loose, group = 0]` in IR text, an object in the JSON graph.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+use crate::ir::{
+    Binding, Builtin, DiagnosticFilter, Function, Global, GlobalKind, Interpolation, Io, Layout, Location, Member,
+    Module, Sampling, Settings, StructType, Symbol, Type,
+};
+use crate::options::{DepthRange, Origin};
+
+/// Attributes by name, without those that have their default.
+pub type Attributes = serde_json::Map<String, Json>;
+
+pub fn to_map(attributes: impl Serialize) -> Attributes {
+    let Ok(Json::Object(mut map)) = serde_json::to_value(attributes) else { return Attributes::new() };
+    map.retain(|_, value| {
+        !matches!(value, Json::Null | Json::Bool(false)) && value.as_array().is_none_or(|all| !all.is_empty())
+    });
+    map
+}
+
+pub fn from_map<T: DeserializeOwned>(map: Attributes) -> Result<T, String> {
+    serde_json::from_value(Json::Object(map))
+        .map_err(|error| error.to_string().replace("unknown field", "unknown attribute"))
+}
+
+macro_rules! attributes {
+    ($($(#[$doc:meta])* $name:ident { $($visibility:vis $field:ident: $ty:ty,)* })*) => {$(
+        $(#[$doc])*
+        #[derive(Default, Serialize, Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        pub struct $name { $($visibility $field: $ty,)* }
+    )*};
+}
+
+attributes! {
+    OfModule {
+        origin: Option<Origin>,
+        depth_range: Option<DepthRange>,
+        relaxed_uniformity: bool,
+        minify: bool,
+        enables: Vec<String>,
+        requires: Vec<String>,
+        diagnostics: Vec<[String; 2]>,
+    }
+    OfStruct {
+        size: Option<u32>,
+    }
+    OfMember {
+        offset: Option<u32>,
+        row_major: bool,
+        comment: Option<String>,
+    }
+    /// Of a member, or of an entry point's parameter or result.
+    OfConnection {
+        builtin: Option<Builtin>,
+        invariant: bool,
+        location: Option<u32>,
+        interpolation: Option<Interpolation>,
+        sampling: Option<Sampling>,
+        blend_source: Option<u32>,
+    }
+    OfResource {
+        group: Option<u32>,
+        binding: Option<u32>,
+        layout: Option<Layout>,
+        loose: bool,
+        anonymous: bool,
+        pub sampler_of: Option<String>,
+    }
+    OfOverride {
+        pub id: Option<u32>,
+    }
+    OfFunction {
+        output_name: Option<String>,
+        early_depth_test: bool,
+        diagnostics: Vec<[String; 2]>,
+    }
+}
+
+/// Takes the attributes of a connection out of a larger set.
+pub fn take_io(map: &mut Attributes) -> Result<Option<Io>, String> {
+    let keys = ["builtin", "invariant", "location", "interpolation", "sampling", "blend_source"];
+    let own = keys.iter().filter_map(|key| map.shift_remove_entry(*key)).collect::<Attributes>();
+    if own.is_empty() {
+        return Ok(None);
+    }
+    let OfConnection { builtin, invariant, location, interpolation, sampling, blend_source } = from_map(own)?;
+    match (builtin, location) {
+        (Some(builtin), None) => Ok(Some(Io::Builtin { builtin, invariant })),
+        (None, Some(location)) => Ok(Some(Io::Location(Location { location, interpolation, sampling, blend_source }))),
+        _ => Err("an input or output has either `builtin` or `location`".to_owned()),
+    }
+}
+
+pub fn read_io(mut map: Attributes) -> Result<Option<Io>, String> {
+    let io = take_io(&mut map)?;
+    from_map::<OfConnection>(map).map(|_| io)
+}
+
+pub fn of_io(io: Option<Io>) -> Attributes {
+    match io {
+        None => Attributes::new(),
+        Some(Io::Builtin { builtin, invariant }) => {
+            to_map(OfConnection { builtin: Some(builtin), invariant, ..OfConnection::default() })
+        }
+        Some(Io::Location(Location { location, interpolation, sampling, blend_source })) => {
+            let location = Some(location);
+            to_map(OfConnection { location, interpolation, sampling, blend_source, ..OfConnection::default() })
+        }
+    }
+}
+
+pub fn of_settings(module: &Module) -> Attributes {
+    let (settings, usual) = (&module.settings, Settings::default());
+    let texts = |symbols: &[Symbol]| symbols.iter().map(|&symbol| module[symbol].to_owned()).collect();
+    to_map(OfModule {
+        origin: Some(settings.origin).filter(|&origin| origin != usual.origin),
+        depth_range: Some(settings.depth_range).filter(|&range| range != usual.depth_range),
+        relaxed_uniformity: settings.relaxed_uniformity,
+        minify: settings.minify,
+        enables: texts(&settings.enables),
+        requires: texts(&settings.requires),
+        diagnostics: filter_texts(module, &settings.filters),
+    })
+}
+
+pub fn read_settings(module: &mut Module, map: Attributes) -> Result<(), String> {
+    let (given, usual): (OfModule, _) = (from_map(map)?, Settings::default());
+    module.settings = Settings {
+        origin: given.origin.unwrap_or(usual.origin),
+        depth_range: given.depth_range.unwrap_or(usual.depth_range),
+        relaxed_uniformity: given.relaxed_uniformity,
+        minify: given.minify,
+        enables: given.enables.iter().map(|text| directive(module, text)).collect::<Result<_, _>>()?,
+        requires: given.requires.iter().map(|text| directive(module, text)).collect::<Result<_, _>>()?,
+        filters: filters(module, &given.diagnostics)?,
+        comment: module.settings.comment,
+    };
+    Ok(())
+}
+
+/// A word that printers copy into a directive as it is.
+fn directive(module: &mut Module, text: &str) -> Result<Symbol, String> {
+    match text.split('.').all(crate::registry::syntax::is_word) {
+        true => Ok(module.symbol(text)),
+        false => Err(format!("{text:?} is not a name")),
+    }
+}
+
+fn filter_texts(module: &Module, filters: &[DiagnosticFilter]) -> Vec<[String; 2]> {
+    filters.iter().map(|filter| [filter.severity, filter.rule].map(|symbol| module[symbol].to_owned())).collect()
+}
+
+fn filters(module: &mut Module, texts: &[[String; 2]]) -> Result<Vec<DiagnosticFilter>, String> {
+    let mut filter = |[severity, rule]: &[String; 2]| {
+        Ok(DiagnosticFilter { severity: directive(module, severity)?, rule: directive(module, rule)? })
+    };
+    texts.iter().map(&mut filter).collect()
+}
+
+pub fn of_struct(definition: &StructType) -> Attributes {
+    to_map(OfStruct { size: definition.size })
+}
+
+pub fn read_struct_size(map: Attributes) -> Result<Option<u32>, String> {
+    from_map(map).map(|given: OfStruct| given.size)
+}
+
+pub fn of_member(module: &Module, member: &Member) -> Attributes {
+    let comment = member.comment.map(|text| module[text].to_owned());
+    let mut map = of_io(member.io);
+    map.extend(to_map(OfMember { offset: member.offset, row_major: member.row_major, comment }));
+    map
+}
+
+pub fn read_member(module: &mut Module, name: &str, ty: Type, mut map: Attributes) -> Result<Member, String> {
+    let io = take_io(&mut map)?;
+    let OfMember { offset, row_major, comment } = from_map(map)?;
+    let comment = comment.map(|text| module.symbol(&text));
+    Ok(Member { offset, row_major, io, comment, ..Member::new(module.symbol(name), ty) })
+}
+
+pub fn of_global(names: &super::Names, global: &Global) -> Attributes {
+    match &global.kind {
+        GlobalKind::Override { id } => to_map(OfOverride { id: *id }),
+        GlobalKind::Resource(resource) => to_map(OfResource {
+            group: resource.binding.map(|binding| binding.group),
+            binding: resource.binding.map(|binding| binding.binding),
+            layout: Some(resource.layout).filter(|&layout| layout != Layout::Wgsl),
+            loose: resource.loose,
+            anonymous: resource.anonymous,
+            sampler_of: resource.sampler_of.map(|texture| names.global(texture).to_owned()),
+        }),
+        _ => Attributes::new(),
+    }
+}
+
+impl OfResource {
+    /// Without `sampler_of`, whose name is the reader's to look up.
+    pub fn resource(&self) -> crate::ir::Resource {
+        crate::ir::Resource {
+            binding: self.binding.map(|binding| Binding { group: self.group.unwrap_or(0), binding }),
+            layout: self.layout.unwrap_or(Layout::Wgsl),
+            loose: self.loose,
+            anonymous: self.anonymous,
+            sampler_of: None,
+        }
+    }
+}
+
+pub fn of_function(module: &Module, function: &Function) -> Attributes {
+    let entry = function.entry.as_ref();
+    let mut map = of_io(entry.and_then(|entry| entry.output));
+    map.extend(to_map(OfFunction {
+        output_name: entry.and_then(|entry| entry.output_name).map(|name| module[name].to_owned()),
+        early_depth_test: entry.is_some_and(|entry| entry.early_depth_test),
+        diagnostics: filter_texts(module, &function.filters),
+    }));
+    map
+}
+
+pub fn read_function(module: &mut Module, function: &mut Function, mut map: Attributes) -> Result<(), String> {
+    let output = take_io(&mut map)?;
+    let given: OfFunction = from_map(map)?;
+    function.filters = filters(module, &given.diagnostics)?;
+    match &mut function.entry {
+        Some(entry) => {
+            (entry.output, entry.early_depth_test) = (output, given.early_depth_test);
+            entry.output_name = given.output_name.map(|name| module.symbol(&name));
+        }
+        None if output.is_some() => return Err(NOT_AN_ENTRY_POINT.to_owned()),
+        None => {}
+    }
+    Ok(())
+}
+
+pub const NOT_AN_ENTRY_POINT: &str = "only an entry point has inputs and outputs: put its stage before `fn`";
