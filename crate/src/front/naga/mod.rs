@@ -1,9 +1,76 @@
-//! Placeholder.
+//! WGSL and SPIR-V, which naga reads.
 
-use crate::{front::Reader, ir::Module};
-pub fn read_wgsl(_: &mut Reader, _: &crate::source::SourceFile) -> Option<Module> {
-    todo!()
+pub mod errors;
+mod import;
+mod spirv;
+pub mod wgsl;
+
+use std::ops::Range;
+
+use naga::valid::{FunctionError, ValidationError};
+
+use self::import::{Source, import};
+use super::Reader;
+use crate::diagnostic::Diagnostic;
+use crate::input::Input;
+use crate::ir::Module;
+use crate::options::Options;
+use crate::source::{SourceFile, Span};
+
+pub fn read_wgsl(reader: &mut Reader, file: &SourceFile) -> Option<Module> {
+    from_wgsl(file, reader.options, reader.diagnostics).map_or_else(|error| reader.fail(error), Some)
 }
-pub fn read_spirv(_: &mut Reader, _: &crate::input::Input) -> Option<Module> {
-    todo!()
+
+pub fn read_spirv(reader: &mut Reader, input: &Input) -> Option<Module> {
+    from_spirv(&input.bytes, reader.options, reader.diagnostics).map_or_else(|error| reader.fail(error), Some)
+}
+
+fn from_wgsl(file: &SourceFile, options: &Options, notes: &mut Vec<Diagnostic>) -> Result<Module, Diagnostic> {
+    let end = file.text.len();
+    let locate = |bytes: Range<usize>| file.span(bytes.start.min(end)..bytes.end.min(end));
+    let tokens = wgsl::Tokens::new(&file.text);
+    let module = wgsl::parse(&tokens, &locate)?;
+    if let Err(error) = wgsl::validate(&module)
+        && !browsers_accept(error.as_inner())
+    {
+        return Err(errors::from_validator(&error, &locate));
+    }
+    import(&module, Source::Wgsl(&wgsl::Text::new(file, tokens)), options, notes)
+}
+
+/// Whether naga's validator has stopped at a language feature that it lacks. The import checks what is left.
+fn browsers_accept(error: &ValidationError) -> bool {
+    use naga::valid::{Disalignment, GlobalVariableError};
+    matches!(
+        error,
+        ValidationError::Function { source: FunctionError::InvalidArgumentPointerSpace { .. }, .. }
+            | ValidationError::GlobalVariable {
+                source: GlobalVariableError::Alignment(
+                    naga::AddressSpace::Uniform,
+                    _,
+                    Disalignment::ArrayStride { .. }
+                        | Disalignment::MemberOffset { .. }
+                        | Disalignment::MemberOffsetAfterStruct { .. }
+                ),
+                ..
+            }
+    )
+}
+
+fn from_spirv(bytes: &[u8], options: &Options, notes: &mut Vec<Diagnostic>) -> Result<Module, Diagnostic> {
+    let (module, facts) = spirv::parse(bytes, &options.set).map_err(|message| Diagnostic::error(Span::NONE, message))?;
+    for name in facts.fixed.iter().filter(|name| !options.set.contains_key(*name)) {
+        let message = format!("the specialisation constant `{name}` sizes an array, so it is fixed at its default");
+        notes.push(Diagnostic::warning(Span::NONE, message).with_note(format!("choose another with `--set {name}=VALUE`")));
+    }
+    import(&module, Source::Spirv(&facts), options, notes)
+}
+
+/// The number that `--set` gives an override.
+pub fn override_value(text: &str) -> Option<f64> {
+    match text.trim() {
+        "true" => Some(1.0),
+        "false" => Some(0.0),
+        number => number.parse().ok().filter(|value: &f64| value.is_finite()),
+    }
 }

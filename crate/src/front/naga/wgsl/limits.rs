@@ -1,0 +1,132 @@
+//! Refuses text on which naga, which recurses freely, would overflow the stack.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::tokens::{Kind, Tokens};
+
+/// Operators and brackets between an expression's root and its deepest operand.
+pub const MAX_EXPRESSION_DEPTH: u32 = 512;
+/// Round and square brackets open at once.
+pub const MAX_BRACKET_DEPTH: usize = 64;
+/// Blocks around a statement, each `else if` before it counting as one. It is the limit that WGSL itself sets.
+pub const MAX_STATEMENT_DEPTH: u32 = 127;
+/// Declarations in a chain in which each uses the next.
+pub const MAX_DEPENDENCY_DEPTH: u32 = 1024;
+
+pub struct Excess {
+    pub bytes: Range<usize>,
+    pub message: String,
+}
+
+pub fn check(tokens: &Tokens) -> Result<(), Excess> {
+    let refuse = |found: Option<usize>, message: &dyn Fn() -> String| {
+        found.map_or(Ok(()), |index| Err(Excess { bytes: tokens.list[index].range(), message: message() }))
+    };
+    refuse(deep_expression(tokens), &|| {
+        format!("this expression is more than {MAX_EXPRESSION_DEPTH} operators or {MAX_BRACKET_DEPTH} brackets deep")
+    })?;
+    refuse(deep_statement(tokens), &|| format!("blocks and `else if` are nested more than {MAX_STATEMENT_DEPTH} deep"))?;
+    refuse(deep_dependency(tokens), &|| {
+        format!("this starts a chain of more than {MAX_DEPENDENCY_DEPTH} declarations that each use the next")
+    })
+}
+
+/// What has been seen between one pair of brackets.
+#[derive(Default)]
+struct Group {
+    /// Operators that bind no tighter than `+`.
+    loose_operators: u32,
+    /// The depth of the operand of those that is being read, and of the deepest before it.
+    term: u32,
+    deepest_term: u32,
+    /// The depth of the deepest argument before the last comma.
+    deepest_argument: u32,
+}
+
+impl Group {
+    fn depth(&self) -> u32 {
+        self.deepest_argument.max(self.loose_operators + self.term.max(self.deepest_term))
+    }
+}
+
+fn deep_expression(tokens: &Tokens) -> Option<usize> {
+    let (mut outer, mut group) = (Vec::new(), Group::default());
+    tokens.list.iter().position(|token| {
+        match token.kind {
+            Kind::Mark(b'(' | b'[') => outer.push(std::mem::take(&mut group)),
+            Kind::Mark(b')' | b']') => {
+                let inner = group.depth();
+                group = outer.pop().unwrap_or_default();
+                group.term = group.term.max(inner) + 1;
+            }
+            Kind::Mark(b';' | b'{' | b'}') => group = Group::default(),
+            Kind::Mark(b',') => group = Group { deepest_argument: group.depth(), ..Group::default() },
+            Kind::Mark(b'*' | b'/' | b'%' | b'.' | b'!' | b'~') => group.term += 1,
+            Kind::Mark(_) => {
+                group.loose_operators += 1;
+                group.deepest_term = group.deepest_term.max(std::mem::take(&mut group.term));
+            }
+            Kind::Word | Kind::Number => {}
+        }
+        outer.len() > MAX_BRACKET_DEPTH || group.depth() > MAX_EXPRESSION_DEPTH
+    })
+}
+
+fn deep_statement(tokens: &Tokens) -> Option<usize> {
+    let (mut outer, mut depth, mut chain) = (Vec::new(), 0, 0);
+    (0..tokens.list.len()).find(|&index| {
+        match tokens.at(index) {
+            "{" => {
+                outer.push((depth, chain));
+                (depth, chain) = (depth + chain + 1, 0);
+            }
+            "}" => {
+                (depth, chain) = outer.pop().unwrap_or_default();
+                if tokens.at(index + 1) != "else" {
+                    chain = 0;
+                }
+            }
+            "else" if tokens.at(index + 1) == "if" => chain += 1,
+            _ => {}
+        }
+        depth > MAX_STATEMENT_DEPTH
+    })
+}
+
+fn deep_dependency(tokens: &Tokens) -> Option<usize> {
+    let declarations = tokens.declarations();
+    if declarations.len() <= MAX_DEPENDENCY_DEPTH as usize {
+        return None;
+    }
+    let name = |(number, range): (usize, &Range<usize>)| Some((tokens.at(tokens.declared_name(range.clone())?), number));
+    let numbers: FxHashMap<&str, usize> = declarations.iter().enumerate().filter_map(name).collect();
+    // Zero until a declaration is reached, which also ends the search around a cycle.
+    let mut depths = vec![0; declarations.len()];
+    for root in 0..declarations.len() {
+        let mut path = vec![(root, declarations[root].clone())];
+        depths[root] = depths[root].max(1);
+        while let Some((user, unread)) = path.last_mut() {
+            let user = *user;
+            let Some(index) = unread.clone().next() else {
+                path.pop();
+                continue;
+            };
+            match numbers.get(tokens.at(index)) {
+                Some(&used) if depths[used] == 0 => {
+                    depths[used] = 1;
+                    path.push((used, declarations[used].clone()));
+                    continue;
+                }
+                Some(&used) if used != user => depths[user] = depths[user].max(depths[used] + 1),
+                _ => {}
+            }
+            unread.start += 1;
+            if depths[user] > MAX_DEPENDENCY_DEPTH {
+                return tokens.declared_name(declarations[user].clone());
+            }
+        }
+    }
+    None
+}

@@ -1,0 +1,37 @@
+//! WGSL text to a naga module.
+
+mod comments;
+mod limits;
+mod mend;
+mod prepare;
+mod text;
+mod tokens;
+
+use naga::valid::{Capabilities, ModuleInfo, SubgroupOperationSet, ValidationError, ValidationFlags, Validator};
+
+pub use self::prepare::{ELECT, filter_end};
+pub use self::text::Text;
+pub use self::tokens::Tokens;
+use super::errors::{self, Locate};
+use crate::diagnostic::Diagnostic;
+use crate::source::Span;
+
+pub fn parse(tokens: &Tokens, locate: Locate) -> Result<naga::Module, Diagnostic> {
+    limits::check(tokens).map_err(|excess| Diagnostic::error(locate(excess.bytes), excess.message))?;
+    let parsed = naga::front::wgsl::parse_str(&prepare::prepare(tokens));
+    let mut module = parsed.map_err(|error| errors::from_parser(&error, locate))?;
+    mend::mend(&mut module).map_err(|name| {
+        let declared = (1..tokens.list.len()).find(|&index| tokens.at(index) == name && tokens.at(index - 1) == "fn");
+        let span = declared.map_or(Span::NONE, |index| locate(tokens.list[index].range()));
+        Diagnostic::error(span, format!("`{name}` can reach its end without returning a value"))
+    })?;
+    Ok(module)
+}
+
+pub fn validate(module: &naga::Module) -> Result<ModuleInfo, Box<naga::WithSpan<ValidationError>>> {
+    // naga's uniformity analysis is not WGSL's, and refuses shaders that browsers accept.
+    Validator::new(ValidationFlags::all() - ValidationFlags::CONTROL_FLOW_UNIFORMITY, Capabilities::all())
+        .subgroup_stages(naga::valid::ShaderStages::all())
+        .subgroup_operations(SubgroupOperationSet::all())
+        .validate(module)
+}
