@@ -28,8 +28,12 @@ impl Body<'_, '_> {
                 let exponent = self.convert(exponent, Scalar::I32)?;
                 self.op(Op::Ldexp, &[value, exponent])
             }
-            (Intrinsic::Glsl(op @ (Glsl::Modf | Glsl::ModfStruct | Glsl::Frexp | Glsl::FrexpStruct)), &[value, ref pointer @ ..]) => {
-                let function = if matches!(op, Glsl::Modf | Glsl::ModfStruct) { MathFunction::Modf } else { MathFunction::Frexp };
+            (
+                Intrinsic::Glsl(op @ (Glsl::Modf | Glsl::ModfStruct | Glsl::Frexp | Glsl::FrexpStruct)),
+                &[value, ref pointer @ ..],
+            ) => {
+                let function =
+                    if matches!(op, Glsl::Modf | Glsl::ModfStruct) { MathFunction::Modf } else { MathFunction::Frexp };
                 let parts = [self.split_float(value, function, 0)?, self.split_float(value, function, 1)?];
                 match pointer.first() {
                     Some(&pointer) => self.op(Op::Store, &[pointer, parts[1]]).map(|_| parts[0]),
@@ -49,7 +53,9 @@ impl Body<'_, '_> {
             _ => None,
         };
         match (op, args) {
-            _ if let Some(opposite) = opposite => self.op(opposite, args).and_then(|ordered| self.op(Op::Not, &[ordered])),
+            _ if let Some(opposite) = opposite => {
+                self.op(opposite, args).and_then(|ordered| self.op(Op::Not, &[ordered]))
+            }
             (Spirv::FMod, _) => self.polyfill("mod", args),
             (Spirv::QuantizeToF16, _) => self.op(Op::QuantizeToF16, args),
             (Spirv::VectorExtractDynamic, _) => self.op(Op::Extract, args),
@@ -57,7 +63,9 @@ impl Body<'_, '_> {
             (Spirv::GroupNonUniformElect, _) => self.op(Op::SubgroupElect, &[]),
             (Spirv::CopyLogical, &[value]) => self.copy_as(value, ty),
             (Spirv::SMod, &[_, _]) => self.floored_remainder(args, ty),
-            (Spirv::IAddCarry | Spirv::ISubBorrow | Spirv::UMulExtended | Spirv::SMulExtended, &[a, b]) => self.extended(op, ty, a, b),
+            (Spirv::IAddCarry | Spirv::ISubBorrow | Spirv::UMulExtended | Spirv::SMulExtended, &[a, b]) => {
+                self.extended(op, ty, a, b)
+            }
             _ => Err(self.error(format!("`Op{op:?}` has the wrong operands"))),
         }
     }
@@ -69,7 +77,7 @@ impl Body<'_, '_> {
     /// One of GLSL's functions that WGSL lacks.
     pub(super) fn polyfill(&mut self, name: &str, args: &[Value]) -> Result<Value> {
         let types: Vec<Type> = args.iter().map(|&arg| self.builder.type_of(arg)).collect();
-        let op = types.first().and(None);
+        let op = crate::registry::polyfill(self.builder.module, name, &types);
         self.op(op.ok_or_else(|| self.error(format!("`{name}` does not take these operands")))?, args)
     }
 
