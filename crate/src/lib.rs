@@ -12,6 +12,7 @@ pub mod cli;
 mod compilation;
 mod compiler;
 mod diagnostic;
+pub mod eval;
 mod front;
 mod input;
 pub mod ir;

@@ -226,6 +226,11 @@ impl OpDef {
         self.spelled(Spelling::Syntax).work(Work::Free)
     }
 
+    /// Whether it only moves its operands' bits around.
+    pub fn rearranges(&self) -> bool {
+        self.eval.is_some() && matches!(self.work, Work::Free)
+    }
+
     /// Whether it takes this many operands.
     pub fn accepts_count(&self, count: usize) -> bool {
         let required = self.params.iter().filter(|param| !param.ends_with(['?', '…'])).count();

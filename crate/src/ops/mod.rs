@@ -143,6 +143,11 @@ impl Op {
         self.def().effect == Effect::Terminator
     }
 
+    /// Whether [`evaluate`] can compute it from its operands alone.
+    pub fn is_evaluable(self) -> bool {
+        matches!(self, Op::Fragment(_)) || self.def().eval.is_some()
+    }
+
     /// Whether each lane of the result depends only on that lane of the operands, a scalar standing for all lanes.
     pub fn is_lanewise(self, module: &Module) -> bool {
         match self {

@@ -1,0 +1,30 @@
+//! The interpreter, and the check that a pass kept a shader's meaning.
+//!
+//! An entry point is first laid out as a flat `program` over registers. The `machine` runs that program on waves of
+//! up to 64 invocations under masks, and leaves every pure op to the op table. A `scene` supplies all inputs.
+
+mod assign;
+mod check;
+mod machine;
+mod probe;
+mod program;
+mod run;
+mod scene;
+mod text;
+
+pub use assign::{Assignment, assignments};
+pub use check::{Agreement, Checker, Difference, Divergence, Verdict};
+pub use probe::{Probe, probe};
+pub use run::{Buffer, Column, Image, Inputs, Picture, Run, Table, run};
+
+/// The most work for one wave of invocations. A step is about one simple operation on one lane of a value.
+pub const MAX_STEPS: u64 = 1 << 24;
+
+/// The most scalars in a shader's buffers and workgroup memory, and again in the registers of the running waves.
+pub const MAX_SCALARS: usize = 1 << 24;
+
+/// The most pixels in a picture: 4K fits.
+pub const MAX_PIXELS: usize = 1 << 23;
+
+/// The most invocations in a workgroup.
+pub const MAX_WORKGROUP: usize = 4096;

@@ -1,0 +1,76 @@
+//! The value of one instruction at every pixel.
+
+use serde::Serialize;
+
+use super::MAX_PIXELS;
+use super::assign::scalar_at;
+use super::machine::lanes_of;
+use super::program::shown_value;
+use super::run::{Inputs, Job};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Module, Place, Type};
+use crate::source::Span;
+
+/// The most scalars of a value that a probe keeps: a whole matrix.
+const MAX_LANES: usize = 16;
+
+/// An instruction's result, or else the value that it stores, returns or branches on.
+///
+/// For a vertex or compute shader there is one row, with the invocations in the order of [`run`](super::run)'s table.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "js", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Probe {
+    pub width: u32,
+    pub height: u32,
+    pub ty: String,
+    /// The scalars kept for each pixel.
+    pub lanes: usize,
+    /// Top row first. Zero where it did not run.
+    pub values: Vec<f64>,
+    /// How often it ran at each pixel.
+    pub visits: Vec<u32>,
+    /// The least and the greatest finite value, if there is any.
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+    /// How many pixels hold a NaN.
+    pub nan_count: u32,
+    /// How many pixels hold an infinity.
+    pub infinite_count: u32,
+}
+
+/// Runs a module and records one instruction.
+pub fn probe(module: &Module, place: Place, inputs: &Inputs) -> Result<Probe, Diagnostic> {
+    let function = module.functions.get(place.function).filter(|function| function.contains(place.inst));
+    let function = function.ok_or_else(|| Diagnostic::error(Span::NONE, "there is no such instruction to probe"))?;
+    let job = Job::new(module, inputs, Some(place))?;
+    let [width, height] = job.extent();
+    let count = (width * height) as usize;
+    let ty = shown_value(module, function, place.inst).map_or(Type::Void, |value| {
+        let ty = module.type_of(function, value);
+        ty.pointee().unwrap_or(ty)
+    });
+    let lanes = module.types.lanes(ty).min(MAX_LANES).min(4 * MAX_PIXELS / count);
+    let scalars: Vec<_> = (0..lanes).map(|lane| scalar_at(module, ty, lane)).collect();
+    let (mut values, mut visits) = (vec![0.0; count * lanes], vec![0; count]);
+    job.run(&mut |event| {
+        for (at, pixel) in lanes_of(event.mask).filter_map(|at| Some((at, job.position(event.first + at)?))) {
+            if inputs.visit.is_none_or(|visit| visit == visits[pixel]) {
+                for (lane, scalar) in scalars.iter().enumerate() {
+                    values[pixel * lanes + lane] = scalar.decode(event.registers.get(event.value, lane, at));
+                }
+            }
+            visits[pixel] += 1;
+        }
+    })?;
+    let shown = || {
+        let pixels = values.chunks(lanes.max(1)).zip(&visits);
+        pixels.filter(|&(_, &visits)| visits > inputs.visit.unwrap_or(0)).map(|(pixel, _)| pixel)
+    };
+    let finite = || shown().flatten().copied().filter(|value| value.is_finite());
+    let count_of = |test: fn(f64) -> bool| shown().filter(|pixel| pixel.iter().copied().any(test)).count() as u32;
+    let (min, max) = (finite().reduce(f64::min), finite().reduce(f64::max));
+    let (nan_count, infinite_count) = (count_of(f64::is_nan), count_of(f64::is_infinite));
+    Ok(Probe { width, height, ty: module.type_name(ty), lanes, values, visits, min, max, nan_count, infinite_count })
+}

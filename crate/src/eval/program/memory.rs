@@ -1,0 +1,61 @@
+//! Where buffers and workgroup variables lie in the memory that invocations share.
+
+use std::ops::Range;
+
+use super::HIGH_HALF;
+use crate::eval::MAX_SCALARS;
+use crate::eval::assign::{Assignment, open_element};
+use crate::eval::scene::Scene;
+use crate::ir::{Bits, GlobalId, Length, Module, Space, Type, Value};
+
+#[derive(Clone, Debug)]
+pub(in crate::eval) struct Allocation {
+    pub global: GlobalId,
+    pub space: Space,
+    pub ty: Type,
+    pub lanes: Range<usize>,
+    /// The elements in the open array that it ends in.
+    pub length: usize,
+}
+
+impl Allocation {
+    pub fn pointer(&self) -> Bits {
+        self.lanes.start as Bits | (self.length as Bits) << HIGH_HALF
+    }
+}
+
+#[derive(Debug, Default)]
+pub(in crate::eval) struct Memory {
+    pub allocations: Vec<Allocation>,
+    pub assignments: Vec<Assignment>,
+}
+
+impl Memory {
+    pub fn size(&self) -> usize {
+        self.allocations.last().map_or(0, |last| last.lanes.end)
+    }
+
+    pub(super) fn allocate(&mut self, module: &Module, global: GlobalId, scene: &Scene) -> Result<Bits, String> {
+        let pointer = module.globals[global].ty;
+        let (space, ty) = (pointer.space().unwrap_or(Space::Uniform), pointer.pointee().unwrap_or_default());
+        let fixed = module.types.lanes(ty);
+        let each = open_element(module, ty).map_or(0, |element| module.types.lanes(element));
+        let given = self.assignments.iter().filter(|set| set.global == global);
+        let given = given.map(|set| set.first_lane + set.bits.len()).max().filter(|&end| end > fixed);
+        let length = match ty {
+            Type::Array(id) if let Length::Override(length) = module.types[id].length => {
+                (scene.value(module, &self.assignments, Value::Global(length))[0] as usize).max(1)
+            }
+            _ if each == 0 => 0,
+            _ => given.map_or(scene.open_length(each), |end| (end - fixed) / each.max(1)),
+        };
+        let end = length.saturating_mul(each).saturating_add(fixed).saturating_add(self.size());
+        if end > MAX_SCALARS {
+            return Err(format!("its buffers and workgroup memory hold more than {MAX_SCALARS} scalars"));
+        }
+        let allocation = Allocation { global, space, ty, lanes: self.size()..end, length };
+        let pointer = allocation.pointer();
+        self.allocations.push(allocation);
+        Ok(pointer)
+    }
+}

@@ -1,0 +1,110 @@
+//! All that a shader gets from outside.
+//!
+//! A value depends only on the seed and on the name or location of what holds it, so two versions of a shader get
+//! the same inputs, whatever a pass has removed or reordered.
+
+mod ports;
+mod uniforms;
+
+use std::collections::BTreeMap;
+
+pub(super) use ports::{Invocation, Port, input_ports, output_ports};
+
+use super::Image;
+use super::assign::Assignment;
+use super::program::Memory;
+use crate::ir::{Bits, GlobalKind, Initializer, Module, Scalar, Space, Type, Value};
+use crate::ops::{self, Batch, Operand};
+
+#[derive(Clone, Debug)]
+pub(super) struct Scene {
+    pub size: [u32; 2],
+    pub set: BTreeMap<String, String>,
+    pub image: Option<Image>,
+    /// Without one, values are plain defaults that make a sensible picture.
+    pub seed: Option<u64>,
+}
+
+impl Scene {
+    pub fn is_seeded(&self) -> bool {
+        self.seed.is_some()
+    }
+
+    /// Random numbers that belong to one name in this scene.
+    pub fn random(&self, name: &str) -> fastrand::Rng {
+        // FNV-1a, since `rustc_hash` differs between 32 and 64 bits.
+        let mix = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+        let seed = self.seed.unwrap_or(0).to_le_bytes();
+        fastrand::Rng::with_seed(seed.into_iter().chain(name.bytes()).fold(0xcbf2_9ce4_8422_2325, mix))
+    }
+
+    /// The length of an array that the host would size, given the scalars in one element.
+    pub fn open_length(&self, each: usize) -> usize {
+        if self.is_seeded() { ((1 << 14) / each.max(1)).clamp(1, 1024) } else { 64 }
+    }
+
+    /// A constant, an override, or the first value of a private variable.
+    pub fn value(&self, module: &Module, assignments: &[Assignment], value: Value) -> Vec<Bits> {
+        let id = match (module.as_constant(value), value) {
+            (None, Value::Global(id)) => id,
+            (known, _) => return known.map_or(Vec::new(), |known| known.lanes.to_vec()),
+        };
+        let global = &module.globals[id];
+        if let Some(set) = assignments.iter().rfind(|set| set.global == id) {
+            return set.bits.clone();
+        }
+        let default = global.init.as_ref().map(|init| self.initial(module, assignments, init).1);
+        match (&global.kind, global.ty) {
+            (GlobalKind::Override { .. }, Type::Scalar(scalar)) => {
+                vec![self.overridden(&module[global.name], scalar, default.map(|bits| bits[0]))]
+            }
+            _ => default.unwrap_or_else(|| vec![0; module.types.lanes(global.ty.pointee().unwrap_or_default())]),
+        }
+    }
+
+    /// Every other seed moves an override off its default. Integers stay, since they size arrays and workgroups.
+    fn overridden(&self, name: &str, scalar: Scalar, default: Option<Bits>) -> Bits {
+        let usual = default.unwrap_or(scalar.encode(if scalar.is_float() { 0.5 } else { 4.0 }));
+        match self.seed.filter(|seed| seed % 2 == 1).map(|_| self.random(name).f64()) {
+            Some(random) if scalar == Scalar::Bool => (random < 0.5).into(),
+            Some(random) if scalar.is_float() => scalar.encode(scalar.decode(usual) * (0.5 + random) + 0.1 * random),
+            _ => usual,
+        }
+    }
+
+    pub fn initial(&self, module: &Module, assignments: &[Assignment], init: &Initializer) -> (Type, Vec<Bits>) {
+        match *init {
+            Initializer::Value(value) => {
+                let ty = match value {
+                    Value::Global(id) => module.globals[id].ty,
+                    _ => module.as_constant(value).map_or(Type::Void, |known| known.ty),
+                };
+                (ty, self.value(module, assignments, value))
+            }
+            Initializer::Apply(op, result, ref args) => {
+                let values: Vec<_> = args.iter().map(|arg| self.initial(module, assignments, arg)).collect();
+                let args: Vec<_> = values.iter().map(|(ty, bits)| Operand { ty: *ty, bits }).collect();
+                let mut out = vec![0; module.types.lanes(result)];
+                ops::evaluate(&mut Batch { module, op, args: &args, result, count: 1, out: &mut out });
+                (result, out)
+            }
+        }
+    }
+
+    /// The first content of the buffers.
+    pub fn memory(&self, module: &Module, memory: &Memory) -> Vec<Bits> {
+        let mut bits = Vec::with_capacity(memory.size());
+        for allocation in &memory.allocations {
+            match &module.globals[allocation.global].init {
+                Some(init) => bits.extend(self.initial(module, &memory.assignments, init).1),
+                None if allocation.space == Space::Workgroup => {}
+                None => self.fill(module, allocation, &mut bits),
+            }
+            bits.resize(allocation.lanes.end, 0);
+            for set in memory.assignments.iter().filter(|set| set.global == allocation.global) {
+                bits[allocation.lanes.start + set.first_lane..][..set.bits.len()].copy_from_slice(&set.bits);
+            }
+        }
+        bits
+    }
+}
