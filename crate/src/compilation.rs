@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use crate::back::{self, Mark, Writer};
 use crate::diagnostic::Diagnostic;
+use crate::eval::{self, Checker, Inputs, Run, Verdict};
 use crate::ir::Module;
 use crate::options::{Format, Language, Options};
 use crate::passes::{self, Setup};
@@ -14,6 +15,8 @@ use crate::transform::{Pipeline, Trace};
 
 /// What [`Compiler::compile`](crate::Compiler::compile) gives, whether or not it succeeded.
 pub struct Compilation {
+    /// The first input's file name, without its folder and extensions.
+    pub(crate) stem: String,
     pub(crate) options: Options,
     pub(crate) language: Language,
     pub(crate) registries: Stack,
@@ -73,9 +76,14 @@ impl Compilation {
         Error { rendered: self.render(&diagnostics), diagnostics }
     }
 
+    /// Whether the input was read and every pass ran without an error.
+    pub fn succeeded(&self) -> bool {
+        !self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
     /// The IR after the last pass.
     pub fn module(&self) -> Result<&Module, Error> {
-        let module = self.module.as_ref().filter(|_| !self.diagnostics.iter().any(Diagnostic::is_error));
+        let module = self.module.as_ref().filter(|_| self.succeeded());
         module.ok_or_else(|| self.error(self.diagnostics.clone()))
     }
 
@@ -90,6 +98,27 @@ impl Compilation {
         self.trace
             .module_at(step, last)
             .ok_or_else(|| self.error(vec![Diagnostic::error(Span::NONE, format!("the trace has no step {step}"))]))
+    }
+
+    /// Runs the shader before and after each pass of the trace, as the iterator advances. This is testing, not proof.
+    /// The first verdict is on step 1.
+    pub fn check(&self) -> impl Iterator<Item = Verdict> {
+        let mut checker = None;
+        (1..).map_while(move |step| self.check_next(&mut checker, step))
+    }
+
+    /// The verdict on the step after the last that `checker` saw.
+    pub(crate) fn check_next(&self, checker: &mut Option<Checker>, step: usize) -> Option<Verdict> {
+        let exact = self.trace.steps.get(step)?.exact;
+        if checker.is_none() {
+            *checker = Some(Checker::new(self.module_at(0).ok()?, &self.options));
+        }
+        Some(checker.as_mut()?.step(self.module_at(step).ok()?, exact))
+    }
+
+    /// Runs the result in the interpreter, with the size and values of the options.
+    pub fn run(&self) -> Result<Run, Error> {
+        eval::run(self.module()?, &Inputs::from(&self.options)).map_err(|error| self.error(vec![error]))
     }
 
     /// The result in a format.

@@ -73,6 +73,7 @@ impl Compiler {
     pub fn compile(&self, inputs: &[Input]) -> Compilation {
         let detected = || inputs.first().map_or(Language::Glsl, detect_language);
         let mut compilation = Compilation {
+            stem: inputs.first().and_then(Input::stem).unwrap_or("shader").to_owned(),
             options: self.options.clone(),
             language: self.options.from.unwrap_or_else(detected),
             registries: self.registries.clone(),

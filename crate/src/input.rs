@@ -32,10 +32,18 @@ impl Input {
         Ok(Input::new(name, bytes))
     }
 
+    fn file_name(&self) -> &str {
+        self.name.rsplit(['/', '\\']).next().unwrap_or_default()
+    }
+
+    pub(crate) fn stem(&self) -> Option<&str> {
+        self.file_name().split('.').next().filter(|stem| !stem.is_empty())
+    }
+
     /// The parts of the file's name after its first dot, in lower case and last first: `spv`, `frag` for `a.FRAG.spv`.
     pub(crate) fn extensions(&self) -> Vec<String> {
-        let file_name = self.name.rsplit(['/', '\\']).next().unwrap_or_default();
-        file_name.split('.').skip(1).map(str::to_lowercase).collect::<Vec<_>>().into_iter().rev().collect()
+        let (_, extensions) = self.file_name().split_once('.').unwrap_or_default();
+        extensions.rsplit_terminator('.').map(str::to_lowercase).collect()
     }
 }
 

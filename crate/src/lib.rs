@@ -16,6 +16,9 @@ pub mod eval;
 mod front;
 mod input;
 pub mod ir;
+#[cfg(feature = "js")]
+#[doc(hidden)]
+pub mod js;
 pub mod ops;
 mod options;
 mod passes;
@@ -23,6 +26,8 @@ pub mod registry;
 mod report;
 mod source;
 pub mod transform;
+#[doc(hidden)]
+pub mod view;
 
 pub use back::reflection;
 pub use compilation::{Compilation, Output};

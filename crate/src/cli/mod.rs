@@ -9,6 +9,8 @@ use std::process::ExitCode;
 use arguments::{Arguments, Command, Shader};
 use clap::Parser;
 
+use crate::eval::{Picture, Run, Verdict};
+use crate::view::{Inspector, step_title};
 use crate::{Compilation, Compiler, Diagnostic, Format, Input, Sources, Span, report};
 
 const BAD_INPUT: u8 = 1;
@@ -21,15 +23,17 @@ pub fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Compile { shader, output } => compile(&shader, output.as_deref()),
         Command::Trace { shader, json } => trace(&shader, json),
-        Command::Check { .. } | Command::Run { .. } => todo!(),
+        Command::Check { shader } => check(&shader),
+        Command::Run { shader, output } => run(&shader, output.as_deref()),
     };
     outcome.map_or_else(ExitCode::from, |()| ExitCode::SUCCESS)
 }
 
 fn compile(shader: &Shader, path: Option<&Path>) -> Outcome {
     let compilation = load(shader, false)?;
+    finish(&compilation)?;
     let output = shown(&compilation, compilation.output(compilation.options.to.unwrap_or(Format::Wgsl)))?;
-    report::print(compilation.sources(), &[compilation.diagnostics(), &output.warnings].concat());
+    report::print(compilation.sources(), &output.warnings);
     let Some(path) = path else { return print(&output.bytes) };
     let is_archive =
         path.extension().is_some_and(|extension| ["tgz", "gz"].iter().any(|end| extension.eq_ignore_ascii_case(end)));
@@ -41,13 +45,56 @@ fn compile(shader: &Shader, path: Option<&Path>) -> Outcome {
     written.map_err(|error| cannot("write", path, &error))
 }
 
-fn trace(shader: &Shader, _json: bool) -> Outcome {
-    let compilation = load(shader, true)?;
-    for (index, step) in compilation.trace.steps.iter().enumerate().filter(|(_, step)| step.changed) {
-        print(format!("// {index} {}\n", step.pass).as_bytes())?;
-        print(&shown(&compilation, compilation.output_at(index, Format::Ir))?.bytes)?;
+fn trace(shader: &Shader, json: bool) -> Outcome {
+    let inspector = Inspector::new(load(shader, true)?);
+    if json {
+        print(inspector.trace_json().as_bytes())?;
+    } else {
+        inspector.trace_text().try_for_each(|step| print(step.as_bytes()))?;
     }
-    shown(&compilation, compilation.module()).map(drop)
+    finish(inspector.compilation())
+}
+
+fn check(shader: &Shader) -> Outcome {
+    let compilation = load(shader, true)?;
+    finish(&compilation)?;
+    let mut outcome = Ok(());
+    for (step, verdict) in compilation.trace.steps[1..].iter().zip(compilation.check()) {
+        print(format!("{}: {verdict}\n", step_title(step.pass, step.round)).as_bytes())?;
+        if let Verdict::Differs(difference) = verdict {
+            let span = difference.first.map_or(Span::NONE, |first| first.span);
+            let error = Diagnostic::error(span, format!("the pass `{}` changed the shader's result", step.pass));
+            report::print(compilation.sources(), &[error]);
+            outcome = Err(BAD_INPUT);
+        }
+    }
+    print(b"This is testing on seeded inputs, not proof.\n").and(outcome)
+}
+
+fn run(shader: &Shader, path: Option<&Path>) -> Outcome {
+    let compilation = load(shader, false)?;
+    finish(&compilation)?;
+    match (shown(&compilation, compilation.run())?, path) {
+        (run, None) => print(run.to_string().as_bytes()),
+        (Run::Picture(picture), Some(path)) => write_png(&picture, path).map_err(|error| cannot("write", path, &error)),
+        (_, Some(path)) => Err(cannot("write", path, &io::Error::other("only a fragment shader gives a picture"))),
+    }
+}
+
+fn write_png(picture: &Picture, path: &Path) -> io::Result<()> {
+    // A screen ignores alpha, and Shadertoy shaders leave anything in it.
+    let rgb: Vec<u8> = picture.to_rgba8().chunks(4).flat_map(|pixel| &pixel[..3]).copied().collect();
+    let mut encoder = png::Encoder::new(std::fs::File::create(path)?, picture.width, picture.height);
+    encoder.set_color(png::ColorType::Rgb);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(&rgb)?;
+    Ok(writer.finish()?)
+}
+
+/// Prints a compilation's diagnostics, and fails if it did.
+fn finish(compilation: &Compilation) -> Outcome {
+    report::print(compilation.sources(), compilation.diagnostics());
+    if compilation.succeeded() { Ok(()) } else { Err(BAD_INPUT) }
 }
 
 fn load(shader: &Shader, trace: bool) -> Outcome<Compilation> {

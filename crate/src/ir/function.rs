@@ -225,6 +225,12 @@ impl Function {
         params.chain(self[id].results()).copied()
     }
 
+    /// Every parameter, instruction and result.
+    pub fn definitions(&self) -> impl Iterator<Item = InstId> {
+        let insts = self.walk().flat_map(|id| std::iter::once(id).chain(self.pseudo_insts(id)));
+        self.params().iter().copied().chain(insts)
+    }
+
     /// The region in which an instruction, parameter or result is defined.
     pub fn region_of(&self, id: InstId) -> RegionId {
         match self[id].parent {

@@ -242,12 +242,9 @@ impl Context<'_> {
             Item::Global(id) => self.module.globals.remove(id),
             Item::Function(id) => {
                 if self.tracking {
-                    let function = &self.module.functions[id];
-                    let insts =
-                        function.walk().flat_map(|inst| std::iter::once(inst).chain(function.pseudo_insts(inst)));
                     let removal =
                         |inst| Change { place: Place { function: id, inst }, kind: ChangeKind::Removed, reason };
-                    self.log.changes.extend(function.params().iter().copied().chain(insts).map(removal));
+                    self.log.changes.extend(self.module.functions[id].definitions().map(removal));
                 }
                 self.module.functions.remove(id);
             }

@@ -49,6 +49,12 @@ impl Snapshot {
             functions: module.functions.clone(),
         }
     }
+
+    /// Puts these items into a later state of the same module, whose interned tables serve every step.
+    pub fn restore(&self, module: &mut Module) {
+        let Snapshot { settings, globals, functions } = self.clone();
+        (module.settings, module.globals, module.functions) = (settings, globals, functions);
+    }
 }
 
 /// One run of one pass, or the lowering before them all.
@@ -87,11 +93,10 @@ impl Trace {
         });
     }
 
-    /// The whole module after a step. `last` is the final module, whose interned tables serve every step.
+    /// The whole module after a step. `last` is the final module.
     pub fn module_at(&self, step: usize, last: &Module) -> Option<Module> {
-        let Snapshot { settings, globals, functions } = self.steps.get(step)?.after.clone();
         let mut module = last.clone();
-        (module.settings, module.globals, module.functions) = (settings, globals, functions);
+        self.steps.get(step)?.after.restore(&mut module);
         Some(module)
     }
 }

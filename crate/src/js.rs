@@ -1,0 +1,194 @@
+//! The JavaScript bindings. Everything crosses as plain data, whose TypeScript types come from the Rust ones.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+use wasm_bindgen::prelude::*;
+
+use crate::view::{self, Inspector};
+use crate::{Compiler, Input, Options};
+
+type Answer = Result<JsValue, JsError>;
+
+/// A file, as text or as bytes.
+#[derive(Deserialize, Tsify)]
+pub struct InputFile {
+    name: String,
+    #[serde(default)]
+    text: Option<String>,
+    #[serde(default, with = "serde_wasm_bindgen::preserve")]
+    #[tsify(type = "Uint8Array")]
+    bytes: JsValue,
+}
+
+#[derive(Deserialize, Tsify)]
+pub struct Request {
+    /// One shader, or a GLSL vertex and fragment shader.
+    inputs: Vec<InputFile>,
+    /// What the inputs can name: includes and tensors.
+    #[serde(default)]
+    files: Vec<InputFile>,
+    #[serde(default)]
+    options: Options,
+}
+
+impl InputFile {
+    fn into_input(self) -> Result<Input, JsError> {
+        match (self.text, self.bytes.dyn_into::<js_sys::Uint8Array>()) {
+            (Some(text), _) => Ok(Input::new(self.name, text)),
+            (None, Ok(bytes)) => Ok(Input::new(self.name, bytes.to_vec())),
+            (None, Err(_)) => Err(JsError::new(&format!("`{}` needs `text`, or `bytes` as a Uint8Array", self.name))),
+        }
+    }
+}
+
+fn read<T: DeserializeOwned>(what: &str, value: JsValue) -> Result<T, JsError> {
+    serde_wasm_bindgen::from_value(value)
+        .map_err(|error| JsError::new(&format!("bad {what}: {}", error.to_string().trim_start_matches("Error: "))))
+}
+
+fn answer(value: &impl Serialize) -> Answer {
+    Ok(value.serialize(&serde_wasm_bindgen::Serializer::new().serialize_maps_as_objects(true))?)
+}
+
+thread_local! {
+    static LAST_PANIC: std::cell::Cell<Option<String>> = const { std::cell::Cell::new(None) };
+}
+
+#[wasm_bindgen(start, private)]
+fn start() {
+    std::panic::set_hook(Box::new(|info| {
+        LAST_PANIC.set(Some(info.to_string()));
+        console_error_panic_hook::hook(info);
+    }));
+}
+
+/// What the last panic said. A panic reaches JavaScript as a bare `RuntimeError`, and leaves the instance unfit for more.
+#[wasm_bindgen(js_name = lastPanic)]
+pub fn last_panic() -> Option<String> {
+    LAST_PANIC.take()
+}
+
+/// The presets, passes and ops.
+#[wasm_bindgen(unchecked_return_type = "Catalog")]
+pub fn catalog() -> Answer {
+    answer(&view::catalog())
+}
+
+#[wasm_bindgen(js_name = detectLanguage, unchecked_return_type = "Language")]
+pub fn detect_language(#[wasm_bindgen(unchecked_param_type = "InputFile")] file: JsValue) -> Answer {
+    answer(&crate::detect_language(&read::<InputFile>("file", file)?.into_input()?))
+}
+
+/// One compilation, with a method for each panel. Steps exist with `options.trace`; step 0 is lowering.
+/// Where a step is optional, none means the final result.
+#[wasm_bindgen]
+pub struct Compilation(Inspector);
+
+#[wasm_bindgen]
+impl Compilation {
+    /// Compiles. It throws for a malformed request, never for a bad shader: see `summary`.
+    #[wasm_bindgen(constructor)]
+    pub fn new(
+        #[wasm_bindgen(unchecked_param_type = "Request")] request: JsValue,
+        #[wasm_bindgen(js_name = onProgress, unchecked_optional_param_type = "(pass: string, step: number) => void")]
+        on_progress: Option<js_sys::Function>,
+    ) -> Result<Compilation, JsError> {
+        let Request { inputs, files, options } = read("request", request)?;
+        let inputs: Vec<Input> = inputs.into_iter().map(InputFile::into_input).collect::<Result<_, _>>()?;
+        let mut compiler = Compiler::new(options);
+        for file in files {
+            compiler = compiler.with_file(file.into_input()?);
+        }
+        if let Some(report) = on_progress {
+            // A callback that throws must not unwind through the compiler.
+            compiler =
+                compiler.on_progress(move |pass, step| _ = report.call2(&JsValue::NULL, &pass.into(), &step.into()));
+        }
+        Ok(Compilation(Inspector::new(compiler.compile(&inputs))))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Summary")]
+    pub fn summary(&self) -> Answer {
+        answer(&self.0.summary())
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Message[]")]
+    pub fn remarks(&self, step: usize) -> Answer {
+        answer(&self.0.remarks(step))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Listing")]
+    pub fn listing(&self, step: usize, only: Option<String>) -> Answer {
+        answer(&self.0.listing(step, only.as_deref()))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Listing")]
+    pub fn diff(&self, from: usize, to: usize, only: Option<String>) -> Answer {
+        answer(&self.0.diff(from, to, only.as_deref()))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Output")]
+    pub fn output(
+        &self,
+        step: Option<usize>,
+        #[wasm_bindgen(unchecked_param_type = "Format")] format: JsValue,
+    ) -> Answer {
+        answer(&self.0.output(step, read("format", format)?))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Reflection | undefined")]
+    pub fn reflection(&self, step: Option<usize>) -> Answer {
+        answer(&self.0.reflection(step))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Highlight")]
+    pub fn highlight(
+        &self,
+        step: usize,
+        #[wasm_bindgen(unchecked_param_type = "Selection")] selection: JsValue,
+    ) -> Answer {
+        answer(&self.0.highlight(step, read("selection", selection)?))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "HistoryEvent[]")]
+    pub fn history(&self, #[wasm_bindgen(unchecked_param_type = "Selection")] selection: JsValue) -> Answer {
+        answer(&self.0.history(read("selection", selection)?))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "LineCost[]")]
+    pub fn costs(&self, step: usize) -> Answer {
+        answer(&self.0.costs(step))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Graph | undefined")]
+    pub fn graph(&self, step: usize, #[wasm_bindgen(unchecked_param_type = "GraphQuery")] query: JsValue) -> Answer {
+        answer(&self.0.graph(step, &read("query", query)?))
+    }
+
+    /// Checks the steps up to this one, each only once.
+    #[wasm_bindgen(unchecked_return_type = "Check")]
+    pub fn check(&self, step: usize) -> Answer {
+        answer(&self.0.check(step))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Attempt<Run>")]
+    pub fn run(&self, step: Option<usize>, #[wasm_bindgen(unchecked_param_type = "Inputs")] inputs: JsValue) -> Answer {
+        answer(&self.0.run(step, &read("inputs", inputs)?))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Attempt<Probe>")]
+    pub fn probe(
+        &self,
+        step: usize,
+        instruction: String,
+        #[wasm_bindgen(unchecked_param_type = "Inputs")] inputs: JsValue,
+    ) -> Answer {
+        answer(&self.0.probe(step, read("instruction", instruction.into())?, &read("inputs", inputs)?))
+    }
+
+    /// The whole trace as JSON text.
+    pub fn trace(&self) -> String {
+        self.0.trace_json()
+    }
+}

@@ -1,0 +1,125 @@
+//! The IR after a step, line by line.
+
+use serde::Serialize;
+
+use super::position::Utf16;
+use super::{Inspector, InstructionKey};
+use crate::ir::{Item, Module, Place, Value};
+use crate::registry::text::{self, LineKind, MarkKind, Printer};
+
+#[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(feature = "js", derive(tsify::Tsify))]
+pub struct Listing {
+    /// Every function that the filter could name.
+    pub functions: Vec<String>,
+    pub lines: Vec<Line>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "js", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+pub enum LineStatus {
+    Same,
+    Added,
+    Removed,
+    Changed,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "js", derive(tsify::Tsify))]
+pub struct Line {
+    /// Without its indentation.
+    pub text: String,
+    pub depth: u16,
+    pub status: LineStatus,
+    /// What a changed line said before.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub before: Option<String>,
+    /// The instruction that the line shows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub instruction: Option<InstructionKey>,
+    /// Its op, by the name in the catalog.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub op: Option<String>,
+    /// The values that the line defines and uses.
+    pub marks: Vec<Mark>,
+}
+
+/// A part of a text that stands for an instruction.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "js", derive(tsify::Tsify))]
+pub struct Mark {
+    pub from: usize,
+    pub to: usize,
+    pub instruction: InstructionKey,
+}
+
+impl Mark {
+    pub(super) fn new(encoding: &Utf16, bytes: &std::ops::Range<usize>, place: Place) -> Mark {
+        Mark { from: encoding.offset(bytes.start), to: encoding.offset(bytes.end), instruction: InstructionKey(place) }
+    }
+}
+
+/// A module's lines, or one function's, and the names of all its functions.
+pub(super) fn print(module: &Module, function: Option<&str>) -> (Vec<text::Line>, Vec<String>) {
+    let printer = Printer::new(module);
+    let named = || module.functions.iter().map(|(id, function)| (id, &module[function.name]));
+    let lines = match function {
+        Some(wanted) => named().filter(|(_, name)| *name == wanted).flat_map(|(id, _)| printer.function(id)).collect(),
+        None => printer.lines(),
+    };
+    let names: indexmap::IndexSet<&str> = named().map(|(_, name)| name).collect();
+    (lines, names.into_iter().map(str::to_owned).collect())
+}
+
+impl Line {
+    pub(super) fn new(line: text::Line, status: LineStatus) -> Line {
+        let place = |inst| match line.item {
+            Some(Item::Function(function)) => Some(Place { function, inst }),
+            _ => None,
+        };
+        let encoding = Utf16::new(&line.text);
+        let marks = line.marks.iter().filter_map(|mark| match mark.kind {
+            MarkKind::Defines(Value::Inst(inst)) | MarkKind::Uses(Value::Inst(inst)) => {
+                Some(Mark::new(&encoding, &mark.bytes, place(inst)?))
+            }
+            _ => None,
+        });
+        let op = line.marks.iter().find(|mark| matches!(mark.kind, MarkKind::Op(_)));
+        Line {
+            marks: marks.collect(),
+            op: op.map(|mark| line.text[mark.bytes.clone()].to_owned()),
+            instruction: line.inst.filter(|_| line.kind == LineKind::Instruction).and_then(place).map(InstructionKey),
+            text: line.text,
+            depth: line.depth,
+            status,
+            before: None,
+        }
+    }
+}
+
+impl Inspector {
+    pub fn listing(&self, step: usize, function: Option<&str>) -> Listing {
+        let (lines, functions) = self.at(step, |module| print(module, function)).unwrap_or_default();
+        Listing { functions, lines: lines.into_iter().map(|line| Line::new(line, LineStatus::Same)).collect() }
+    }
+
+    /// The line that defines an instruction, parameter or result.
+    pub(super) fn line_of(&self, step: usize, place: Place) -> Option<String> {
+        let defines = |line: &text::Line| {
+            let is_marked = line.marks.iter().any(|mark| mark.kind == MarkKind::Defines(place.inst.into()));
+            is_marked || (line.kind == LineKind::Instruction && line.inst == Some(place.inst))
+        };
+        let lines = self.at(step, |module| Printer::new(module).function(place.function))?;
+        lines.into_iter().find(defines).map(|line| line.text)
+    }
+
+    /// A constant or a global as the IR spells it.
+    pub(super) fn value_text(&self, step: usize, value: Value) -> String {
+        let spell = |module: &Module| match value {
+            Value::Global(id) if module.globals.get(id).is_none() => "a global".to_owned(),
+            _ => Printer::new(module).names.value(value),
+        };
+        self.at(step, spell).unwrap_or_default()
+    }
+}

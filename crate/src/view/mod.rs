@@ -1,0 +1,76 @@
+//! Answers for the playground, the widget and the command line, so that none of them has to understand the IR.
+//!
+//! Positions are in UTF-16 code units. This module follows those programs, and is not part of the stable Rust API.
+
+mod catalog;
+mod diff;
+mod execution;
+mod graph;
+mod history;
+mod listing;
+mod output;
+mod position;
+mod selection;
+mod summary;
+mod transcript;
+
+use std::cell::{OnceCell, RefCell};
+
+pub use catalog::{Catalog, catalog};
+pub use execution::{Attempt, Check};
+pub use graph::{Graph, GraphQuery};
+pub use history::{HistoryEvent, HistoryKind};
+pub use listing::{Line, LineStatus, Listing, Mark};
+pub use output::Output;
+pub use position::{InstructionKey, Message, Range};
+pub use selection::{Highlight, Selection};
+pub use summary::{Cost, LineCost, Step, Summary};
+pub(crate) use transcript::step_title;
+
+use crate::Compilation;
+use crate::ir::Module;
+use position::Positions;
+
+/// A compilation, with a method for each panel.
+pub struct Inspector {
+    compilation: Compilation,
+    positions: Positions,
+    changes: OnceCell<history::ChangeIndex>,
+    checks: RefCell<execution::Checks>,
+    /// The final module's tables, with the items of the step that was last looked at.
+    scratch: RefCell<Option<Module>>,
+}
+
+impl Inspector {
+    pub fn new(compilation: Compilation) -> Self {
+        let positions = Positions::new(&compilation.sources);
+        Inspector {
+            compilation,
+            positions,
+            changes: OnceCell::new(),
+            checks: RefCell::default(),
+            scratch: RefCell::new(None),
+        }
+    }
+
+    pub fn compilation(&self) -> &Compilation {
+        &self.compilation
+    }
+
+    /// Looks at the module after a step, if there is such a step.
+    fn at<T>(&self, step: usize, look: impl FnOnce(&Module) -> T) -> Option<T> {
+        let snapshot = &self.compilation.trace.steps.get(step)?.after;
+        let mut module = self.scratch.take().or_else(|| self.compilation.module.clone())?;
+        snapshot.restore(&mut module);
+        let result = look(&module);
+        self.scratch.replace(Some(module));
+        Some(result)
+    }
+
+    fn at_or_last<T>(&self, step: Option<usize>, look: impl FnOnce(&Module) -> T) -> Option<T> {
+        match step {
+            Some(step) => self.at(step, look),
+            None => self.compilation.module().ok().map(look),
+        }
+    }
+}

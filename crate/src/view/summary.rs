@@ -1,0 +1,166 @@
+//! The figures of a compilation: per step, and per line of source.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::Serialize;
+use smallvec::SmallVec;
+
+use super::{Inspector, Message};
+use crate::ir::{Function, FunctionId, InstId, Module, Table, Type};
+use crate::ops;
+use crate::options::{Language, Stage};
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "js", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub struct Summary {
+    /// Whether there is a result.
+    pub ok: bool,
+    pub language: Language,
+    pub diagnostics: Vec<Message>,
+    /// What `Range.file` counts through.
+    pub files: Vec<FileSummary>,
+    pub entry_points: Vec<EntryPointSummary>,
+    /// Lowering, then each pass that ran. Empty without `options.trace`.
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "js", derive(tsify::Tsify))]
+pub struct FileSummary {
+    pub name: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "js", derive(tsify::Tsify))]
+pub struct EntryPointSummary {
+    pub name: String,
+    pub stage: Stage,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "js", derive(tsify::Tsify))]
+pub struct Step {
+    pub pass: &'static str,
+    /// Counts from 1 among passes that repeat; 0 for the others.
+    pub round: u32,
+    pub changed: bool,
+    pub instructions: usize,
+    pub cost: Cost,
+    pub millis: f64,
+    pub remarks: usize,
+}
+
+/// A static count of scalar operations: each instruction counts once, however often it runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "js", derive(tsify::Tsify))]
+pub struct Cost {
+    pub arithmetic: u32,
+    pub transcendental: u32,
+    pub texture: u32,
+    /// The three together, the slow kinds weighing more.
+    pub total: u32,
+}
+
+impl From<ops::Cost> for Cost {
+    fn from(cost: ops::Cost) -> Cost {
+        Cost {
+            arithmetic: cost.arithmetic,
+            transcendental: cost.transcendentals,
+            texture: cost.texture_reads,
+            total: cost.weight(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "js", derive(tsify::Tsify))]
+pub struct LineCost {
+    pub file: usize,
+    /// Counts from 1.
+    pub line: usize,
+    pub cost: Cost,
+}
+
+pub(super) fn cost_of(module: &Module, function: &Function, id: InstId) -> ops::Cost {
+    let inst = &function[id];
+    let args: SmallVec<[Type; 8]> = inst.args.iter().map(|&arg| module.type_of(function, arg)).collect();
+    ops::cost(module, inst.op, &args, inst.ty)
+}
+
+/// A function's size and cost, kept for as long as later steps share the function.
+#[derive(Clone)]
+struct Measured {
+    function: Arc<Function>,
+    instructions: usize,
+    cost: ops::Cost,
+}
+
+impl Inspector {
+    pub fn summary(&self) -> Summary {
+        let compilation = &self.compilation;
+        let entry_points = compilation.module.iter().flat_map(|module| {
+            module.functions.iter().filter_map(|(_, function)| {
+                Some(EntryPointSummary {
+                    name: module[function.name].to_owned(),
+                    stage: function.entry.as_ref()?.stage,
+                })
+            })
+        });
+        Summary {
+            ok: compilation.succeeded(),
+            language: compilation.language,
+            diagnostics: self.positions.messages(&compilation.diagnostics),
+            files: compilation.sources.files().iter().map(|file| FileSummary { name: file.name.clone() }).collect(),
+            entry_points: entry_points.collect(),
+            steps: self.steps(),
+        }
+    }
+
+    pub(super) fn steps(&self) -> Vec<Step> {
+        let mut measured = Table::<FunctionId, Option<Measured>>::default();
+        let mut measure = |module: &Module| {
+            let (mut instructions, mut total) = (0, ops::Cost::default());
+            for (id, function) in
+                module.functions.ids().into_iter().filter_map(|id| Some((id, module.functions.get(id)?)))
+            {
+                measured[id].take_if(|known| !Arc::ptr_eq(&known.function, function));
+                let known = measured[id].get_or_insert_with(|| {
+                    let mut cost = ops::Cost::default();
+                    function.walk().for_each(|inst| cost += cost_of(module, function, inst));
+                    Measured { function: function.clone(), instructions: function.size(), cost }
+                });
+                instructions += known.instructions;
+                total += known.cost;
+            }
+            (instructions, total)
+        };
+        let steps = self.compilation.trace.steps.iter().enumerate().map(|(index, step)| {
+            let (instructions, cost) = self.at(index, &mut measure).unwrap_or_default();
+            let (pass, round, changed, millis) = (step.pass, step.round, step.changed, step.millis);
+            Step { pass, round, changed, instructions, cost: cost.into(), millis, remarks: step.remarks.len() }
+        });
+        steps.collect()
+    }
+
+    pub fn remarks(&self, step: usize) -> Vec<Message> {
+        self.compilation.trace.steps.get(step).map_or(Vec::new(), |step| self.positions.messages(&step.remarks))
+    }
+
+    /// What each line of source costs after a step. Lines that cost nothing are left out.
+    pub fn costs(&self, step: usize) -> Vec<LineCost> {
+        let mut lines = BTreeMap::<(usize, usize), ops::Cost>::new();
+        self.at(step, |module| {
+            for (_, function) in module.functions.iter() {
+                for id in function.walk() {
+                    let cost = cost_of(module, function, id);
+                    if let Some(range) = self.positions.range(function[id].span).filter(|_| cost.weight() > 0) {
+                        *lines.entry((range.file, range.line)).or_default() += cost;
+                    }
+                }
+            }
+        });
+        lines.into_iter().map(|((file, line), cost)| LineCost { file, line, cost: cost.into() }).collect()
+    }
+}
