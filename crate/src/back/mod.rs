@@ -9,6 +9,7 @@ mod naga;
 pub(crate) mod nnef;
 pub mod reflection;
 mod restructure;
+mod text;
 mod wgsl;
 
 use std::ops::Range;

@@ -1,1 +1,172 @@
-//! Placeholder.
+//! Turns SSA and memory back into named variables, nested expressions and statements, for both printers.
+//!
+//! | Step | Does |
+//! |---|---|
+//! | `nesting` | Decides which values go inside the expressions that use them |
+//! | `build` | Makes the tree, with a local for each other value and copies where control flow meets |
+//! | `coalesce` | Lets values share variables |
+//! | `shape` | Orders the copies that are left, and forms `for`, `while`, `+=` and early exits |
+//! | `flatten` | Cuts long chains of `else if` |
+//! | `declare` | Places the declarations |
+//! | `gate` | Writes `continuing` blocks for a language without them |
+
+mod build;
+mod choices;
+mod coalesce;
+mod constants;
+mod copies;
+mod declare;
+mod effects;
+mod expressions;
+mod flatten;
+mod gate;
+mod hazards;
+mod liveness;
+mod nesting;
+mod shape;
+mod tree;
+mod updates;
+
+use rustc_hash::FxHashSet;
+
+use self::build::Builder;
+use self::effects::Effects;
+pub use self::tree::{Block, Expr, Form, Kind, Local, Loop, Node, Statement, Stmt, Tree, Variable};
+use crate::ir::{Const, FunctionId, GlobalId, GlobalKind, Initializer, Item, Module, Type, Value};
+use crate::ops::{Broadcast, Op};
+
+/// What a target language can write.
+pub struct Dialect {
+    pub has_abstract_literals: bool,
+    /// A constant expression can be an infinity or a NaN.
+    pub has_constant_infinity: bool,
+    /// `?:`
+    pub has_choice: bool,
+    pub has_comma: bool,
+    pub has_continuing: bool,
+    pub has_do_while: bool,
+    pub has_mutable_parameters: bool,
+    pub has_swizzle_stores: bool,
+    /// An entry point gives its result by assigning to variables.
+    pub has_output_variables: bool,
+    /// A compare-exchange gives a struct, and not just the old value.
+    pub has_exchange_struct: bool,
+    /// For a lane-wise op with a result of this type.
+    pub broadcast: fn(Op, Type) -> Broadcast,
+    /// Whether an op, with this result type and these operands, is done by a function that the printer adds.
+    pub needs_helper: fn(&Module, &Tree, Op, Type, &[Expr]) -> bool,
+}
+
+pub struct Body {
+    pub id: FunctionId,
+    pub tree: Tree,
+    pub params: Vec<Local>,
+    pub block: Block,
+    /// `None` for a size that the language cannot compute before the shader runs.
+    pub workgroup_size: Vec<Option<Formula>>,
+}
+
+/// A constant expression outside any function.
+pub struct Formula {
+    pub tree: Tree,
+    pub expr: Expr,
+    /// Whether it has one of WGSL's abstract types.
+    pub is_abstract: bool,
+}
+
+pub struct Program {
+    /// Each after those that it uses. A constant that the language cannot declare is left out.
+    pub globals: Vec<(GlobalId, Option<Formula>)>,
+    pub tables: Vec<(Const, Formula)>,
+    /// Each after those that it calls.
+    pub functions: Vec<Body>,
+}
+
+pub fn restructure(module: &Module, dialect: &Dialect) -> Program {
+    let globals = module.globals.iter().map(|(id, _)| Item::Global(id));
+    let items = module.reachable(globals.chain(module.functions.iter().map(|(id, _)| Item::Function(id))));
+    let mut program = Program { globals: Vec::new(), tables: Vec::new(), functions: Vec::new() };
+    let (mut effects, mut late) = (Effects::default(), Vec::new());
+    for item in items.expect("the verifier refuses recursion") {
+        match item {
+            Item::Global(id) => program.add_global(module, dialect, id, &mut late),
+            Item::Function(id) => {
+                program.functions.push(body(module, dialect, id, &effects, &late));
+                effects.learn(module, id);
+            }
+        }
+    }
+    program.add_tables(module, dialect);
+    program
+}
+
+/// `None` if the language cannot compute it before the shader runs.
+fn formula(module: &Module, dialect: &Dialect, initializer: &Initializer) -> Option<Formula> {
+    let mut builder = Builder::new(module, dialect);
+    let expr = builder.initializer(initializer);
+    let calls_helper = builder.tree.nodes.iter().any(|node| matches!(node.kind, Kind::Helper(_)));
+    let is_abstract = builder.is_abstract(expr);
+    (builder.list.is_empty() && !calls_helper).then_some(Formula { tree: builder.tree, expr, is_abstract })
+}
+
+impl Program {
+    fn add_global(&mut self, module: &Module, dialect: &Dialect, id: GlobalId, late: &mut Vec<GlobalId>) {
+        let global = &module.globals[id];
+        let written = || formula(module, dialect, global.init.as_ref()?);
+        let value = match global.kind {
+            GlobalKind::Constant(value) => {
+                let Some(folded) = formula(module, dialect, &Initializer::Value(Value::Const(value))) else { return };
+                Some(if module.settings.minify { folded } else { written().unwrap_or(folded) })
+            }
+            _ => written(),
+        };
+        if global.kind == GlobalKind::Variable && global.init.is_some() && value.is_none() {
+            late.push(id);
+        }
+        self.globals.push((id, value));
+    }
+
+    fn add_tables(&mut self, module: &Module, dialect: &Dialect) {
+        let mut seen = FxHashSet::default();
+        for node in self.functions.iter().flat_map(|body| &body.tree.nodes) {
+            if let Kind::Table(id) = node.kind
+                && seen.insert(id)
+            {
+                let value = formula(module, dialect, &Initializer::Value(Value::Const(id)));
+                self.tables.extend(value.map(|value| (id, value)));
+            }
+        }
+    }
+}
+
+fn body(module: &Module, dialect: &Dialect, id: FunctionId, effects: &Effects, late: &[GlobalId]) -> Body {
+    let (function, minify) = (&module.functions[id], module.settings.minify);
+    let mut builder = Builder::new(module, dialect);
+    builder.facts = nesting::decide(module, function, effects);
+    let (params, block) = builder.body(function, late);
+    let mut tree = builder.tree;
+    let are_mutable = dialect.has_mutable_parameters && function.entry.is_none();
+    let is_assignable = |&param: &Local| are_mutable && !tree[param].is_mutable && tree[param].ty.space().is_none();
+    let assignable: Vec<Local> = params.iter().copied().filter(is_assignable).collect();
+    coalesce::coalesce(&mut tree, &assignable, block, minify);
+    let block = shape::shape(&mut tree, block, dialect, minify);
+    flatten::flatten(&mut tree, block);
+    declare::declare(&mut tree, block, minify);
+    if !dialect.has_continuing {
+        gate::gate(&mut tree, block);
+    }
+    if function.result != Type::Void && function.entry.as_ref().is_none_or(|_| !dialect.has_output_variables) {
+        end_with_return(&mut tree, block, function.result);
+    }
+    let sizes = function.entry.iter().flat_map(|entry| &entry.workgroup_size);
+    Body { id, tree, params, block, workgroup_size: sizes.map(|size| formula(module, dialect, size)).collect() }
+}
+
+/// Compilers want a `return` wherever they cannot see that control never arrives.
+fn end_with_return(tree: &mut Tree, block: Block, result: Type) {
+    if tree[block].exits.falls {
+        let kind = if matches!(result, Type::Scalar(_)) { Kind::Literal { bits: 0, typed: false } } else { Kind::Zero };
+        let zero = tree.node(kind, result, &[]);
+        tree[block].list.push(Stmt::Return(Some(zero)).at(None));
+    }
+}

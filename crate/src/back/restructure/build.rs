@@ -1,0 +1,349 @@
+//! Turns a function's regions into statements. Every value that is not nested gets a local of its own, and what
+//! flows through control flow becomes copies.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::Dialect;
+use super::constants::Known;
+use super::nesting::{Facts, Mode, points_to_lane};
+use super::tree::{Block, Copies, Expr, Form, Kind, Local, Loop, Statement, Stmt, Storage, Tree, Variable};
+use crate::ir::{Function, GlobalId, InstId, Module, RegionId, Table, Type};
+use crate::ops::Op;
+
+pub struct Builder<'a> {
+    pub module: &'a Module,
+    pub dialect: &'a Dialect,
+    /// `None` outside any function.
+    pub function: Option<&'a Function>,
+    pub facts: Table<InstId, Facts>,
+    pub tree: Tree,
+    /// The block under construction.
+    pub list: Vec<Statement>,
+    pub locals: Table<InstId, Option<Local>>,
+    pub known: FxHashMap<Expr, Known>,
+    /// While a store is built: the load of the same place within it, and that place.
+    pub updated: Option<(InstId, Expr)>,
+    /// The results that are set before their loop, each with the `break` that then need not set it.
+    preset: FxHashMap<InstId, InstId>,
+    /// The condition of the `break_if` that ended the last region.
+    break_if: Option<Expr>,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(module: &'a Module, dialect: &'a Dialect) -> Self {
+        Builder {
+            module,
+            dialect,
+            function: None,
+            facts: Table::default(),
+            tree: Tree::default(),
+            list: Vec::new(),
+            locals: Table::default(),
+            known: FxHashMap::default(),
+            updated: None,
+            preset: FxHashMap::default(),
+            break_if: None,
+        }
+    }
+
+    /// A function's parameters and body. `late` are the variables that an entry point has to give their first value.
+    pub fn body(&mut self, function: &'a Function, late: &[GlobalId]) -> (Vec<Local>, Block) {
+        self.function = Some(function);
+        self.locals = Table::with_length(function.id_bound());
+        self.tree.nodes.reserve(2 * function.id_bound());
+        let params: Vec<Local> = function.params().iter().map(|&param| self.local(function, param)).collect();
+        params.iter().for_each(|&param| self.tree[param].storage = Storage::Parameter);
+        for &id in late.iter().filter(|_| function.entry.is_some()) {
+            if let Some(initializer) = &self.module.globals[id].init {
+                let statement = Stmt::assign(self.global(id), self.initializer(initializer));
+                self.list.push(statement.at(None));
+            }
+        }
+        self.fill(function, function.body());
+        let list = std::mem::take(&mut self.list);
+        (params, self.tree.block(list))
+    }
+
+    pub fn local(&mut self, function: &Function, id: InstId) -> Local {
+        if let Some(local) = self.locals[id] {
+            return local;
+        }
+        let inst = &function[id];
+        let (ty, storage) = match inst.op {
+            Op::Var => (inst.ty.pointee().unwrap_or_default(), Storage::Memory),
+            _ => (inst.ty, Storage::Value),
+        };
+        let hint = match (inst.op, ty) {
+            (Op::Param, Type::I32 | Type::U32) => "i",
+            (_, Type::BOOL) => "b",
+            (_, Type::I32 | Type::U32) => "n",
+            (_, Type::Vector(..)) => "v",
+            (_, Type::Matrix(..)) => "m",
+            _ => "t",
+        };
+        let local = self.tree.local(Variable { name: inst.name, hint, ty, storage, ..Variable::default() });
+        *self.locals[id].insert(local)
+    }
+
+    fn push(&mut self, statement: Stmt, id: InstId) {
+        self.list.push(statement.at(Some(id)));
+    }
+
+    fn region(&mut self, function: &Function, region: RegionId) -> Block {
+        let outer = std::mem::take(&mut self.list);
+        self.merge(function, function[region].params());
+        self.fill(function, region);
+        let list = std::mem::replace(&mut self.list, outer);
+        self.tree.block(list)
+    }
+
+    fn fill(&mut self, function: &Function, region: RegionId) {
+        for id in function.insts(region) {
+            if self.facts[id].mode == Mode::Statement {
+                self.statement(function, id);
+            }
+            if self.list.last().is_some_and(|last| !self.tree.exits(&last.kind).falls) {
+                break;
+            }
+        }
+    }
+
+    fn statement(&mut self, function: &Function, id: InstId) {
+        let inst = &function[id];
+        match inst.op {
+            Op::Var => self.variable(function, id),
+            Op::Store => self.store(function, id),
+            Op::If => self.conditional(function, id),
+            Op::Switch => {
+                let selector = self.value(function, inst.args[0]);
+                let regions = inst.regions().iter();
+                let cases = regions.map(|&region| (function[region].cases.clone(), self.region(function, region)));
+                let switch = Stmt::Switch(selector, cases.collect());
+                self.control(function, switch, id);
+            }
+            Op::Loop => self.repetition(function, id),
+            Op::Yield | Op::Break | Op::Continue => {
+                let copies = self.copies(function, id);
+                self.push_copies(copies, id);
+                match inst.op {
+                    Op::Break => self.push(Stmt::Break, id),
+                    Op::Continue => self.push(Stmt::Continue, id),
+                    _ => {}
+                }
+            }
+            Op::BreakIf => {
+                let copies = self.copies(function, id);
+                self.break_if = Some(self.value(function, inst.args[0]));
+                self.push_copies(copies, id);
+            }
+            Op::Return => self.leave(function, id),
+            Op::Unreachable => {}
+            Op::Discard => self.push(Stmt::Discard, id),
+            Op::Comment { .. } if self.module.settings.minify => {}
+            Op::Comment { text, trailing } => self.push(Stmt::Comment { text, trailing }, id),
+            Op::Call(_) => self.call(function, id),
+            Op::AtomicCompareExchange if self.facts[id].uses > 0 => self.exchange(function, id),
+            _ => {
+                let value = self.computed(function, id);
+                self.define(function, id, value);
+            }
+        }
+    }
+
+    fn define(&mut self, function: &Function, id: InstId, value: Expr) {
+        let is_named = function[id].name.is_some() && !self.module.settings.minify;
+        let statement = match function[id].ty != Type::Void && (self.facts[id].uses > 0 || is_named) {
+            true => {
+                let local = self.local(function, id);
+                self.tree.set(local, value)
+            }
+            false => Stmt::Evaluate(value),
+        };
+        self.push(statement, id);
+    }
+
+    fn variable(&mut self, function: &Function, id: InstId) {
+        let Some(&initial) = function[id].args.first() else {
+            let local = self.local(function, id);
+            return self.push(Stmt::Fresh(local), id);
+        };
+        let source = initial.inst().filter(|&source| function[source].op == Op::Param && self.facts[source].uses == 1);
+        let is_at_top = function.region_of(id) == function.body();
+        if let Some(param) = source.filter(|_| is_at_top).and_then(|source| self.locals[source]) {
+            if !self.facts[id].needs_memory || (self.dialect.has_mutable_parameters && function.entry.is_none()) {
+                self.locals[id] = Some(param);
+                self.tree[param].is_mutable = true;
+                self.tree[param].name = self.tree[param].name.or(function[id].name);
+                return;
+            }
+            self.tree[param].is_copied = self.tree[param].name == function[id].name;
+        }
+        let (value, local) = (self.value(function, initial), self.local(function, id));
+        let statement = self.tree.set(local, value);
+        self.push(statement, id);
+    }
+
+    fn store(&mut self, function: &Function, id: InstId) {
+        let (pointer, value) = (function[id].args[0], function[id].args[1]);
+        let is_nested = |id: &InstId| self.facts[*id].mode == Mode::Nested;
+        let first = value.inst().filter(is_nested).and_then(|value| function[value].args.first()?.inst());
+        let statement = match first.filter(|load| is_nested(load) && self.facts[*load].update == value.inst()) {
+            Some(load) => {
+                let target = self.value(function, pointer);
+                self.updated = Some((load, target));
+                Stmt::assign(target, self.value(function, value))
+            }
+            None => {
+                let value = self.value(function, value);
+                Stmt::assign(self.value(function, pointer), value)
+            }
+        };
+        self.push(statement, id);
+    }
+
+    /// A call as a statement. A lane of a vector has no address, so it goes through a variable.
+    fn call(&mut self, function: &Function, id: InstId) {
+        let inst = &function[id];
+        let mut args = self.values(function, &inst.args);
+        let mut write_back = Vec::new();
+        for (arg, &value) in args.iter_mut().zip(&inst.args) {
+            let ty = self.tree[*arg].ty;
+            if let Some(held) = ty.pointee().filter(|_| points_to_lane(self.module, function, value)) {
+                let variable = Variable { hint: "lane", ty: held, storage: Storage::Memory, ..Variable::default() };
+                let (local, lane) = (self.tree.local(variable), self.tree.duplicate(*arg));
+                self.tree[lane].ty = held;
+                let copy = self.tree.set(local, lane);
+                self.push(copy, id);
+                write_back.push(Stmt::assign(*arg, self.tree.mention(local)).at(Some(id)));
+                *arg = self.tree.node(Kind::Local(local), ty, &[]);
+            }
+        }
+        let call = self.tree.node(Kind::Op(inst.op), inst.ty, &args);
+        self.stamp(call, id);
+        self.define(function, id, call);
+        self.list.extend(write_back);
+    }
+
+    /// A compare-exchange, then the vector that the IR has for its result.
+    fn exchange(&mut self, function: &Function, id: InstId) {
+        let (inst, args) = (&function[id], self.values(function, &function[id].args));
+        let scalar = self.tree[args[1]].ty;
+        let has_struct = self.dialect.has_exchange_struct;
+        let call = self.tree.node(Kind::Op(inst.op), if has_struct { Type::Void } else { scalar }, &args);
+        self.stamp(call, id);
+        let held = self.spill(call, "exchange");
+        let (old, succeeded) = match has_struct {
+            true => (self.tree.node(Kind::OldValue, scalar, &[held]), Kind::Exchanged),
+            false => (held, Kind::Op(Op::Eq)),
+        };
+        let succeeded = self.tree.node(succeeded, Type::BOOL, &[held, args[1]][..if has_struct { 1 } else { 2 }]);
+        let flag = self.tree.node(Kind::Op(Op::Convert), scalar, &[succeeded]);
+        let value = self.tree.node(Kind::Op(Op::Construct), inst.ty, &[old, flag]);
+        self.define(function, id, value);
+    }
+
+    fn leave(&mut self, function: &Function, id: InstId) {
+        let mut value = function[id].args.first().map(|&value| self.value(function, value));
+        let is_taken_apart = self.dialect.has_output_variables && function.entry.is_some();
+        if let Some(value) = value.as_mut().filter(|_| is_taken_apart && matches!(function.result, Type::Struct(_)))
+            && !matches!(self.tree[*value].kind, Kind::Local(_) | Kind::Op(Op::Construct))
+        {
+            *value = self.spill(*value, "result");
+        }
+        self.push(Stmt::Return(value), id);
+    }
+
+    fn copies(&mut self, function: &Function, id: InstId) -> Copies {
+        if function[id].args.is_empty() {
+            return Vec::new();
+        }
+        let flows: SmallVec<[(usize, InstId); 8]> =
+            function.flows(id).filter(|(_, target)| self.preset.get(target) != Some(&id)).collect();
+        let copy =
+            |(position, target)| (self.local(function, target), self.value(function, function[id].args[position]));
+        flows.into_iter().map(copy).collect()
+    }
+
+    fn push_copies(&mut self, copies: Copies, id: InstId) {
+        if !copies.is_empty() {
+            self.push(Stmt::Copies(copies), id);
+        }
+    }
+
+    fn merge(&mut self, function: &Function, values: &[InstId]) {
+        if !values.is_empty() {
+            let locals = values.iter().map(|&value| self.local(function, value)).collect();
+            self.list.push(Stmt::Merge(locals).at(None));
+        }
+    }
+
+    fn control(&mut self, function: &Function, statement: Stmt, id: InstId) {
+        let falls = self.tree.exits(&statement).falls;
+        self.push(statement, id);
+        if falls {
+            self.merge(function, function[id].results());
+        }
+    }
+
+    fn conditional(&mut self, function: &Function, id: InstId) {
+        let inst = &function[id];
+        let condition = self.value(function, inst.args[0]);
+        let arms = [0, 1].map(|arm| self.region(function, inst.regions()[arm]));
+        let only_value = |arm: Block| match &self.tree[arm].list[..] {
+            [Statement { kind: Stmt::Copies(copies), .. }] if copies.len() == 1 => Some(copies[0]),
+            _ => None,
+        };
+        if let (Some((result, accept)), Some((_, reject))) = (only_value(arms[0]), only_value(arms[1]))
+            && let Some(value) = self.as_expression(result, condition, accept, reject)
+        {
+            self.tree[value].origin = Some(id);
+            let statement = self.tree.set(result, value);
+            return self.push(statement, id);
+        }
+        self.control(function, Stmt::If(condition, arms), id);
+    }
+
+    fn repetition(&mut self, function: &Function, id: InstId) {
+        let regions = function[id].regions();
+        let copies = self.copies(function, id);
+        let is_plain = |&(_, value): &(Local, Expr)| self.tree[value].traits.can_skip();
+        if copies.iter().all(is_plain) {
+            self.preset_results(function, id);
+        }
+        self.push_copies(copies, id);
+        let body = self.region(function, regions[0]);
+        let exits = self.tree[body].exits;
+        let continuing = match exits.continues || exits.falls {
+            true => self.region(function, regions[1]),
+            false => self.tree.block(Vec::new()),
+        };
+        let break_if = self.break_if.take();
+        let repeated = Loop { form: Form::General, start: None, condition: None, body, continuing, break_if };
+        self.control(function, Stmt::Loop(repeated), id);
+    }
+
+    /// Sets before a loop the results that its first test gives fixed values, so that the test can go in a header.
+    fn preset_results(&mut self, function: &Function, id: InstId) {
+        let regions = function[id].regions();
+        let last = |region: RegionId| function[region].last().map(|last| function[last].op);
+        let first = function.insts(regions[0]).find(|&inst| self.facts[inst].mode == Mode::Statement);
+        let arms =
+            first.filter(|&first| function[first].op == Op::If).map_or(&[][..], |first| function[first].regions());
+        let exit = arms.iter().filter_map(|&arm| function[arm].first()).find(|&inst| function[inst].op == Op::Break);
+        let Some(exit) = exit.filter(|_| last(regions[1]) == Some(Op::Yield)) else { return };
+        for (position, result) in function.flows(exit) {
+            let value = function[exit].args[position];
+            let is_earlier = |used: InstId| {
+                let facts = &self.facts[used];
+                facts.position < self.facts[id].position && facts.mode != Mode::Nested
+            };
+            if value.inst().is_none_or(is_earlier) {
+                let copy = (self.local(function, result), self.value(function, value));
+                self.push_copies(vec![copy], exit);
+                self.merge(function, &[result]);
+                self.preset.insert(result, exit);
+            }
+        }
+    }
+}

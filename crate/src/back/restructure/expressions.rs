@@ -1,0 +1,196 @@
+//! Builds the expression for a value, with the operands that nest in it.
+
+use smallvec::SmallVec;
+
+use super::build::Builder;
+use super::constants::Known;
+use super::nesting::{MAX_DEPTH, Mode};
+use super::tree::{Expr, Kind, Statement, Stmt};
+use crate::ir::{Function, Initializer, InstId, Scalar, Type, Value};
+use crate::ops::{Broadcast, Op, Swizzle};
+
+pub type Exprs = SmallVec<[Expr; 4]>;
+
+impl Builder<'_> {
+    pub fn value(&mut self, function: &Function, mut value: Value) -> Expr {
+        loop {
+            let id = match value {
+                Value::Const(id) => return self.constant(id),
+                Value::Global(id) => return self.global(id),
+                Value::Inst(id) => id,
+            };
+            match self.facts[id].mode {
+                Mode::Nested if function[id].op == Op::Let => value = function[id].args[0],
+                Mode::Nested => return self.computed(function, id),
+                Mode::Movable => return self.reclaim(id).unwrap_or_else(|| self.held(function, id)),
+                _ => return self.held(function, id),
+            }
+        }
+    }
+
+    /// The last operand is built first, so that each can take the statement before it.
+    pub fn values(&mut self, function: &Function, values: &[Value]) -> Exprs {
+        let mut exprs: Exprs = values.iter().rev().map(|&value| self.value(function, value)).collect();
+        exprs.reverse();
+        exprs
+    }
+
+    fn held(&mut self, function: &Function, id: InstId) -> Expr {
+        let local = self.local(function, id);
+        self.tree.node(Kind::Local(local), function[id].ty, &[])
+    }
+
+    /// Takes back the last statement, if all that it does is to give this value.
+    fn reclaim(&mut self, id: InstId) -> Option<Expr> {
+        let &Statement { kind: Stmt::Assign { target, value, .. }, .. } = self.list.last()? else { return None };
+        (self.tree.as_local(target)? == self.locals[id]? && self.tree[value].depth < MAX_DEPTH).then_some(())?;
+        self.list.pop();
+        Some(value)
+    }
+
+    /// The expression that computes an instruction's value.
+    pub fn computed(&mut self, function: &Function, id: InstId) -> Expr {
+        let inst = &function[id];
+        let expr = match inst.op {
+            Op::Let => return self.value(function, inst.args[0]),
+            Op::Load => {
+                let updated = self.updated.filter(|(load, _)| *load == id).map(|(_, place)| place);
+                let place = updated.unwrap_or_else(|| self.value(function, inst.args[0]));
+                let loaded = if updated.is_some() { self.tree.duplicate(place) } else { place };
+                self.tree[loaded].ty = inst.ty;
+                loaded
+            }
+            op => {
+                let args = self.values(function, &inst.args);
+                self.apply(op, inst.ty, args, self.facts[id].is_chaotic)
+            }
+        };
+        self.stamp(expr, id)
+    }
+
+    pub fn stamp(&mut self, expr: Expr, id: InstId) -> Expr {
+        let node = &mut self.tree[expr];
+        (node.origin, node.traits) = (Some(id), node.traits | self.facts[id].traits);
+        expr
+    }
+
+    pub fn initializer(&mut self, initializer: &Initializer) -> Expr {
+        match initializer {
+            Initializer::Value(Value::Global(id)) => self.global(*id),
+            Initializer::Value(Value::Const(id)) => self.constant(*id),
+            Initializer::Value(Value::Inst(_)) => unreachable!("the verifier keeps instructions out of initial values"),
+            Initializer::Apply(op, ty, args) => {
+                let args = args.iter().map(|arg| self.initializer(arg)).collect();
+                self.apply(*op, *ty, args, false)
+            }
+        }
+    }
+
+    /// Puts a value in a local, declared just before the statement under construction.
+    pub fn spill(&mut self, value: Expr, hint: &'static str) -> Expr {
+        let local = self.tree.temporary(self.tree[value].ty, hint);
+        let statement = self.tree.set(local, value);
+        self.list.push(statement.at(None));
+        self.tree.mention(local)
+    }
+
+    pub fn apply(&mut self, op: Op, ty: Type, mut args: Exprs, is_chaotic: bool) -> Expr {
+        match op {
+            Op::Access | Op::Extract => return self.part(ty, args[0], args[1]),
+            Op::Let => return args[0],
+            Op::Construct if matches!(ty, Type::Vector(..)) => args = self.join_lanes(&args),
+            _ => {}
+        }
+        let is_scalar = |arg: &Expr| matches!(self.tree[*arg].ty, Type::Scalar(_));
+        let is_identity = matches!(op, Op::Construct | Op::Convert | Op::Bitcast | Op::All | Op::Any)
+            && matches!(args[..], [only] if self.tree[only].ty == ty);
+        if is_identity {
+            return args[0];
+        }
+        let has_scalar_condition = op == Op::Select && is_scalar(&args[0]);
+        self.broadcast(op, ty, &mut args);
+        let known = self.settle(op, ty, &mut args, is_chaotic);
+        let can_skip = |args: &[Expr]| args.iter().all(|&arg| self.tree[arg].traits.can_skip());
+        let kind = match op {
+            Op::And if ty == Type::BOOL && can_skip(&args[1..]) => Kind::And,
+            Op::Or if ty == Type::BOOL && can_skip(&args[1..]) => Kind::Or,
+            Op::Select if self.dialect.has_choice && has_scalar_condition && can_skip(&args[1..]) => Kind::Choice,
+            _ if (self.dialect.needs_helper)(self.module, &self.tree, op, ty, &args) => Kind::Helper(op),
+            _ => Kind::Op(op),
+        };
+        let expr = self.tree.node(kind, ty, &args);
+        match known {
+            Some(known) if kind != Kind::Helper(op) => self.know(expr, known),
+            _ => expr,
+        }
+    }
+
+    fn part(&mut self, ty: Type, base: Expr, mut index: Expr) -> Expr {
+        let (types, whole) = (&self.module.types, self.tree[base].ty);
+        let whole = whole.pointee().unwrap_or(whole);
+        let Some(written) = self.known(index).map(|index| index.bits[0] as usize) else {
+            return self.tree.node(Kind::Index, ty, &[base, index]);
+        };
+        let position = written.min(types.part_count(whole).map_or(i32::MAX as usize, |count| count - 1));
+        if position != written {
+            index = self.literal(Scalar::I32, position as u64);
+        }
+        let is_named = !matches!(self.tree[index].kind, Kind::Literal { .. });
+        let expr = match whole {
+            Type::Vector(..) if is_named => self.tree.node(Kind::Index, ty, &[base, index]),
+            Type::Vector(..) | Type::Struct(_) => self.tree.node(Kind::Part(position as u32), ty, &[base]),
+            _ => self.tree.node(Kind::Index, ty, &[base, index]),
+        };
+        match self.known(base).map(|base| SmallVec::from_slice(&base.bits[types.part_lanes(whole, position)])) {
+            Some(lanes) => self.know(expr, Known::Computed(lanes)),
+            None => expr,
+        }
+    }
+
+    /// Turns neighbouring lanes of one vector, as in `v.x, v.y`, into a swizzle.
+    fn join_lanes(&mut self, args: &[Expr]) -> Exprs {
+        let mut joined = Exprs::new();
+        for &arg in args {
+            let pair = joined.last().and_then(|&last| self.tree.lanes_of(last).zip(self.tree.lanes_of(arg)));
+            match pair.filter(|((a, _), (b, _))| self.tree.is_same(*a, *b) && !self.tree[*a].is_constant) {
+                Some(((vector, first), (_, second))) => {
+                    let lanes: SmallVec<[u8; 4]> = first.lanes().iter().chain(second.lanes()).copied().collect();
+                    joined.pop();
+                    joined.push(self.tree.swizzle(vector, Swizzle::new(&lanes)));
+                }
+                None => joined.push(arg),
+            }
+        }
+        joined
+    }
+
+    /// Splats the scalars that the target does not take beside vectors, and unsplats those that it does.
+    fn broadcast(&mut self, op: Op, ty: Type, args: &mut [Expr]) {
+        let Type::Vector(_, width) = ty else { return };
+        if args.len() < 2 || !op.is_lanewise(self.module) {
+            return;
+        }
+        let scalar_in = |arg: Expr| match self.tree[arg] {
+            node if matches!(node.ty, Type::Scalar(_)) => Some(arg),
+            node if node.kind == Kind::Op(Op::Splat) => Some(self.tree.operands(arg)[0]),
+            _ => None,
+        };
+        let scalars: SmallVec<[Option<Expr>; 4]> = args.iter().map(|&arg| scalar_in(arg)).collect();
+        let kept: &[usize] = match (self.dialect.broadcast)(op, ty) {
+            Broadcast::Any if args[0] == scalars[0].unwrap_or(args[1]) || scalars[1].is_none() => &[0],
+            Broadcast::Any => &[1],
+            Broadcast::Together(positions) => positions,
+            Broadcast::Never => &[],
+        };
+        let are_scalars = kept.iter().all(|&position| scalars.get(position).is_some_and(Option::is_some));
+        for (position, arg) in args.iter_mut().enumerate() {
+            match (scalars[position], self.tree[*arg].ty) {
+                (Some(scalar), _) if are_scalars && kept.contains(&position) => *arg = scalar,
+                (_, Type::Scalar(scalar)) => {
+                    *arg = self.apply(Op::Splat, Type::Vector(scalar, width), SmallVec::from_slice(&[*arg]), false);
+                }
+                _ => {}
+            }
+        }
+    }
+}

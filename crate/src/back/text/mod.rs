@@ -1,0 +1,123 @@
+//! What the WGSL and GLSL printers share: names, numbers, layout on the page, and the syntax that both have from C.
+
+mod expressions;
+mod locals;
+mod names;
+pub mod numbers;
+mod page;
+mod statements;
+mod usage;
+
+pub use self::expressions::{Precedence, Typing};
+pub use self::names::{Lexicon, Name, Names};
+pub use self::page::Page;
+pub use self::usage::Usage;
+use super::restructure::{Block, Body, Expr, Formula, Local, Loop, Tree};
+use crate::ir::{Bits, Case, FunctionId, GlobalId, InstId, Module, Place, Scalar, Symbol, Table, Type};
+
+/// The parts of the syntax in which the languages differ.
+pub trait Language: Sized {
+    /// Conditions stand in brackets, and a block of one statement needs no braces.
+    const IS_C_LIKE: bool;
+
+    fn ty(printer: &mut Printer<Self>, ty: Type);
+    fn literal(printer: &mut Printer<Self>, scalar: Scalar, bits: Bits, typing: Typing);
+    fn zero(printer: &mut Printer<Self>, ty: Type);
+    fn local(printer: &mut Printer<Self>, local: Local);
+    fn global(printer: &mut Printer<Self>, id: GlobalId);
+    /// A member of a struct, if it is not written as `base.member`.
+    fn member(_: &mut Printer<Self>, _base: Expr, _index: usize) -> bool {
+        false
+    }
+    /// An op or a helper.
+    fn operation(printer: &mut Printer<Self>, expr: Expr);
+    fn precedence(printer: &Printer<Self>, expr: Expr) -> Precedence;
+    /// Whether an operator takes another expression as its operand without brackets.
+    fn takes(outer: Precedence, inner: Precedence, is_left: bool) -> bool;
+    /// What an assignment, a call or a `return` needs a literal to say of its type.
+    fn assigned() -> Typing;
+
+    fn declaration(printer: &mut Printer<Self>, local: Local, value: Option<Expr>);
+    /// Statements that have to follow a declaration.
+    fn after_declaration(_: &mut Printer<Self>, _local: Local, _value: Option<Expr>) {}
+    fn evaluation(printer: &mut Printer<Self>, expr: Expr);
+    /// A whole `return` statement, if it is not written the usual way.
+    fn special_return(_: &mut Printer<Self>, _value: Option<Expr>, _is_last: bool) -> bool {
+        false
+    }
+    fn switch(printer: &mut Printer<Self>, selector: Expr, cases: &[(Vec<Case>, Block)]);
+    /// A loop that is not a `for` or a `while`.
+    fn other_loop(printer: &mut Printer<Self>, repeated: &Loop);
+}
+
+pub struct Printer<'a, L> {
+    pub module: &'a Module,
+    pub page: Page,
+    pub names: Names,
+    pub language: L,
+    /// The function or formula being printed.
+    pub tree: &'a Tree,
+    pub function: Option<FunctionId>,
+    pub locals: Table<Local, Name>,
+    /// How many statements and blocks are open.
+    depth: usize,
+    /// The deepest statement so far.
+    pub deepest: (usize, Option<Place>),
+}
+
+impl<'a, L: Language> Printer<'a, L> {
+    pub fn new(module: &'a Module, names: Names, language: L, empty: &'a Tree) -> Self {
+        let (page, locals) = (Page::new(module.settings.minify), Table::default());
+        Printer { module, page, names, language, tree: empty, function: None, locals, depth: 0, deepest: (0, None) }
+    }
+
+    pub fn put(&mut self, text: &str) {
+        self.page.put(text);
+    }
+
+    pub fn ty(&mut self, ty: Type) {
+        L::ty(self, ty);
+    }
+
+    pub fn is_minified(&self) -> bool {
+        self.module.settings.minify
+    }
+
+    pub fn comment(&mut self, text: Option<Symbol>) {
+        text.into_iter().for_each(|text| self.page.comment(&self.module[text], false));
+    }
+
+    /// Names a function's locals and makes it the one being printed.
+    pub fn enter(&mut self, body: &'a Body) {
+        self.locals = locals::name(self.module, &self.names, body);
+        (self.tree, self.function) = (&body.tree, Some(body.id));
+    }
+
+    pub fn formula(&mut self, formula: &'a Formula, typing: Typing) {
+        let outer = (std::mem::replace(&mut self.tree, &formula.tree), self.function.take());
+        self.expression(formula.expr, typing);
+        (self.tree, self.function) = outer;
+    }
+
+    fn place(&self, origin: Option<InstId>) -> Option<Place> {
+        Some(Place { function: self.function?, inst: origin? })
+    }
+
+    /// Writes items with commas between them.
+    pub fn list<T>(&mut self, items: impl IntoIterator<Item = T>, mut each: impl FnMut(&mut Self, T)) {
+        for (index, item) in items.into_iter().enumerate() {
+            if index > 0 {
+                self.put(",");
+                self.page.soft_space(0);
+            }
+            each(self, item);
+        }
+    }
+
+    /// Writes items in round brackets.
+    pub fn bracketed<T>(&mut self, items: impl IntoIterator<Item = T>, each: impl FnMut(&mut Self, T)) {
+        self.page.open("(");
+        self.list(items, each);
+        self.page.close(")");
+    }
+}

@@ -1,0 +1,218 @@
+//! The text under construction: indentation, wrapped lines, comments, and no spare spaces when minified.
+
+use std::fmt::{Arguments, Write};
+
+use crate::back::{Mark, Printed};
+use crate::ir::Place;
+
+const WIDTH: usize = 100;
+const INDENT: &str = "    ";
+
+/// A space at which a line may break; the lower the cost, the better.
+#[derive(Clone, Copy)]
+struct Gap {
+    offset: usize,
+    cost: usize,
+}
+
+#[derive(Default)]
+pub struct Page {
+    text: String,
+    marks: Vec<Mark>,
+    minify: bool,
+    pub indent: usize,
+    /// When minified: whether a space was left out just now.
+    owes_space: bool,
+    line_start: usize,
+    line_marks: usize,
+    gaps: Vec<Gap>,
+    brackets: usize,
+    scratch: String,
+}
+
+fn is_word(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_' || !character.is_ascii()
+}
+
+/// Whether two tokens would read as one, or start a comment, without a space between them.
+fn would_fuse(last: char, next: char) -> bool {
+    (is_word(last) && is_word(next)) || (last == next && "+-&|".contains(last)) || (last == '/' && next == '*')
+}
+
+impl Page {
+    pub fn new(minify: bool) -> Self {
+        Page { minify, text: String::with_capacity(4096), ..Page::default() }
+    }
+
+    pub fn put(&mut self, text: &str) {
+        if !self.minify {
+            self.start_line();
+            return self.text.push_str(text);
+        }
+        for character in text.chars() {
+            if character == ' ' {
+                self.owes_space = true;
+                continue;
+            }
+            if std::mem::take(&mut self.owes_space) && self.text.ends_with(|last| would_fuse(last, character)) {
+                self.text.push(' ');
+            }
+            self.text.push(character);
+        }
+    }
+
+    pub fn format(&mut self, arguments: Arguments) {
+        self.with(|text| text.write_fmt(arguments).unwrap_or_default());
+    }
+
+    /// Puts what `write` adds to an empty string.
+    pub fn with(&mut self, write: impl FnOnce(&mut String)) {
+        let mut scratch = std::mem::take(&mut self.scratch);
+        scratch.clear();
+        write(&mut scratch);
+        self.put(&scratch);
+        self.scratch = scratch;
+    }
+
+    fn start_line(&mut self) {
+        if self.text.len() == self.line_start {
+            (0..self.indent).for_each(|_| self.text.push_str(INDENT));
+        }
+    }
+
+    /// A space where a long line may break. Among gaps in the same brackets, a low `rank` goes first.
+    pub fn soft_space(&mut self, rank: usize) {
+        if !self.minify {
+            self.gaps.push(Gap { offset: self.text.len(), cost: 16 * self.brackets + rank });
+        }
+        self.put(" ");
+    }
+
+    pub fn open(&mut self, bracket: &str) {
+        self.put(bracket);
+        self.brackets += 1;
+    }
+
+    pub fn close(&mut self, bracket: &str) {
+        self.put(bracket);
+        self.brackets -= 1;
+    }
+
+    /// Where the next text will start.
+    pub fn offset(&mut self) -> usize {
+        if !self.minify {
+            self.start_line();
+        }
+        self.text.len()
+    }
+
+    /// Ties the text since `start`, which is on this line, to an instruction.
+    pub fn mark(&mut self, start: usize, place: Option<Place>) {
+        if let Some(place) = place {
+            let start = start + usize::from(self.text[start..].starts_with(' '));
+            self.marks.push(Mark { bytes: start..self.text.len(), place });
+        }
+    }
+
+    pub fn line(&mut self, text: &str) {
+        self.put(text);
+        self.end_line();
+    }
+
+    pub fn end_line(&mut self) {
+        if self.minify {
+            self.owes_space = true;
+            return;
+        }
+        if self.text.len() - self.line_start > WIDTH {
+            self.wrap();
+        }
+        self.text.push('\n');
+        self.gaps.clear();
+        (self.line_start, self.line_marks) = (self.text.len(), self.marks.len());
+    }
+
+    /// A preprocessor line, which keeps its line break when minified.
+    pub fn directive(&mut self, text: &str) {
+        self.text.push_str(text);
+        self.text.push('\n');
+        self.line_start = self.text.len();
+    }
+
+    /// One empty line, except at the start of the text or of a block.
+    pub fn blank_line(&mut self) {
+        if !self.minify && !self.text.is_empty() && !self.text.ends_with("\n\n") && !self.text.ends_with("{\n") {
+            self.end_line();
+        }
+    }
+
+    /// Writes line comments. A `trailing` one of a single line goes at the end of the line before.
+    pub fn comment(&mut self, text: &str, trailing: bool) {
+        if self.minify {
+            return;
+        }
+        // Any of these ends a comment in WGSL, and a final backslash would continue one in GLSL.
+        let is_break =
+            |character| matches!(character, '\n' | '\r' | '\x0b' | '\x0c' | '\u{85}' | '\u{2028}' | '\u{2029}');
+        let text = text.replace("\r\n", "\n");
+        if trailing && !text.contains(is_break) && self.text.ends_with('\n') && !self.text.ends_with("\n\n") {
+            self.text.pop();
+            self.text.push(' ');
+            self.line_start = 0;
+        }
+        let is_padded = text.split(is_break).any(|line| line.starts_with([' ', '\t']))
+            && text.split(is_break).all(|line| !line.starts_with(char::is_alphanumeric));
+        for line in text.split(is_break) {
+            let line = line.trim_end_matches(|last: char| last == '\\' || last.is_whitespace() || last.is_control());
+            self.put(if is_padded || line.is_empty() || line.starts_with('/') { "//" } else { "// " });
+            self.text.extend(line.chars().filter(|&character| character == '\t' || !character.is_control()));
+            self.text.push('\n');
+            self.line_start = self.text.len();
+        }
+    }
+
+    /// The gaps at which the current line breaks: each time the cheapest that leaves it well filled.
+    fn breaks(&self) -> Vec<usize> {
+        let (mut breaks, mut start, mut gaps) = (Vec::new(), self.line_start, &self.gaps[..]);
+        let narrowest = WIDTH / 2;
+        let mut room = WIDTH.max(self.indent * INDENT.len() + narrowest);
+        while self.text.len() - start > room && !gaps.is_empty() {
+            let fitting = gaps.partition_point(|gap| gap.offset - start <= room).max(1);
+            let cost = |gap: &Gap| gap.cost + if gap.offset - start < room / 3 { 40 } else { 0 };
+            let best = (0..fitting).rev().min_by_key(|&index| cost(&gaps[index])).unwrap_or(0);
+            breaks.push(gaps[best].offset);
+            (start, gaps) = (gaps[best].offset + 1, &gaps[best + 1..]);
+            room = WIDTH.saturating_sub((self.indent + 1) * INDENT.len()).max(narrowest);
+        }
+        breaks
+    }
+
+    fn wrap(&mut self) {
+        let (breaks, line) = (self.breaks(), self.text.split_off(self.line_start));
+        // A line that opens a block is indented further, so that it stands apart from the block.
+        let margin = INDENT.repeat(self.indent + if line.ends_with('{') { 2 } else { 1 });
+        let mut start = 0;
+        for offset in breaks.iter().map(|offset| offset - self.line_start) {
+            self.text.extend([&line[start..offset], "\n", &margin]);
+            start = offset + 1;
+        }
+        self.text.push_str(&line[start..]);
+        let moved = |offset: usize| offset + margin.len() * breaks.partition_point(|&gap| gap < offset);
+        for mark in &mut self.marks[self.line_marks..] {
+            mark.bytes = moved(mark.bytes.start)..moved(mark.bytes.end);
+        }
+    }
+
+    /// Adds another page's text, as whole lines.
+    pub fn append(&mut self, other: Page) {
+        let shift = self.text.len();
+        let moved = |mark: Mark| Mark { bytes: mark.bytes.start + shift..mark.bytes.end + shift, ..mark };
+        self.marks.extend(other.marks.into_iter().map(moved));
+        self.text.push_str(&other.text);
+        (self.line_start, self.line_marks) = (self.text.len(), self.marks.len());
+    }
+
+    pub fn finish(self) -> Printed {
+        Printed { text: self.text, marks: self.marks }
+    }
+}

@@ -1,0 +1,186 @@
+//! Statements and blocks.
+
+use super::{Language, Precedence, Printer, Typing};
+use crate::back::restructure::{Block, Expr, Form, Kind, Loop, Statement, Stmt};
+use crate::ir::Type;
+use crate::ops::{Op, Spelling};
+
+impl<L: Language> Printer<'_, L> {
+    /// `{ … }`, leaving the line open.
+    pub fn block(&mut self, block: Block) {
+        self.braces(self.tree.is_empty(block), |printer| printer.statements(block));
+    }
+
+    pub fn braces(&mut self, is_empty: bool, content: impl FnOnce(&mut Self)) {
+        if is_empty {
+            return self.put("{}");
+        }
+        self.page.line("{");
+        self.page.indent += 1;
+        self.depth += 1;
+        content(self);
+        self.depth -= 1;
+        self.page.indent -= 1;
+        self.put("}");
+    }
+
+    /// The block of an `if` or a loop. One that an `else` follows keeps its braces around anything but a simple statement.
+    pub fn body(&mut self, block: Block, precedes_else: bool) {
+        let is_entry = self.function.is_some_and(|id| self.module.functions[id].entry.is_some());
+        let can_stand_alone = |statement: &Statement| match statement.kind {
+            Stmt::Declare(..) => false,
+            Stmt::Return(_) => !is_entry,
+            Stmt::If(..) | Stmt::Loop(_) => !precedes_else,
+            _ => true,
+        };
+        self.put(" ");
+        match &self.tree[block].list[..] {
+            [only] if L::IS_C_LIKE && self.is_minified() && can_stand_alone(only) => self.statement(only, false),
+            _ => self.block(block),
+        }
+    }
+
+    pub fn statements(&mut self, block: Block) {
+        let list = &self.tree[block].list;
+        for (index, statement) in list.iter().enumerate() {
+            let is_heading = |statement: &Statement| matches!(statement.kind, Stmt::Comment { trailing: false, .. });
+            let before = index.checked_sub(1).map(|before| &list[before]);
+            let is_loop = |statement: &Statement| matches!(statement.kind, Stmt::Loop(_));
+            let is_trailing = matches!(statement.kind, Stmt::Comment { trailing: true, .. });
+            if before
+                .is_some_and(|before| !is_heading(before) && !is_trailing && (is_heading(statement) || is_loop(before)))
+            {
+                self.page.blank_line();
+            }
+            self.statement(statement, self.depth == 1 && index + 1 == list.len());
+        }
+    }
+
+    fn statement(&mut self, statement: &Statement, is_last: bool) {
+        let place = self.place(statement.origin);
+        match &statement.kind {
+            Stmt::Comment { text, trailing } => return self.page.comment(&self.module[*text], *trailing),
+            Stmt::Return(value) if L::special_return(self, *value, is_last) => return,
+            Stmt::If(..) | Stmt::Switch(..) | Stmt::Loop(_) => self.compound(statement),
+            _ => {
+                self.simple(statement);
+                self.put(";");
+            }
+        }
+        self.page.end_line();
+        if let Stmt::Declare(local, value) = statement.kind {
+            L::after_declaration(self, local, value);
+        }
+        if self.depth >= self.deepest.0 {
+            self.deepest = (self.depth + 1, place.or(self.deepest.1));
+        }
+    }
+
+    fn compound(&mut self, statement: &Statement) {
+        self.depth += 1;
+        let (start, place) = (self.page.offset(), self.place(statement.origin));
+        let keyword = |printer: &mut Self, word: &str| {
+            printer.put(word);
+            printer.page.mark(start, place);
+        };
+        match &statement.kind {
+            &Stmt::If(condition, [then, otherwise]) => {
+                keyword(self, "if");
+                self.condition(condition);
+                self.body(then, !self.tree.is_empty(otherwise));
+                self.otherwise(otherwise);
+            }
+            Stmt::Switch(selector, cases) => {
+                keyword(self, "switch");
+                L::switch(self, *selector, cases);
+            }
+            Stmt::Loop(repeated @ Loop { form: Form::Header, .. }) if !self.tree.is_empty(repeated.continuing) => {
+                keyword(self, "for");
+                self.for_header(repeated);
+                self.body(repeated.body, false);
+            }
+            &Stmt::Loop(Loop { condition: Some(condition), body, .. }) => {
+                keyword(self, "while");
+                self.condition(condition);
+                self.body(body, false);
+            }
+            Stmt::Loop(repeated) => L::other_loop(self, repeated),
+            _ => {}
+        }
+        self.depth -= 1;
+    }
+
+    fn otherwise(&mut self, block: Block) {
+        match &self.tree[block].list[..] {
+            [] => {}
+            [only @ Statement { kind: Stmt::If(..), .. }] => {
+                self.put(" else ");
+                self.compound(only);
+            }
+            _ => {
+                self.put(" else");
+                self.body(block, false);
+            }
+        }
+    }
+
+    /// A space, then the expression of an `if`, `while` or `switch`.
+    pub fn condition(&mut self, condition: Expr) {
+        self.put(" ");
+        self.enclosed(condition, Typing::Inferred, L::IS_C_LIKE);
+    }
+
+    fn for_header(&mut self, repeated: &Loop) {
+        let tree = self.tree;
+        self.page.open(" (");
+        repeated.start.iter().flat_map(|&start| &tree[start].list).for_each(|start| self.simple(start));
+        self.put(";");
+        if let Some(condition) = repeated.condition {
+            self.page.soft_space(0);
+            self.expression(condition, Typing::Inferred);
+        }
+        self.put(";");
+        self.page.soft_space(0);
+        self.list(&tree[repeated.continuing].list, Self::simple);
+        self.page.close(")");
+    }
+
+    /// A statement without blocks, less its semicolon.
+    fn simple(&mut self, statement: &Statement) {
+        let start = self.page.offset();
+        match statement.kind {
+            Stmt::Declare(local, value) => L::declaration(self, local, value),
+            Stmt::Assign { target, op, value } => self.assignment(target, op, value),
+            Stmt::Evaluate(expr) => L::evaluation(self, expr),
+            Stmt::Break => self.put("break"),
+            Stmt::Continue => self.put("continue"),
+            Stmt::Discard => self.put("discard"),
+            Stmt::Return(None) => self.put("return"),
+            Stmt::Return(Some(value)) => {
+                self.put("return ");
+                self.expression(value, L::assigned());
+            }
+            _ => unreachable!("restructuring leaves no other simple statement"),
+        }
+        self.page.mark(start, self.place(statement.origin));
+    }
+
+    fn assignment(&mut self, target: Expr, op: Option<Op>, value: Expr) {
+        self.expression(target, Typing::Inferred);
+        let Some(Spelling::Infix(symbol, _)) = op.map(|op| op.def().wgsl) else {
+            self.put(" = ");
+            return self.expression(value, L::assigned());
+        };
+        let is_one = match (self.tree[value].kind, self.tree.stored(target)) {
+            (Kind::Literal { bits, .. }, Type::Scalar(scalar)) if scalar.is_integer() || L::IS_C_LIKE => {
+                scalar.decode(bits) == 1.0
+            }
+            _ => false,
+        };
+        if is_one && matches!(op, Some(Op::Add | Op::Sub)) && self.precedence(target) == Precedence::Primary {
+            return self.put(if op == Some(Op::Add) { "++" } else { "--" });
+        }
+        [" ", symbol, "= "].into_iter().for_each(|text| self.put(text));
+        self.expression(value, L::assigned());
+    }
+}

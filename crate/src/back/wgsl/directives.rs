@@ -1,0 +1,85 @@
+//! `enable`, `requires` and `diagnostic`.
+
+use super::Wgsl;
+use crate::back::Flavour;
+use crate::back::text::{Printer, Usage};
+use crate::ir::{Builtin, FunctionId, Io, Module, Scalar, Table};
+use crate::ops::{Effect, Op};
+
+impl Printer<'_, Wgsl> {
+    pub(super) fn directives(&mut self, usage: &Usage) {
+        let (module, settings) = (self.module, &self.module.settings);
+        let mut enables: Vec<&str> = settings.enables.iter().map(|&name| &module[name]).collect();
+        for needed in needed_extensions(module, usage) {
+            enables.extend((!enables.contains(&needed)).then_some(needed));
+        }
+        // naga has subgroups without being asked, and refuses to be.
+        enables.retain(|&name| self.language.flavour == Flavour::Browser || name != "subgroups");
+        let requires = settings.requires.iter().map(|&name| &module[name]);
+        let requires = requires.filter(|_| self.language.flavour == Flavour::Browser).collect();
+        for (keyword, names) in [("enable ", enables), ("requires ", requires)] {
+            if !names.is_empty() {
+                self.put(keyword);
+                self.list(names, Self::put);
+                self.page.line(";");
+            }
+        }
+        let mut filters: Vec<(&str, &str)> =
+            settings.filters.iter().map(|filter| (&module[filter.severity], &module[filter.rule])).collect();
+        for (effect, rule) in [(Effect::Derivative, "derivative_uniformity"), (Effect::Subgroup, "subgroup_uniformity")]
+        {
+            let is_wanted = settings.relaxed_uniformity && usage.ops.iter().any(|op| op.def().effect == effect);
+            let is_known = effect == Effect::Derivative || self.language.flavour == Flavour::Browser;
+            if is_wanted && is_known && filters.iter().all(|filter| filter.1 != rule) && may_diverge(module, effect) {
+                filters.push(("off", rule));
+            }
+        }
+        for (severity, rule) in filters {
+            self.diagnostic(severity, rule);
+            self.page.line(";");
+        }
+    }
+
+    pub(super) fn diagnostic(&mut self, severity: &str, rule: &str) {
+        let lexicon = self.names.lexicon;
+        let rule: Vec<_> = rule.splitn(2, '.').map(|part| lexicon.identifier(part)).collect();
+        self.page.format(format_args!("diagnostic({}, {})", lexicon.identifier(severity), rule.join(".")));
+    }
+}
+
+fn needed_extensions(module: &Module, usage: &Usage) -> Vec<&'static str> {
+    let entries = module.entry_points().filter_map(|(_, function)| function.entry.as_ref());
+    let direct = entries.flat_map(|entry| entry.inputs.iter().chain([&entry.output]).flatten());
+    let structs = module.types.structs().filter(|(id, _)| usage.structs[*id] > 0);
+    let members = structs.flat_map(|(_, definition)| definition.members.iter().flat_map(|member| &member.io));
+    let for_io = direct.chain(members).filter_map(|io| match io {
+        Io::Location(location) => location.blend_source.map(|_| "dual_source_blending"),
+        Io::Builtin { builtin: Builtin::ClipDistances, .. } => Some("clip_distances"),
+        Io::Builtin { builtin: Builtin::PrimitiveIndex, .. } => Some("primitive_index"),
+        Io::Builtin { builtin, .. } => builtin.name().contains("subgroup").then_some("subgroups"),
+    });
+    let has_subgroups = usage.ops.iter().any(|op| op.def().effect == Effect::Subgroup);
+    let for_code = [(usage.has_scalar(Scalar::F16), "f16"), (has_subgroups, "subgroups")];
+    for_code.into_iter().filter_map(|(is_needed, name)| is_needed.then_some(name)).chain(for_io).collect()
+}
+
+/// Whether an op with this effect may run under any condition: inside control flow, or after an early return.
+fn may_diverge(module: &Module, effect: Effect) -> bool {
+    let mut has_effect = Table::<FunctionId, bool>::default();
+    for id in module.callees_first() {
+        let function = &module.functions[id];
+        let mut has_returned = false;
+        for inst in function.walk() {
+            let op = function[inst].op;
+            let is_nested = function.region_of(inst) != function.body();
+            if op.def().effect == effect || matches!(op, Op::Call(callee) if has_effect[callee]) {
+                if is_nested || has_returned {
+                    return true;
+                }
+                has_effect[id] = true;
+            }
+            has_returned |= op == Op::Return;
+        }
+    }
+    false
+}
