@@ -1,1 +1,68 @@
-//! Placeholder.
+//! The one rule that numbers resources.
+//!
+//! 1. A resource keeps the group and binding that the source gave it.
+//! 2. Every other one takes the lowest free binding from where its search starts. The block of loose uniforms goes
+//!    first, then the rest as they were declared.
+//!
+//! | Resource | Starts at |
+//! |---|---|
+//! | One whose stated binding an earlier one has, as OpenGL allows | that binding |
+//! | The sampler half of a combined sampler with a stated binding | that binding + [`SAMPLER_OFFSET`] |
+//! | Push constants | group 0, [`PUSH_CONSTANT_BINDING`] |
+//! | Anything else | group 0, binding 0 |
+//!
+//! The fixed numbers let a vertex and a fragment shader that were compiled apart share one layout.
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::{Binding, GlobalId, Module, Space, Table};
+
+const SAMPLER_OFFSET: u32 = 100;
+const PUSH_CONSTANT_BINDING: u32 = 200;
+
+/// The binding of every resource. Loose uniforms, textures aside, all have that of their block.
+pub(crate) fn assign(module: &Module) -> Table<GlobalId, Option<Binding>> {
+    let resources = || module.globals.iter().filter_map(|(id, global)| Some((id, global.ty, global.resource()?)));
+    let (mut bindings, mut taken) = (Table::<GlobalId, Option<Binding>>::default(), Taken::default());
+    // WGSL lets entry points use one binding for different things. Only GLSL and SPIR-V relax uniformity.
+    let may_share = !module.settings.relaxed_uniformity;
+    let is_loose = |id: GlobalId| module.globals[id].ty.space().is_some() && module.globals[id].resource().is_some_and(|it| it.loose);
+    for (id, _, resource) in resources().filter(|(id, _, resource)| resource.sampler_of.is_none() && !is_loose(*id)) {
+        bindings[id] = resource.binding.filter(|&stated| taken.claim(stated) || may_share);
+    }
+    let first = Binding { group: 0, binding: 0 };
+    let block = resources().any(|(id, ..)| is_loose(id)).then(|| taken.claim_from(first));
+    for (id, ty, resource) in resources() {
+        let stated_texture = resource.sampler_of.and_then(|texture| {
+            module.globals[texture].resource()?.binding.map(|stated| bindings[texture].unwrap_or(stated))
+        });
+        let start = match (stated_texture, resource.binding) {
+            (Some(texture), _) => Binding { binding: texture.binding.saturating_add(SAMPLER_OFFSET), ..texture },
+            (None, Some(stated)) => stated,
+            (None, None) if ty.space() == Some(Space::PushConstant) => Binding { binding: PUSH_CONSTANT_BINDING, ..first },
+            (None, None) => first,
+        };
+        bindings[id] = if is_loose(id) { block } else { bindings[id].or_else(|| Some(taken.claim_from(start))) };
+    }
+    bindings
+}
+
+/// For each binding in use, a number below which nothing from it upwards is free.
+#[derive(Default)]
+struct Taken(FxHashMap<Binding, u32>);
+
+impl Taken {
+    fn claim(&mut self, binding: Binding) -> bool {
+        self.0.insert(binding, binding.binding.wrapping_add(1)).is_none()
+    }
+
+    fn claim_from(&mut self, start: Binding) -> Binding {
+        let mut free = start;
+        while let Some(&next) = self.0.get(&free) {
+            free.binding = next;
+        }
+        self.claim(free);
+        self.0.insert(start, free.binding.wrapping_add(1));
+        free
+    }
+}

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::options::{Stage, keywords};
+use crate::options::{Origin, Stage, keywords};
 
 /// Everything needed to wire up the WGSL output of a compilation.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -12,10 +12,15 @@ use crate::options::{Stage, keywords};
 pub struct Reflection {
     /// The version of this format.
     pub version: u32,
+    /// Where the source counts a fragment's position from. The WGSL draws the same picture, upright, either way.
+    pub origin: Origin,
     pub entry_points: Vec<EntryPointInfo>,
     /// Sorted by group, then binding.
     pub bindings: Vec<BindingInfo>,
     pub overrides: Vec<OverrideInfo>,
+    /// The members of a WGSL source's `var<immediate>`, which has no binding.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub immediates: Option<Vec<MemberInfo>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -140,6 +145,9 @@ pub struct MemberInfo {
     /// The initial value that the source gives a uniform, column by column. The host has to write it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub default: Option<Vec<f64>>,
+    /// `target-size` if the host has to write the render target's width and height here, for the y flip.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub role: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
