@@ -6,11 +6,12 @@ use super::Result;
 use super::edit::functions_with;
 use super::loose::evaluate;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Builder, FragmentId, Function, FunctionId, GlobalKind, Initializer, Module, Type, Value};
+use crate::ir::{Builder, Fragment, FragmentId, Function, FunctionId, GlobalKind, Initializer, Module, Type, Value};
 use crate::ops::{self, Op};
 use crate::source::Span;
 
-pub fn make_helpers(module: &mut Module) -> Result<()> {
+/// `keep` names the fragments that the target has a function for.
+pub fn fragments_to_functions(module: &mut Module, keep: impl Fn(&Fragment) -> bool) -> Result<()> {
     fold_initializers(module)?;
     let mut helpers = FxHashMap::<(FragmentId, Vec<Type>), FunctionId>::default();
     let mut pending = functions_with(module, |_, inst| matches!(inst.op, Op::Fragment(_)));
@@ -19,7 +20,11 @@ pub fn make_helpers(module: &mut Module) -> Result<()> {
         for id in module.functions[user].walk().collect::<Vec<_>>() {
             let (function, inst) = (&module.functions[user], &module.functions[user][id]);
             let Op::Fragment(fragment) = inst.op else { continue };
-            let (types, result, span) = (inst.args.iter().map(|&arg| module.type_of(function, arg)).collect(), inst.ty, inst.span);
+            if keep(&module.fragments[fragment]) {
+                continue;
+            }
+            let (types, result, span) =
+                (inst.args.iter().map(|&arg| module.type_of(function, arg)).collect(), inst.ty, inst.span);
             let helper = *helpers.entry((fragment, types)).or_insert_with_key(|(_, types)| {
                 let helper = helper(module, fragment, types, result, span);
                 pending.push(helper);
@@ -33,9 +38,12 @@ pub fn make_helpers(module: &mut Module) -> Result<()> {
 
 fn helper(module: &mut Module, id: FragmentId, types: &[Type], result: Type, span: Span) -> FunctionId {
     let fragment = module.fragments[id].clone();
-    let mut generic: Vec<Type> = types.iter().zip(&fragment.params).filter(|(_, param)| param.ty.is_none()).map(|it| *it.0).collect();
+    let mut generic: Vec<Type> =
+        types.iter().zip(&fragment.params).filter(|(_, param)| param.ty.is_none()).map(|it| *it.0).collect();
     generic.dedup();
-    let suffixes = generic.into_iter().map(|ty| format!("_{}", module.type_name(ty).replace("<f32>", "f").replace(['<', '>'], "")));
+    let suffixes = generic
+        .into_iter()
+        .map(|ty| format!("_{}", module.type_name(ty).replace("<f32>", "f").replace(['<', '>'], "")));
     let name = module.symbol(&suffixes.fold(fragment.name.to_string(), |name, suffix| name + &suffix));
     let mut builder = Builder::new(module, Function::new(name, result, Span::NONE));
     builder.span = span;

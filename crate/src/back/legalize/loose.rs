@@ -6,27 +6,39 @@ use super::LooseBlock;
 use super::edit::{edit, functions_with};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{
-    Build, Const, Global, GlobalId, GlobalKind, Initializer, Layout, Member, Module, Resource, Space, StructType, Type, Value,
+    Build, Const, Global, GlobalId, GlobalKind, Initializer, Layout, Member, Module, Resource, Space, StructType, Type,
+    Value,
 };
 use crate::ops;
 
-pub fn gather(module: &mut Module, target_size: Option<GlobalId>, warnings: &mut Vec<Diagnostic>) -> Option<LooseBlock> {
-    let is_loose = |global: &Global| global.ty.space().is_some() && global.resource().is_some_and(|resource| resource.loose);
-    let loose: Vec<_> = module.globals.iter().filter(|(_, global)| is_loose(global)).map(|(id, global)| (id, global.clone())).collect();
+pub const LOOSE_STRUCT: &str = "Uniforms";
+pub const LOOSE_BLOCK: &str = "uniforms";
+
+pub fn gather(
+    module: &mut Module,
+    target_size: Option<GlobalId>,
+    warnings: &mut Vec<Diagnostic>,
+) -> Option<LooseBlock> {
+    let is_loose =
+        |global: &Global| global.ty.space().is_some() && global.resource().is_some_and(|resource| resource.loose);
+    let loose: Vec<_> =
+        module.globals.iter().filter(|(_, global)| is_loose(global)).map(|(id, global)| (id, global.clone())).collect();
     let (block, span) = loose.first().map(|(id, global)| (*id, global.span))?;
     let members = loose.iter().map(|(_, global)| Member {
         comment: global.comment,
         ..Member::new(global.name, global.ty.pointee().unwrap_or_default())
     });
-    let definition = StructType { name: module.symbol("Uniforms"), members: members.collect(), size: None, comment: None };
+    let definition =
+        StructType { name: module.symbol(LOOSE_STRUCT), members: members.collect(), size: None, comment: None };
     let ty = Type::pointer(Space::Uniform, module.types.structure(definition));
     let kind = GlobalKind::Resource(Resource { layout: Layout::Std140, loose: true, ..Resource::default() });
     loose.iter().for_each(|(id, _)| module.globals.remove(*id));
     // It takes the place of the first, and so is printed where the source declared its uniforms.
-    let global = Global::new(module.symbol("uniforms"), ty, kind, span);
+    let global = Global::new(module.symbol(LOOSE_BLOCK), ty, kind, span);
     module.globals.set(block, Some(global.into()));
 
-    let positions: FxHashMap<Value, usize> = loose.iter().enumerate().map(|(position, (id, _))| ((*id).into(), position)).collect();
+    let positions: FxHashMap<Value, usize> =
+        loose.iter().enumerate().map(|(position, (id, _))| ((*id).into(), position)).collect();
     for function in functions_with(module, |_, inst| inst.args.iter().any(|arg| positions.contains_key(arg))) {
         edit(module, function, |editor| {
             for id in editor.insts() {
@@ -44,9 +56,14 @@ pub fn gather(module: &mut Module, target_size: Option<GlobalId>, warnings: &mut
         let Some(init) = &global.init else { continue };
         defaults.extend(evaluate(module, init).map(|value| (position, value)));
         let message = format!("a WGSL uniform has no initial value: the host has to write `{}`", &module[global.name]);
-        warnings.push(Diagnostic::warning(global.span, message).with_note("the reflection gives the value as `default`"));
+        warnings
+            .push(Diagnostic::warning(global.span, message).with_note("the reflection gives the value as `default`"));
     }
-    Some(LooseBlock { global: block, defaults, target_size: target_size.and_then(|id| positions.get(&id.into()).copied()) })
+    Some(LooseBlock {
+        global: block,
+        defaults,
+        target_size: target_size.and_then(|id| positions.get(&id.into()).copied()),
+    })
 }
 
 /// The value of an initialiser that uses no override.
@@ -54,7 +71,8 @@ pub fn evaluate(module: &mut Module, init: &Initializer) -> Option<Const> {
     let value = match init {
         Initializer::Value(value) => *value,
         Initializer::Apply(op, ty, args) => {
-            let args: Vec<Value> = args.iter().map(|arg| evaluate(module, arg).map(Value::Const)).collect::<Option<_>>()?;
+            let args: Vec<Value> =
+                args.iter().map(|arg| evaluate(module, arg).map(Value::Const)).collect::<Option<_>>()?;
             ops::fold(module, *op, *ty, &args)?
         }
     };

@@ -12,10 +12,13 @@ mod stored;
 
 use rustc_hash::FxHashMap;
 
-pub(super) use self::loose::evaluate;
+pub(super) use self::coordinates::convert;
+pub(super) use self::fragments::fragments_to_functions;
+pub(super) use self::loose::{LOOSE_BLOCK, LOOSE_STRUCT, evaluate};
 use super::{Flavour, bindings};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Const, GlobalId, GlobalKind, Module, Scalar, Space, Type};
+use crate::options::{DepthRange, Origin};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -37,7 +40,7 @@ pub(super) struct LooseBlock {
 pub(super) fn interface(module: &Module, flavour: Flavour, warnings: &mut Vec<Diagnostic>) -> Result<Interface> {
     let mut module = module.clone();
     stage_io::flatten(&mut module, warnings)?;
-    let target_size = coordinates::convert(&mut module, warnings);
+    let target_size = convert(&mut module, Origin::TopLeft, DepthRange::ZeroToOne, warnings);
     let loose = loose::gather(&mut module, target_size, warnings);
     access::narrow(&mut module);
     handles::split_arrays(&mut module, warnings)?;
@@ -52,7 +55,7 @@ pub(super) fn interface(module: &Module, flavour: Flavour, warnings: &mut Vec<Di
 pub(super) fn legalize(module: &Module, flavour: Flavour, diagnostics: &mut Vec<Diagnostic>) -> Option<Module> {
     let legal = interface(module, flavour, diagnostics).and_then(|Interface { mut module, .. }| {
         buffers::lay_out(&mut module)?;
-        fragments::make_helpers(&mut module)?;
+        fragments_to_functions(&mut module, |_| false)?;
         debug_assert_eq!(crate::ir::verify(&module), Ok(()));
         Ok(module)
     });
@@ -90,9 +93,14 @@ fn refuse_doubles(module: &Module) -> Result<()> {
     let is_double = |ty: Type| ty.pointee().unwrap_or(ty).scalar() == Some(Scalar::F64);
     let in_functions = module.functions.iter().flat_map(|(_, function)| {
         let insts = function.walk().map(move |id| &function[id]);
-        let uses = |inst: &&crate::ir::Inst| is_double(inst.ty) || inst.args.iter().any(|&arg| is_double(module.type_of(function, arg)));
+        let uses = |inst: &&crate::ir::Inst| {
+            is_double(inst.ty) || inst.args.iter().any(|&arg| is_double(module.type_of(function, arg)))
+        };
         insts.filter(uses).map(|inst| inst.span)
     });
     let in_globals = module.globals.iter().filter(|(_, global)| is_double(global.ty)).map(|(_, global)| global.span);
-    in_functions.chain(in_globals).next().map_or(Ok(()), |span| Err(Diagnostic::error(span, "WebGPU has no 64-bit floats")))
+    in_functions
+        .chain(in_globals)
+        .next()
+        .map_or(Ok(()), |span| Err(Diagnostic::error(span, "WebGPU has no 64-bit floats")))
 }

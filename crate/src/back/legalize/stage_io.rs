@@ -7,11 +7,11 @@ use super::coordinates::is_position;
 use super::edit::{Editor, Retyping, edit};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{
-    Build, Builtin, EntryPoint, FunctionId, Interpolation, Io, Location, Member, Module, Scalar, StructId, StructType, Type,
-    Value,
+    Build, Builtin, EntryPoint, FunctionId, Interpolation, Io, Location, Member, Module, Scalar, StructId, StructType,
+    Type, Value,
 };
 use crate::ops::Op;
-use crate::options::{Origin, Stage};
+use crate::options::Stage;
 use crate::source::Span;
 
 /// Locations in one input or output. No GPU has as many.
@@ -55,12 +55,9 @@ impl Flattener<'_> {
             let name = editor.function[param].name.unwrap_or_else(|| editor.module.symbol("input"));
             let whole = Member { io, ..Member::new(name, ty) };
             let leaves = self.leaves(editor.module, &whole, is_varying)?;
-            // The y flip looks for the position among the parameters.
-            let hides_position = io.is_none() && editor.module.settings.origin == Origin::BottomLeft;
-            let hides_position = hides_position && leaves.iter().any(|leaf| is_position(leaf.io));
             match &leaves[..] {
                 [leaf] if leaf.ty == ty && !is_missing(leaf) => entry.inputs.push(leaf.io),
-                _ if !hides_position && self.keeps_struct(editor.module, &whole, &leaves) => entry.inputs.push(None),
+                _ if self.keeps_struct(editor.module, &whole, &leaves) => entry.inputs.push(None),
                 _ => {
                     let mut values = Vec::new();
                     for leaf in &leaves {
@@ -87,7 +84,10 @@ impl Flattener<'_> {
             self.warn("WebGPU cannot force depth tests to run before the fragment shader");
         }
         let (ty, is_vertex) = (editor.function.result, self.stage == Stage::Vertex);
-        let whole = Member { io: entry.output, ..Member::new(entry.output_name.unwrap_or_else(|| editor.module.symbol("output")), ty) };
+        let whole = Member {
+            io: entry.output,
+            ..Member::new(entry.output_name.unwrap_or_else(|| editor.module.symbol("output")), ty)
+        };
         let mut leaves = if ty == Type::Void { Vec::new() } else { self.leaves(editor.module, &whole, is_vertex)? };
         drop_lone_blend_source(&mut leaves);
         let lacks_position = is_vertex && !leaves.iter().any(|leaf| is_position(leaf.io));
@@ -95,19 +95,25 @@ impl Flattener<'_> {
             _ if lacks_position => self.warn("this vertex shader gives no position, and WebGPU needs one: it is zero"),
             [] => return Ok(()),
             [leaf] if leaf.ty == ty && !is_missing(leaf) => {
- entry.output = leaf.io;
- return Ok(());
-}
+                entry.output = leaf.io;
+                return Ok(());
+            }
             _ if self.keeps_struct(editor.module, &whole, &leaves) => return Ok(()),
             _ => {}
         }
         if leaves.iter().any(is_missing) {
             self.warn("WebGPU has no point size: points are one pixel wide");
         }
-        let position = Member { io: Some(Io::builtin(Builtin::Position)), ..Member::new(editor.module.symbol("position"), Type::Vector(Scalar::F32, 4)) };
-        let members: Vec<Member> = leaves.iter().filter(|leaf| !is_missing(leaf)).cloned().chain(lacks_position.then_some(position)).collect();
+        let position = Member {
+            io: Some(Io::builtin(Builtin::Position)),
+            ..Member::new(editor.module.symbol("position"), Type::Vector(Scalar::F32, 4))
+        };
+        let members: Vec<Member> =
+            leaves.iter().filter(|leaf| !is_missing(leaf)).cloned().chain(lacks_position.then_some(position)).collect();
         let (name, comment) = match ty {
-            Type::Struct(id) if entry.output.is_none() => (editor.module.types[id].name, editor.module.types[id].comment),
+            Type::Struct(id) if entry.output.is_none() => {
+                (editor.module.types[id].name, editor.module.types[id].comment)
+            }
             _ => (editor.module.symbol(if is_vertex { "VertexOutput" } else { "FragmentOutput" }), None),
         };
         let result = editor.module.types.structure(StructType { name, members, size: None, comment });
@@ -117,7 +123,8 @@ impl Flattener<'_> {
             let (returned, mut values) = (editor.function[id].args.first().copied(), Vec::new());
             returned.into_iter().for_each(|value| take_apart(editor, value, entry.output, &mut values));
             replaced.extend(values.iter().chain(&returned).filter_map(|value| value.inst()));
-            let mut parts: Vec<Value> = values.into_iter().zip(&leaves).filter(|(_, leaf)| !is_missing(leaf)).map(|it| it.0).collect();
+            let mut parts: Vec<Value> =
+                values.into_iter().zip(&leaves).filter(|(_, leaf)| !is_missing(leaf)).map(|it| it.0).collect();
             parts.extend(lacks_position.then(|| editor.module.zero(Type::Vector(Scalar::F32, 4))));
             let value = editor.construct(result, &parts);
             editor.rewrite(id, Op::Return, &[value]);
@@ -132,20 +139,33 @@ impl Flattener<'_> {
     fn leaves(&mut self, module: &mut Module, whole: &Member, is_varying: bool) -> Result<Vec<Member>> {
         let (name, ty) = (module[whole.name].to_owned(), whole.ty);
         if is_leaf(ty, whole.io) {
-            return Ok(vec![Member { io: whole.io.map(|io| interpolated(io, ty, is_varying)), offset: None, ..whole.clone() }]);
+            return Ok(vec![Member {
+                io: whole.io.map(|io| interpolated(io, ty, is_varying)),
+                offset: None,
+                ..whole.clone()
+            }]);
         }
         if let Some(Io::Location(Location { location, .. })) = whole.io {
             let count = module.types.locations(ty);
             if count > MAX_LOCATIONS {
-                return Err(Diagnostic::error(self.span, format!("`{name}` takes more than {MAX_LOCATIONS} locations")));
+                return Err(Diagnostic::error(
+                    self.span,
+                    format!("`{name}` takes more than {MAX_LOCATIONS} locations"),
+                ));
             }
             let last = location.saturating_add(count - 1);
-            self.warn(format!("WebGPU passes only scalars and vectors, so `{name}` is split over locations {location} to {last}"));
+            self.warn(format!(
+                "WebGPU passes only scalars and vectors, so `{name}` is split over locations {location} to {last}"
+            ));
         }
         let (mut leaves, mut io) = (Vec::new(), whole.io);
         for index in 0..module.types.part_count(ty).unwrap_or(0) {
             let part_type = module.types.part(ty, index).unwrap_or_default();
-            let mut part = if let Type::Struct(id) = ty { module.types[id].members[index].clone() } else { Member::new(module.symbol(&index.to_string()), part_type) };
+            let mut part = if let Type::Struct(id) = ty {
+                module.types[id].members[index].clone()
+            } else {
+                Member::new(module.symbol(&index.to_string()), part_type)
+            };
             if let Some(Io::Location(next)) = &mut io {
                 part.name = module.symbol(&format!("{name}_{}", &module[part.name]));
                 part.io = part.io.or(Some(Io::Location(*next)));
@@ -217,7 +237,9 @@ fn interpolated(io: Io, ty: Type, is_varying: bool) -> Io {
 /// GLSL's `index = 0` says nothing unless there is a second source.
 fn drop_lone_blend_source(leaves: &mut [Member]) {
     fn locations(leaves: &mut [Member]) -> impl Iterator<Item = &mut Location> {
-        leaves.iter_mut().filter_map(|leaf| if let Some(Io::Location(location)) = &mut leaf.io { Some(location) } else { None })
+        leaves
+            .iter_mut()
+            .filter_map(|leaf| if let Some(Io::Location(location)) = &mut leaf.io { Some(location) } else { None })
     }
     let is_dual = locations(leaves).any(|location| location.blend_source == Some(1));
     locations(leaves).for_each(|location| location.blend_source = is_dual.then(|| location.blend_source.unwrap_or(0)));
@@ -233,7 +255,8 @@ fn assemble(editor: &mut Editor, ty: Type, io: Option<Io>, leaves: &mut impl Ite
     }
     let count = editor.module.types.part_count(ty).unwrap_or(0);
     let part = |index| {
-        let (part_type, io) = (editor.module.types.part(ty, index).unwrap_or_default(), part_io(editor.module, ty, io, index));
+        let (part_type, io) =
+            (editor.module.types.part(ty, index).unwrap_or_default(), part_io(editor.module, ty, io, index));
         assemble(editor, part_type, io, leaves)
     };
     let parts: Vec<Value> = (0..count).map(part).collect();

@@ -76,7 +76,13 @@ impl Storage {
         })
     }
 
-    fn structure(&mut self, module: &mut Module, id: StructId, row_major: bool, is_buffer: bool) -> Result<Stored, String> {
+    fn structure(
+        &mut self,
+        module: &mut Module,
+        id: StructId,
+        row_major: bool,
+        is_buffer: bool,
+    ) -> Result<Stored, String> {
         let (layout, mut definition) = (self.source.structure(&module.types, id, row_major), module.types[id].clone());
         let (mut is_direct, mut end) = (true, 0);
         for (member, &offset) in definition.members.iter_mut().zip(&layout.offsets) {
@@ -106,7 +112,7 @@ impl Storage {
 /// The lanes of a vector that WGSL repeats every `stride` bytes.
 fn widened(scalar: Scalar, lanes: u8, stride: u32) -> Result<u8, String> {
     match stride / scalar.bytes() {
-        fitting if fitting == lanes.next_power_of_two().into() => Ok(lanes),
+        fitting if fitting == u32::from(lanes.next_power_of_two()) => Ok(lanes),
         fitting @ (2 | 4) => Ok(fitting as u8),
         _ => Err(format!("WGSL cannot repeat a `{}` every {stride} bytes", scalar.name())),
     }
@@ -117,7 +123,8 @@ pub fn locate(module: &Module, source: Type, stored: Type, index: usize, row_maj
     let types = &module.types;
     match (source, stored) {
         (Type::Struct(source), Type::Struct(stored)) => {
-            let (member, padding) = (&types[source].members[index], types[stored].members.len() - types[source].members.len());
+            let (member, padding) =
+                (&types[source].members[index], types[stored].members.len() - types[source].members.len());
             (index + padding, member.ty, row_major || member.row_major)
         }
         _ => (index, types.part(source, index).unwrap_or_default(), row_major),
@@ -134,7 +141,8 @@ pub fn decode(editor: &mut Editor, value: Value, source: Type, row_major: bool) 
     match (source, source.scalar().zip(source.width())) {
         _ if !needs_conversion(source, stored, row_major) => value,
         (_, Some((scalar, lanes))) => {
-            let value = if stored.width() == Some(lanes) { value } else { editor.swizzle(value, &[0, 1, 2][..lanes.into()]) };
+            let value =
+                if stored.width() == Some(lanes) { value } else { editor.swizzle(value, &[0, 1, 2][..lanes.into()]) };
             if scalar != Scalar::Bool {
                 return value;
             }
@@ -165,7 +173,8 @@ pub fn encode(editor: &mut Editor, value: Value, stored: Type, row_major: bool) 
         _ if !needs_conversion(source, stored, row_major) => value,
         (_, Some((scalar, lanes))) => {
             let is_bool = source.scalar() == Some(Scalar::Bool);
-            let value = if is_bool { editor.emit(Op::Convert, source.with_scalar(scalar), &[value]).into() } else { value };
+            let value =
+                if is_bool { editor.emit(Op::Convert, source.with_scalar(scalar), &[value]).into() } else { value };
             match lanes - source.width().unwrap_or(lanes) {
                 0 => value,
                 missing => {
