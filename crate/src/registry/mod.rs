@@ -7,6 +7,7 @@
 mod core;
 mod entry;
 mod fragment;
+pub(crate) mod graph;
 pub(crate) mod literal;
 mod stack;
 pub mod syntax;

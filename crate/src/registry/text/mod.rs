@@ -8,6 +8,7 @@ mod read;
 pub(crate) use names::Names;
 pub use print::{Line, LineKind, Mark, MarkKind, Printer, print};
 pub use read::{MAX_CONSTANT_LANES, parse};
+pub(crate) use read::{Reader, keep_ids};
 
 /// The number after `slir` on the first line.
 pub const VERSION: u32 = 1;
