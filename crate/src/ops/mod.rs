@@ -38,7 +38,25 @@ macro_rules! op_table {
             $($(#[$doc])* $carrier $payload,)*
         }
 
+        enum Ordinal {
+            $($($op,)*)*
+            $($carrier,)*
+            End,
+        }
+
         impl Op {
+            /// How many ops there are, the data that they carry aside.
+            pub const COUNT: usize = Ordinal::End as usize;
+
+            /// A number below [`Op::COUNT`], for tables by op. The data that an op carries does not change it.
+            #[inline]
+            pub fn ordinal(self) -> usize {
+                match self {
+                    $($(Op::$op => Ordinal::$op as usize,)*)*
+                    $(Op::$carrier { .. } => Ordinal::$carrier as usize,)*
+                }
+            }
+
             /// Every op that carries no data of its own.
             pub const PLAIN: &[Op] = &[$($(Op::$op,)*)*];
 

@@ -42,17 +42,21 @@ fn needs_constant(op: Op, args: &[Type], position: usize) -> bool {
 }
 
 impl Signature<'_> {
-    pub fn result(&self) -> Result<Type, String> {
+    /// Like [`Signature::result`], without the cost of a message.
+    pub fn try_result(&self) -> Option<Type> {
         let def = self.op.def();
-        let result = match self.op {
+        match self.op {
             Op::Fragment(id) => fragment::result_type(self.module, id, self.args),
             _ if self.args.len() == def.params.len() || def.accepts_count(self.args.len()) => (def.rule)(self),
             _ => None,
-        };
-        result.ok_or_else(|| {
+        }
+    }
+
+    pub fn result(&self) -> Result<Type, String> {
+        self.try_result().ok_or_else(|| {
             let found: Vec<String> = self.args.iter().map(|&ty| self.module.type_name(ty)).collect();
             let (name, found) = (self.op.name(self.module), found.join(", "));
-            match def.declares_type {
+            match self.op.def().declares_type {
                 true => format!("`{name}` cannot make {} from ({found})", self.module.type_name(self.declared)),
                 false => format!("`{name}` does not take ({found})"),
             }

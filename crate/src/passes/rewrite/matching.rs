@@ -1,0 +1,219 @@
+//! Finds the rules that match an instruction, and drafts their results.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::condition::{Condition, always};
+use super::draft::{Draft, Item};
+use super::range::Range;
+use super::rule::{Head, Rule, Term};
+use crate::ir::{Build, InstId, Scalar, Type, Value};
+use crate::ops::Op;
+use crate::registry::Stack;
+use crate::transform::Context;
+
+/// The most terms that one rule tries at one instruction. Operands that commute make the search exponential.
+const FUEL: u32 = 4096;
+
+/// A set of kinds of operand, in which some ops share a bit. It rules out most rules at a glance.
+type Kinds = u128;
+const CONSTANT: Kinds = 1;
+
+fn kind(op: Op) -> Kinds {
+    let ordinal = op.ordinal().min(op.def().flipped.unwrap_or(op).ordinal());
+    2 << (ordinal % (Kinds::BITS as usize - 1))
+}
+
+impl Head {
+    /// An op with the ordinal of any that this matches.
+    fn op(&self) -> Op {
+        match *self {
+            Head::Op(op, _) => op,
+            Head::Fragment(_) => Op::Fragment(crate::ir::Id::new(0)),
+            Head::Vector => Op::Construct,
+        }
+    }
+}
+
+pub(super) struct RuleSet {
+    rules: Vec<Rule>,
+    registries: Stack,
+    /// By the ordinal of an op: the rules that can match it, with the kinds of operand that they need.
+    by_op: Vec<Vec<(Kinds, usize)>>,
+}
+
+/// A rule whose pattern and conditions hold.
+pub(super) struct Match<'r> {
+    pub rule: &'r Rule,
+    /// `None` if the result has no type, or not the pattern's.
+    pub result: Option<(Draft, Item)>,
+}
+
+impl RuleSet {
+    pub fn new(rules: Vec<Rule>, registries: Stack) -> Self {
+        let mut by_op = vec![Vec::new(); Op::COUNT];
+        for (index, rule) in rules.iter().enumerate() {
+            let Term::Call(head, args) = &rule.terms[0] else { continue };
+            let needed = args.iter().fold(0, |needed, &arg| match &rule.terms[arg] {
+                Term::Variable(_) if !rule.conditions.iter().any(|condition| condition.needs_constant(arg, &rule.terms)) => needed,
+                Term::Call(head, _) => needed | kind(head.op()),
+                _ => needed | CONSTANT,
+            });
+            let twin = head.op().def().flipped.filter(|&twin| twin != head.op());
+            twin.into_iter().chain([head.op()]).for_each(|op| by_op[op.ordinal()].push((needed, index)));
+        }
+        RuleSet { rules, registries, by_op }
+    }
+
+    pub fn rules(&self) -> &[Rule] {
+        &self.rules
+    }
+
+    /// Offers each match in turn, and returns the first that `accept` takes.
+    pub fn find(
+        &self,
+        cx: &mut Context,
+        root: InstId,
+        with_fast: bool,
+        accept: &mut dyn FnMut(&mut Context, &Match) -> bool,
+    ) -> Option<Match<'_>> {
+        let inst = &cx[root];
+        let candidates = &self.by_op[inst.op.ordinal()];
+        if candidates.is_empty() {
+            return None;
+        }
+        let kinds = inst.args.iter().fold(0, |kinds, arg| kinds | arg.inst().map_or(CONSTANT, |id| kind(cx[id].op)));
+        let rules = candidates.iter().filter(|(needed, _)| needed & !kinds == 0).map(|&(_, index)| &self.rules[index]);
+        rules.filter(|rule| with_fast || rule.is_exact).find_map(|rule| {
+            let values = smallvec![root.into(); rule.result];
+            Search { rule, registries: &self.registries, values, fuel: FUEL }.from(cx, 0, accept)
+        })
+    }
+}
+
+struct Search<'r> {
+    rule: &'r Rule,
+    registries: &'r Stack,
+    /// What each term of the pattern has to match.
+    values: SmallVec<[Value; 12]>,
+    fuel: u32,
+}
+
+impl<'r> Search<'r> {
+    /// Matches the terms from `index` on.
+    fn from(&mut self, cx: &mut Context, index: usize, accept: &mut dyn FnMut(&mut Context, &Match) -> bool) -> Option<Match<'r>> {
+        let rule = self.rule;
+        self.fuel = self.fuel.checked_sub(1)?;
+        if index == rule.result {
+            rule.conditions.iter().all(|&condition| self.holds(cx, condition) == Some(true)).then_some(())?;
+            let found = Match { rule, result: self.result(cx) };
+            return accept(cx, &found).then_some(found);
+        }
+        let value = self.values[index];
+        let (head, args) = match &rule.terms[index] {
+            Term::Variable(first) if self.values[*first] == value => return self.from(cx, index + 1, accept),
+            &Term::Number(number, scalar) if self.is_number(cx, value, number, scalar) => return self.from(cx, index + 1, accept),
+            Term::Call(head, args) => (head, args),
+            _ => return None,
+        };
+        let id = value.inst().filter(|&id| cx[id].args.len() == args.len())?;
+        let (op, wanted) = (cx[id].op, self.wanted(cx, head, id)?);
+        let orders = [(op == wanted, false), (op.def().flipped == Some(wanted), true)];
+        orders.into_iter().filter(|&(fits, _)| fits).find_map(|(_, swapped)| {
+            for (position, &arg) in args.iter().enumerate() {
+                self.values[arg] = cx.arg(id, position ^ usize::from(swapped));
+            }
+            self.from(cx, index + 1, accept)
+        })
+    }
+
+    /// The op that a head asks of an instruction, unless its type or its fragment's name already rule it out.
+    fn wanted(&self, cx: &mut Context, head: &Head, id: InstId) -> Option<Op> {
+        let (op, ty) = (cx[id].op, cx[id].ty);
+        match *head {
+            Head::Op(op, Type::Scalar(scalar)) => (ty.scalar() == Some(scalar)).then_some(op),
+            Head::Op(op, told) => (told == Type::Void || told == ty).then_some(op),
+            Head::Vector => matches!(ty, Type::Vector(..)).then_some(Op::Construct),
+            Head::Fragment(ref name) if op.name(cx.module()) == name => self.registries.op(cx.tables(), name),
+            Head::Fragment(_) => None,
+        }
+    }
+
+    fn is_number(&self, cx: &Context, value: Value, number: f64, told: Option<Scalar>) -> bool {
+        let Some((found, scalar)) = cx.module().as_number(value).zip(cx.type_of(value).scalar()) else { return false };
+        let has_sign = scalar.is_float() && self.rule.is_exact;
+        fits(number, told, scalar)
+            && found == scalar.decode(scalar.encode(number))
+            && (!has_sign || found.is_sign_negative() == number.is_sign_negative())
+    }
+
+    fn holds(&self, cx: &mut Context, condition: Condition) -> Option<bool> {
+        let value = |cx: &mut Context, term| self.build(cx, &mut Draft::default(), term, Type::F32)?.old();
+        Some(match condition {
+            Condition::Has(property, term) => {
+                let value = value(cx, term)?;
+                property.holds(cx, value, self.rule.is_exact)
+            }
+            Condition::Compares(op, terms) => {
+                let [a, b] = terms.map(|term| match self.rule.terms[term] {
+                    Term::Number(number, _) => Some(Range::between(number, number)),
+                    _ => value(cx, term).map(|value| Range::of(cx, value)),
+                });
+                always(op, a?, b?, self.rule.is_exact)
+            }
+        })
+    }
+
+    fn result(&self, cx: &mut Context) -> Option<(Draft, Item)> {
+        let (mut draft, ty) = (Draft::default(), cx.type_of(self.values[0]));
+        let result = self.build(cx, &mut draft, self.rule.result, ty)?;
+        let result = draft.widen(cx, result, ty)?;
+        Some((draft, result))
+    }
+
+    /// Drafts a term. `hint` is the type of a number, or of a conversion that names none.
+    fn build(&self, cx: &mut Context, draft: &mut Draft, term: usize, hint: Type) -> Option<Item> {
+        let (head, args) = match self.rule.terms[term] {
+            Term::Variable(first) => return Some(Item::Old(self.values[first])),
+            Term::Number(number, told) => {
+                let ty = hint.with_scalar(told.or(hint.scalar())?);
+                return fits(number, told, ty.scalar()?).then(|| Item::Old(cx.tables().number(ty, number)));
+            }
+            Term::Call(ref head, ref args) => (head, args),
+        };
+        let is_number = |arg: usize| matches!(self.rule.terms[arg], Term::Number(..));
+        let mut items = SmallVec::<[Option<Item>; 4]>::new();
+        for &arg in args {
+            items.push(if is_number(arg) { None } else { Some(self.build(cx, draft, arg, hint)?) });
+        }
+        // A number is like the operands beside it, in one lane or in all; or else it is an index or a count.
+        let mut beside = items.iter().skip(usize::from(head.op() == Op::Select)).flatten();
+        let like = beside.next().map_or(hint, |&item| draft.type_of(cx, item));
+        let guesses = [Type::Scalar(like.scalar().unwrap_or(Scalar::I32)), like, Type::I32, Type::U32];
+        guesses.into_iter().take(if items.contains(&None) { 4 } else { 1 }).find_map(|guess| {
+            let operand = |(item, &arg): (&Option<Item>, _)| item.or_else(|| self.build(cx, draft, arg, guess));
+            let operands: SmallVec<[Item; 4]> = items.iter().zip(args).map(operand).collect::<Option<_>>()?;
+            self.apply(cx, draft, head, &operands, hint)
+        })
+    }
+
+    fn apply(&self, cx: &mut Context, draft: &mut Draft, head: &Head, operands: &[Item], hint: Type) -> Option<Item> {
+        match *head {
+            Head::Vector => draft.vector(cx, operands),
+            Head::Fragment(ref name) => {
+                let op = self.registries.op(cx.tables(), name)?;
+                draft.op(cx, op, operands)
+            }
+            Head::Op(op @ (Op::Convert | Op::Bitcast), told @ (Type::Void | Type::Scalar(_))) => {
+                let ty = draft.type_of(cx, operands[0]).with_scalar(told.scalar().or(hint.scalar())?);
+                draft.typed(cx, op, ty, operands)
+            }
+            Head::Op(op, told) => draft.typed(cx, op, if told == Type::Void { hint } else { told }, operands),
+        }
+    }
+}
+
+/// Whether a number in a rule can be one of this type.
+fn fits(number: f64, told: Option<Scalar>, scalar: Scalar) -> bool {
+    let is_held = scalar.is_float() || (scalar.is_integer() && scalar.decode(scalar.encode(number)) == number);
+    told.map_or(is_held, |told| told == scalar)
+}

@@ -1,0 +1,174 @@
+//! Rules, and how they are read: `[exact | fast] pattern => result [if condition, …]`, one a line.
+
+use smallvec::SmallVec;
+
+use super::condition::{Condition, Property};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Module, Scalar, Type};
+use crate::ops::Op;
+use crate::registry::syntax::{Expr, ExprKind, Parser};
+use crate::registry::{FragmentDefinition, Stack, literal};
+use crate::source::Span;
+
+/// The most ops, names and numbers in one rule.
+pub(super) const MAX_RULE_TERMS: usize = 64;
+
+type Result<T> = std::result::Result<T, Diagnostic>;
+
+/// What a call in a rule stands for.
+#[derive(Clone, Debug)]
+pub(super) enum Head {
+    /// With the type that it is told, or `Void`.
+    Op(Op, Type),
+    /// A fragment has another id in each module, so it goes by its name.
+    Fragment(String),
+    /// `vec(…)`: a vector of whatever its parts make.
+    Vector,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Term {
+    /// By the index of the term that names it first.
+    Variable(usize),
+    /// Without a suffix, it takes the type that its place needs.
+    Number(f64, Option<Scalar>),
+    Call(Head, SmallVec<[usize; 3]>),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Rule {
+    /// The pattern comes first, each call before its operands.
+    pub terms: Vec<Term>,
+    /// The index of the result, which is also the length of the pattern.
+    pub result: usize,
+    pub conditions: Vec<Condition>,
+    pub is_exact: bool,
+    /// Where it is in its text, without its mark.
+    pub bytes: std::ops::Range<usize>,
+    pub span: Span,
+}
+
+/// Reads every rule, and skips the definitions of fragments.
+pub(super) fn parse_all(mut parser: Parser, registries: &Stack) -> Result<Vec<Rule>> {
+    let (mut rules, mut scratch) = (Vec::new(), Module::default());
+    while !parser.at_end() {
+        if parser.at("fragment") {
+            FragmentDefinition::parse(&mut parser)?;
+            continue;
+        }
+        let reader = Reader { registries, scratch: &mut scratch, terms: Vec::new(), names: Vec::new(), binds: true };
+        rules.push(reader.rule(&mut parser)?);
+        parser.eat(";");
+        if !parser.at_end() && !parser.peek().starts_line {
+            return Err(parser.expected("the end of the line"));
+        }
+    }
+    Ok(rules)
+}
+
+struct Reader<'a> {
+    registries: &'a Stack,
+    scratch: &'a mut Module,
+    terms: Vec<Term>,
+    names: Vec<(String, usize)>,
+    /// Whether a new name is a new variable, as in the pattern.
+    binds: bool,
+}
+
+impl Reader<'_> {
+    fn rule(mut self, parser: &mut Parser) -> Result<Rule> {
+        let is_exact = parser.eat("exact") || !parser.eat("fast");
+        parser.eat(":");
+        let (start, first) = (parser.peek().start, parser.span());
+        let pattern = parser.operator_expression()?;
+        self.term(&pattern)?;
+        if !matches!(self.terms[0], Term::Call(..)) {
+            return Err(Diagnostic::error(pattern.span, "a pattern must be an op, such as `add(a, b)`"));
+        }
+        parser.expect("=>")?;
+        self.binds = false;
+        let result = self.term(&parser.operator_expression()?)?;
+        let mut conditions = Vec::new();
+        while parser.eat(if conditions.is_empty() { "if" } else { "," }) {
+            conditions.push(self.condition(&parser.operator_expression()?)?);
+        }
+        let (bytes, span) = (start..parser.peek().start, parser.since(first));
+        Ok(Rule { terms: self.terms, result, conditions, is_exact, bytes, span })
+    }
+
+    fn condition(&mut self, expr: &Expr) -> Result<Condition> {
+        let (name, args) = expr.as_call().unwrap_or_default();
+        let comparison = [Op::Lt, Op::Le, Op::Gt, Op::Ge].into_iter().find(|op| op.def().name == name);
+        match (Property::from_name(name), comparison, &args[..]) {
+            (Some(property), _, [only]) => Ok(Condition::Has(property, self.term(only)?)),
+            (_, Some(op), [a, b]) => Ok(Condition::Compares(op, [self.term(a)?, self.term(b)?])),
+            _ => {
+                let known: Vec<&str> = Property::ALL.iter().map(|property| property.name()).collect();
+                let note = format!("a condition is `<`, `<=`, `>`, `>=` or one of: {}", known.join("(x), ") + "(x)");
+                Err(Diagnostic::error(expr.span, "unknown condition").with_note(note).with_suggestion(name, known))
+            }
+        }
+    }
+
+    fn term(&mut self, expr: &Expr) -> Result<usize> {
+        let index = self.terms.len();
+        if index == MAX_RULE_TERMS {
+            return Err(Diagnostic::error(expr.span, format!("a rule can have at most {MAX_RULE_TERMS} terms")));
+        }
+        self.terms.push(Term::Variable(index));
+        self.terms[index] = match &expr.kind {
+            ExprKind::Name(name) => Term::Variable(self.variable(name, index, expr.span)?),
+            ExprKind::Bool(value) => Term::Number(f64::from(u8::from(*value)), Some(Scalar::Bool)),
+            ExprKind::Number(number) if number.suffix.is_empty() => Term::Number(number.to_f64(), None),
+            _ if let Some((scalar, bits)) = literal::read(expr, None)? => Term::Number(scalar.decode(bits), Some(scalar)),
+            ExprKind::Index(pair) => self.call(Head::Op(Op::Extract, Type::Void), pair.iter().collect())?,
+            _ => {
+                let (head, args) = self.head(expr)?;
+                self.call(head, args)?
+            }
+        };
+        Ok(index)
+    }
+
+    fn call(&mut self, head: Head, args: Vec<&Expr>) -> Result<Term> {
+        Ok(Term::Call(head, args.into_iter().map(|arg| self.term(arg)).collect::<Result<_>>()?))
+    }
+
+    fn variable(&mut self, name: &str, index: usize, span: Span) -> Result<usize> {
+        match self.names.iter().find(|(known, _)| known == name) {
+            Some(&(_, first)) => Ok(first),
+            None if self.binds => {
+                self.names.push((name.to_owned(), index));
+                Ok(index)
+            }
+            None => Err(Diagnostic::error(span, format!("`{name}` is not in the pattern"))
+                .with_suggestion(name, self.names.iter().map(|(known, _)| known.as_str()))),
+        }
+    }
+
+    fn head<'e>(&mut self, expr: &'e Expr) -> Result<(Head, Vec<&'e Expr>)> {
+        let error = |message: String| Diagnostic::error(expr.span, message);
+        let (name, mut args) = expr.as_call().ok_or_else(|| error(format!("`{expr}` cannot be part of a rule")))?;
+        let invocation = if let ExprKind::Invocation(invocation) = &expr.kind { Some(&**invocation) } else { None };
+        let told = invocation.and_then(|invocation| invocation.generic.as_ref());
+        let told = told.map(|ty| literal::named_type(&ty.text).ok_or_else(|| error(format!("unknown type `{}`", ty.text))));
+        match literal::named_type(name) {
+            _ if name == "vec" => return Ok((Head::Vector, args)),
+            Some(ty @ Type::Scalar(_)) if args.len() == 1 => return Ok((Head::Op(Op::Convert, ty), args)),
+            Some(ty @ Type::Vector(..)) if args.len() == 1 => return Ok((Head::Op(Op::Splat, ty), args)),
+            Some(ty) => return Ok((Head::Op(Op::Construct, ty), args)),
+            None => {}
+        }
+        let named: Vec<_> = invocation.iter().flat_map(|invocation| invocation.named()).collect();
+        let found = self.registries.deserialize(self.scratch, name, &named, expr.span)?;
+        if found.swapped {
+            args.reverse();
+        }
+        let (head, fits) = match found.op {
+            Op::Fragment(id) => (Head::Fragment(name.to_owned()), self.scratch.fragments[id].params.len() == args.len()),
+            op if !op.is_evaluable() => return Err(error(format!("`{name}` is not a pure op on numbers"))),
+            op => (Head::Op(op, told.transpose()?.unwrap_or(found.declared)), op.def().accepts_count(args.len())),
+        };
+        if fits { Ok((head, args)) } else { Err(error(format!("`{name}` does not take {} operands", args.len()))) }
+    }
+}

@@ -1,0 +1,88 @@
+//! Applies the rules in `rules.txt`, where that costs no more than what they replace.
+
+use std::sync::LazyLock;
+
+use super::draft::{Draft, Item};
+use super::editor::Editor;
+use super::matching::{Match, RuleSet};
+use super::rule::{Rule, parse_all};
+use crate::ir::{Build, InstId};
+use crate::ops::Op;
+use crate::registry::Stack;
+use crate::registry::syntax::Parser;
+use crate::transform::{Context, Pass};
+
+const TEXT: &str = include_str!("rules.txt");
+
+static TABLE: LazyLock<RuleSet> = LazyLock::new(|| {
+    let registries = Stack::default();
+    RuleSet::new(parse_all(Parser::built_in(TEXT), &registries).expect("the table is well formed"), registries)
+});
+
+/// The rewrites that one run may make for each instruction, so that it ends even if some rules form a cycle.
+const REWRITES_EACH: usize = 4;
+
+pub(crate) struct Rewrite {
+    with_fast: bool,
+    editor: Editor,
+}
+
+impl Rewrite {
+    pub fn exact() -> Self {
+        Rewrite { with_fast: false, editor: Editor::default() }
+    }
+
+    pub fn fast() -> Self {
+        Rewrite { with_fast: true, ..Rewrite::exact() }
+    }
+
+    fn rewrite(&mut self, cx: &mut Context, id: InstId) -> bool {
+        let editor = &mut self.editor;
+        let found = TABLE.find(cx, id, self.with_fast, &mut |cx, Match { rule, result }| {
+            result.as_ref().is_some_and(|(draft, result)| {
+                editor.saving(cx, id, draft, *result) >= 0
+                    && !Editor::is_users(cx, id)
+                    && !(may_round_otherwise(rule, draft, *result) && editor.is_fragile(cx, id))
+            })
+        });
+        let Some(Match { rule, result: Some((draft, result)) }) = found else { return false };
+        let text = TEXT[rule.bytes.clone()].lines().next().unwrap_or_default();
+        cx.remark(cx[id].span, |_| format!("rewritten by `{text}`"));
+        editor.commit(cx, id, &draft, result, text).into_iter().for_each(|made| cx.revisit(made));
+        true
+    }
+}
+
+/// A GPU has its own formulas for some built-ins, so even an exact rule that brings one in can move the last bit.
+fn may_round_otherwise(rule: &Rule, draft: &Draft, result: Item) -> bool {
+    let is_formula = |op: Op| matches!(op, Op::Dot | Op::Mix | Op::Smoothstep | Op::Normalize | Op::InverseSqrt | Op::Reflect);
+    let only_drops_an_identity = result.old().is_some() && rule.result == 3;
+    (!rule.is_exact && !only_drops_an_identity) || draft.steps.iter().any(|step| is_formula(step.op))
+}
+
+impl Pass for Rewrite {
+    fn name(&self) -> &'static str {
+        if self.with_fast { "rewrite-fast" } else { "rewrite" }
+    }
+
+    fn help(&self) -> &'static str {
+        match self.with_fast {
+            true => "Applies all algebraic rules, also those that round otherwise or assume finite values",
+            false => "Applies the algebraic rules that keep every bit",
+        }
+    }
+
+    fn is_exact(&self) -> bool {
+        !self.with_fast
+    }
+
+    fn transform_body(&mut self, cx: &mut Context) {
+        self.editor.open(cx);
+        let mut left = REWRITES_EACH * cx.function().id_bound();
+        cx.each(|cx, id| {
+            if left > 0 && self.rewrite(cx, id) {
+                left -= 1;
+            }
+        });
+    }
+}
