@@ -1,6 +1,100 @@
-//! Placeholder.
+//! The GLSL front end: text, tokens, preprocessed tokens, a syntax tree, and the IR.
 
-use crate::{front::Reader, ir::Module};
-pub fn read(_: &mut Reader, _: &[crate::source::SourceFile], _: crate::options::Language) -> Option<Module> {
-    todo!()
+mod dialect;
+mod limits;
+mod lower;
+mod parse;
+mod preprocess;
+mod syntax;
+mod unsupported;
+
+use dialect::Version;
+use lower::{Program, Unit};
+use preprocess::Preprocessor;
+use syntax::lexer::lex;
+use syntax::token::{Kind, Token};
+use syntax::words::Words;
+
+use super::Reader;
+use crate::diagnostic::Diagnostic;
+use crate::input::Input;
+use crate::ir::Module;
+use crate::options::{Language, Stage};
+use crate::source::{SourceFile, Span};
+
+/// Reads one shader, or a vertex and a fragment shader that are linked into one module.
+pub fn read(reader: &mut Reader, files: &[SourceFile], language: Language) -> Option<Module> {
+    let module = compile(reader, files, language);
+    // Code that is lowered twice, as a case that another falls into, says everything twice.
+    let mut seen = rustc_hash::FxHashSet::default();
+    reader.diagnostics.retain(|diagnostic| seen.insert((diagnostic.span, diagnostic.message.clone())));
+    reader.diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
+    let mut errors = 0;
+    reader.diagnostics.retain(|diagnostic| {
+        errors += usize::from(diagnostic.is_error());
+        errors <= limits::MAX_ERRORS
+    });
+    module.filter(|_| errors == 0)
+}
+
+fn compile(reader: &mut Reader, files: &[SourceFile], language: Language) -> Option<Module> {
+    let preamble = preamble(reader);
+    let stage = reader.options.stage.filter(|_| files.len() == 1);
+    let units: Vec<Option<Unit>> =
+        files.iter().map(|file| parse_file(reader, &preamble, file, language, stage)).collect();
+    let mut units: Vec<Unit> = units.into_iter().collect::<Option<_>>()?;
+    // The fragment shader goes first: its inputs decide the locations and interpolation of the varyings.
+    units.sort_by_key(|unit| unit.stage != Stage::Fragment);
+    let stages: Vec<Stage> = units.iter().map(|unit| unit.stage).collect();
+    if !matches!(stages[..], [_] | [Stage::Fragment, Stage::Vertex]) {
+        let found = stages.iter().map(|stage| stage.name()).collect::<Vec<_>>().join(", ");
+        let error =
+            Diagnostic::error(Span::NONE, format!("only a vertex and a fragment shader link together, not: {found}"));
+        return reader.fail(error.with_note("the extensions `.vert` and `.frag` say which is which"));
+    }
+    let mut program = Program::new(&units, reader.options);
+    for unit in &units {
+        lower::lower(unit, &mut program, reader.sources, reader.options, reader.diagnostics);
+    }
+    Some(program.module)
+}
+
+/// What comes before each shader: the macros from the options, then the prelude.
+fn preamble(reader: &mut Reader) -> Vec<SourceFile> {
+    let options = reader.options;
+    let define =
+        |(name, value): (&String, &String)| format!("#define {name} {value}").replace(['\n', '\r'], " ") + " \n";
+    let defines: String = options.defines.iter().map(define).collect();
+    let texts = [("defines", &defines), ("prelude", &options.prelude)].into_iter().filter(|(_, text)| !text.is_empty());
+    texts.filter_map(|(name, text)| reader.text(&Input::new(name, text.as_str()))).collect()
+}
+
+fn parse_file(
+    reader: &mut Reader,
+    preamble: &[SourceFile],
+    file: &SourceFile,
+    language: Language,
+    stage: Option<Stage>,
+) -> Option<Unit> {
+    let extensions = Input::new(&file.name, []).extensions();
+    if let Some(feature) = extensions.iter().find_map(|extension| unsupported::feature_of_file_extension(extension))
+        && stage.is_none()
+    {
+        return reader.fail(Diagnostic::error(file.span(0..0), unsupported::message(feature)));
+    }
+    let mut words = Words::default();
+    let files: Vec<&SourceFile> = preamble.iter().chain([file]).collect();
+    let tokens: Vec<Vec<Token>> = files.iter().map(|file| lex(file, &mut words, reader.diagnostics)).collect();
+    let version = Version::infer(&tokens, &words, reader.options.dialect, language == Language::Shadertoy);
+    let last_token = tokens.last().and_then(|tokens| tokens.iter().rfind(|token| token.kind != Kind::Comment));
+
+    let mut preprocessor = Preprocessor::new(&mut words, reader, version);
+    files.iter().zip(&tokens).try_for_each(|(file, tokens)| preprocessor.file(file, tokens)).ok()?;
+    let stream = preprocessor.finish(last_token.map_or(file.span(0..0), |token| token.span));
+
+    let ast = parse::parse(&stream, &words, reader.diagnostics);
+    let stage = stage
+        .or_else(|| extensions.iter().find_map(|extension| dialect::stage_of_extension(extension)))
+        .unwrap_or_else(|| dialect::stage_of_code(&stream.tokens, &words));
+    (!ast.damaged).then_some(Unit { words, stream, ast, version, stage })
 }
