@@ -137,7 +137,8 @@ impl Reader<'_, '_> {
         if let Some(id) = self.part(value, Family::Sum) {
             self.left -= 1;
             self.sum(self.cx.arg(id, 0), coefficient);
-            return self.sum(self.cx.arg(id, 1), if self.cx[id].op == Op::Sub { negated(coefficient) } else { coefficient });
+            return self
+                .sum(self.cx.arg(id, 1), if self.cx[id].op == Op::Sub { negated(coefficient) } else { coefficient });
         }
         let mut term = Term { coefficient, factors: SmallVec::new() };
         self.product(value, false, &mut term);
@@ -151,7 +152,9 @@ impl Reader<'_, '_> {
         }
         term.factors.sort_unstable();
         match self.terms.iter_mut().find(|other| other.factors == term.factors) {
-            Some(like) => like.coefficient = std::array::from_fn(|lane| like.coefficient[lane] + term.coefficient[lane]),
+            Some(like) => {
+                like.coefficient = std::array::from_fn(|lane| like.coefficient[lane] + term.coefficient[lane])
+            }
             None => self.terms.push(term),
         }
     }
@@ -199,7 +202,9 @@ impl Common {
 
     fn remove_from(self, mut term: Term) -> Term {
         match self {
-            Common::Factor(factor) => _ = term.factors.iter().position(|&own| own == factor).map(|at| term.factors.remove(at)),
+            Common::Factor(factor) => {
+                _ = term.factors.iter().position(|&own| own == factor).map(|at| term.factors.remove(at))
+            }
             Common::Coefficient(own) => term.coefficient = if own == term.coefficient { ONE } else { negated(ONE) },
         }
         term
@@ -239,7 +244,8 @@ impl Writer<'_, '_> {
         while let Some(common) = self.most_common(&terms) {
             self.has_factored = true;
             let first = terms.iter().position(|term| common.divides(term))?;
-            let inner = terms.extract_if(.., |term| common.divides(term)).map(|term| common.remove_from(term)).collect();
+            let inner =
+                terms.extract_if(.., |term| common.divides(term)).map(|term| common.remove_from(term)).collect();
             let (item, is_negative) = self.sum(inner)?;
             let mut term = Term { coefficient: ONE, factors: SmallVec::from_slice(&[(item, false)]) };
             match common {
@@ -271,7 +277,11 @@ impl Writer<'_, '_> {
             let width = if let Common::Factor((item, _)) = common { self.draft.width(self.cx, item) } else { 1 };
             terms.iter().filter(|term| common.divides(term)).count().saturating_sub(1) * usize::from(width)
         };
-        candidates.map(|common| (worth(common), common)).filter(|&(worth, _)| worth > 0).max_by_key(|&(worth, _)| worth).map(|best| best.1)
+        candidates
+            .map(|common| (worth(common), common))
+            .filter(|&(worth, _)| worth > 0)
+            .max_by_key(|&(worth, _)| worth)
+            .map(|best| best.1)
     }
 
     fn product(&mut self, Term { coefficient, mut factors }: Term) -> Option<Item> {
@@ -284,7 +294,7 @@ impl Writer<'_, '_> {
     /// Combines the scalars first and then the vectors. The result is inverted only if every operand is.
     fn chain(&mut self, items: &[Signed], ops: [Op; 2]) -> Option<Signed> {
         let (scalars, vectors): (SmallVec<[Signed; 8]>, SmallVec<[Signed; 8]>) =
-            items.iter().partition(|(item, _)| self.draft.width(self.cx, *item) == 1);
+            items.iter().copied().partition(|(item, _)| self.draft.width(self.cx, *item) == 1);
         let mut all = vectors;
         if !scalars.is_empty() {
             all.push(self.fold(&scalars, ops)?);

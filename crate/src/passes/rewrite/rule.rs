@@ -8,10 +8,12 @@ use crate::ir::{Module, Scalar, Type};
 use crate::ops::Op;
 use crate::registry::syntax::{Expr, ExprKind, Parser};
 use crate::registry::{FragmentDefinition, Stack, literal};
-use crate::source::Span;
+use crate::source::{SourceFile, Span};
 
 /// The most ops, names and numbers in one rule.
-pub(super) const MAX_RULE_TERMS: usize = 64;
+const MAX_RULE_TERMS: usize = 64;
+/// The most rules that a user can give.
+const MAX_RULES: usize = 2000;
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -43,27 +45,37 @@ pub(super) struct Rule {
     pub result: usize,
     pub conditions: Vec<Condition>,
     pub is_exact: bool,
-    /// Where it is in its text, without its mark.
-    pub bytes: std::ops::Range<usize>,
+    /// Without its mark. A built-in rule has none.
     pub span: Span,
+    /// How a built-in rule is written.
+    pub text: &'static str,
 }
 
-/// Reads every rule, and skips the definitions of fragments.
-pub(super) fn parse_all(mut parser: Parser, registries: &Stack) -> Result<Vec<Rule>> {
-    let (mut rules, mut scratch) = (Vec::new(), Module::default());
+/// Reads a user's rules, and skips the definitions of fragments.
+pub(super) fn parse_file(file: &SourceFile, registries: &Stack) -> Result<Vec<Rule>> {
+    let (mut rules, mut scratch, mut parser) = (Vec::new(), Module::default(), Parser::new(file));
     while !parser.at_end() {
         if parser.at("fragment") {
             FragmentDefinition::parse(&mut parser)?;
             continue;
         }
-        let reader = Reader { registries, scratch: &mut scratch, terms: Vec::new(), names: Vec::new(), binds: true };
-        rules.push(reader.rule(&mut parser)?);
-        parser.eat(";");
-        if !parser.at_end() && !parser.peek().starts_line {
-            return Err(parser.expected("the end of the line"));
+        if rules.len() == MAX_RULES {
+            return Err(Diagnostic::error(parser.span(), format!("there can be at most {MAX_RULES} rules")));
         }
+        // Each line is read by itself, or one that starts with a minus would continue the rule above it.
+        let start = parser.peek().start;
+        let end = file.text[start..].find(['\r', '\n']).map_or(file.text.len(), |length| start + length);
+        rules.push(parse_line(Parser::within(file, start..end), registries, &mut scratch)?);
+        parser = Parser::within(file, end..file.text.len());
     }
     Ok(rules)
+}
+
+/// Reads the one rule that the parser has. `scratch` takes the fragments that it names.
+pub(super) fn parse_line(mut parser: Parser, registries: &Stack, scratch: &mut Module) -> Result<Rule> {
+    let rule = Reader { registries, scratch, terms: Vec::new(), names: Vec::new(), binds: true }.rule(&mut parser)?;
+    parser.eat(";");
+    if parser.at_end() { Ok(rule) } else { Err(parser.expected("the end of the line")) }
 }
 
 struct Reader<'a> {
@@ -79,7 +91,7 @@ impl Reader<'_> {
     fn rule(mut self, parser: &mut Parser) -> Result<Rule> {
         let is_exact = parser.eat("exact") || !parser.eat("fast");
         parser.eat(":");
-        let (start, first) = (parser.peek().start, parser.span());
+        let first = parser.span();
         let pattern = parser.operator_expression()?;
         self.term(&pattern)?;
         if !matches!(self.terms[0], Term::Call(..)) {
@@ -92,8 +104,7 @@ impl Reader<'_> {
         while parser.eat(if conditions.is_empty() { "if" } else { "," }) {
             conditions.push(self.condition(&parser.operator_expression()?)?);
         }
-        let (bytes, span) = (start..parser.peek().start, parser.since(first));
-        Ok(Rule { terms: self.terms, result, conditions, is_exact, bytes, span })
+        Ok(Rule { terms: self.terms, result, conditions, is_exact, span: parser.since(first), text: "" })
     }
 
     fn condition(&mut self, expr: &Expr) -> Result<Condition> {
@@ -120,7 +131,9 @@ impl Reader<'_> {
             ExprKind::Name(name) => Term::Variable(self.variable(name, index, expr.span)?),
             ExprKind::Bool(value) => Term::Number(f64::from(u8::from(*value)), Some(Scalar::Bool)),
             ExprKind::Number(number) if number.suffix.is_empty() => Term::Number(number.to_f64(), None),
-            _ if let Some((scalar, bits)) = literal::read(expr, None)? => Term::Number(scalar.decode(bits), Some(scalar)),
+            _ if let Some((scalar, bits)) = literal::read(expr, None)? => {
+                Term::Number(scalar.decode(bits), Some(scalar))
+            }
             ExprKind::Index(pair) => self.call(Head::Op(Op::Extract, Type::Void), pair.iter().collect())?,
             _ => {
                 let (head, args) = self.head(expr)?;
@@ -151,7 +164,8 @@ impl Reader<'_> {
         let (name, mut args) = expr.as_call().ok_or_else(|| error(format!("`{expr}` cannot be part of a rule")))?;
         let invocation = if let ExprKind::Invocation(invocation) = &expr.kind { Some(&**invocation) } else { None };
         let told = invocation.and_then(|invocation| invocation.generic.as_ref());
-        let told = told.map(|ty| literal::named_type(&ty.text).ok_or_else(|| error(format!("unknown type `{}`", ty.text))));
+        let told =
+            told.map(|ty| literal::named_type(&ty.text).ok_or_else(|| error(format!("unknown type `{}`", ty.text))));
         match literal::named_type(name) {
             _ if name == "vec" => return Ok((Head::Vector, args)),
             Some(ty @ Type::Scalar(_)) if args.len() == 1 => return Ok((Head::Op(Op::Convert, ty), args)),
@@ -165,7 +179,9 @@ impl Reader<'_> {
             args.reverse();
         }
         let (head, fits) = match found.op {
-            Op::Fragment(id) => (Head::Fragment(name.to_owned()), self.scratch.fragments[id].params.len() == args.len()),
+            Op::Fragment(id) => {
+                (Head::Fragment(name.to_owned()), self.scratch.fragments[id].params.len() == args.len())
+            }
             op if !op.is_evaluable() => return Err(error(format!("`{name}` is not a pure op on numbers"))),
             op => (Head::Op(op, told.transpose()?.unwrap_or(found.declared)), op.def().accepts_count(args.len())),
         };

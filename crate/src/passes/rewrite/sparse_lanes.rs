@@ -162,18 +162,25 @@ impl Writer<'_, '_> {
             let operands: SmallVec<[Item; 4]> = (0..args.len()).map(column).collect::<Option<_>>()?;
             computed = self.draft.typed(self.cx, op, Type::of(ty.scalar()?, needed.len() as u8), &operands);
         }
-        results.into_iter().map(|result| result.map_or_else(|index| Some(Lane::Of(computed?, index as u8)), Some)).collect()
+        results
+            .into_iter()
+            .map(|result| result.map_or_else(|index| Some(Lane::Of(computed?, index as u8)), Some))
+            .collect()
     }
 
     /// The result in one lane, if it takes no work.
     fn shortcut(&mut self, op: Op, result: Scalar, operands: &[Lane]) -> Option<Lane> {
         if operands.iter().all(|lane| lane.number().is_some()) && op.is_portable(self.cx.module()) {
-            let items: SmallVec<[Item; 4]> = operands.iter().map(|&lane| self.gather(&[lane])).collect::<Option<_>>()?;
-            return trace(self.cx, self.draft.clone().typed(self.cx, op, Type::Scalar(result), &items)?.old()?, 0);
+            let items: SmallVec<[Item; 4]> =
+                operands.iter().map(|&lane| self.gather(&[lane])).collect::<Option<_>>()?;
+            let folded = Draft::default().typed(self.cx, op, Type::Scalar(result), &items)?.old()?;
+            return trace(self.cx, folded, 0);
         }
         let is_loose = !self.is_exact || !result.is_float();
         let is = |at: usize, wanted: f64| {
-            operands[at].number().is_some_and(|number| number == wanted && (is_loose || number.total_cmp(&wanted).is_eq()))
+            operands[at]
+                .number()
+                .is_some_and(|number| number == wanted && (is_loose || number.total_cmp(&wanted).is_eq()))
         };
         let kept = match op {
             Op::Add if is(0, -0.0) => 1,
@@ -201,7 +208,8 @@ impl Writer<'_, '_> {
 
     fn dot(&mut self, a: &[Lane], b: &[Lane]) -> Option<Lane> {
         let pairs = a.iter().copied().zip(b.iter().copied());
-        let (left, right): (Lanes, Lanes) = pairs.filter(|(a, b)| a.number() != Some(0.0) && b.number() != Some(0.0)).unzip();
+        let (left, right): (Lanes, Lanes) =
+            pairs.filter(|(a, b)| a.number() != Some(0.0) && b.number() != Some(0.0)).unzip();
         let (op, [left, right]) = match (&left[..], &right[..]) {
             ([], _) => return a.iter().chain(b).copied().find(|lane| lane.number() == Some(0.0)),
             ([one], [other]) | ([other], [one]) if one.number() == Some(1.0) => return Some(*other),
@@ -220,16 +228,21 @@ impl Writer<'_, '_> {
         let is_one_vector = |a: &Lane, b: &Lane| matches!((a, b), (Lane::Of(a, _), Lane::Of(b, _)) if a == b);
         let mut parts = SmallVec::<[Item; 4]>::new();
         for run in lanes.chunk_by(is_one_vector) {
-            let indices: SmallVec<[u8; 4]> = run.iter().map(|lane| if let Lane::Of(_, index) = lane { *index } else { 0 }).collect();
+            let indices: SmallVec<[u8; 4]> =
+                run.iter().map(|lane| if let Lane::Of(_, index) = lane { *index } else { 0 }).collect();
             match run[0] {
-                Lane::Known(scalar, bits) => parts.push(Item::Old(self.cx.tables().constant(Type::Scalar(scalar), &[bits]))),
+                Lane::Known(scalar, bits) => {
+                    parts.push(Item::Old(self.cx.tables().constant(Type::Scalar(scalar), &[bits])))
+                }
                 Lane::Of(item, _) if self.draft.width(self.cx, item) == 1 => parts.extend(run.iter().map(|_| item)),
                 Lane::Of(item, _) if indices.iter().copied().eq(0..self.draft.width(self.cx, item)) => parts.push(item),
                 Lane::Of(item, index) if run.len() == 1 => {
                     let index = Item::Old(self.cx.tables().index(index.into()));
                     parts.push(self.draft.op(self.cx, Op::Extract, &[item, index])?);
                 }
-                Lane::Of(item, _) => parts.push(self.draft.op(self.cx, Op::Swizzle(Swizzle::new(&indices)), &[item])?),
+                Lane::Of(item, _) => {
+                    parts.push(self.draft.op(self.cx, Op::Swizzle(Swizzle::new(&indices)), &[item])?)
+                }
             }
         }
         self.draft.vector(self.cx, &parts)

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use super::draft::{Draft, Item};
 use super::editor::Editor;
 use super::matching::{Match, RuleSet};
-use super::rule::{Rule, parse_all};
-use crate::ir::{Build, InstId};
+use super::rule::{Rule, parse_line};
+use crate::ir::{Build, InstId, Module};
 use crate::ops::Op;
 use crate::registry::Stack;
 use crate::registry::syntax::Parser;
@@ -15,8 +15,13 @@ use crate::transform::{Context, Pass};
 const TEXT: &str = include_str!("rules.txt");
 
 static TABLE: LazyLock<RuleSet> = LazyLock::new(|| {
-    let registries = Stack::default();
-    RuleSet::new(parse_all(Parser::built_in(TEXT), &registries).expect("the table is well formed"), registries)
+    let (registries, mut scratch) = (Stack::default(), Module::default());
+    let read = |line: &'static str| {
+        let rule = parse_line(Parser::built_in(line), &registries, &mut scratch).expect("the table is well formed");
+        Rule { text: &line["exact ".len()..], ..rule }
+    };
+    let rules = TEXT.lines().filter(|line| line.starts_with(char::is_alphabetic)).map(read).collect();
+    RuleSet::new(rules, registries)
 });
 
 /// The rewrites that one run may make for each instruction, so that it ends even if some rules form a cycle.
@@ -46,7 +51,7 @@ impl Rewrite {
             })
         });
         let Some(Match { rule, result: Some((draft, result)) }) = found else { return false };
-        let text = TEXT[rule.bytes.clone()].lines().next().unwrap_or_default();
+        let text = rule.text;
         cx.remark(cx[id].span, |_| format!("rewritten by `{text}`"));
         editor.commit(cx, id, &draft, result, text).into_iter().for_each(|made| cx.revisit(made));
         true
@@ -55,7 +60,8 @@ impl Rewrite {
 
 /// A GPU has its own formulas for some built-ins, so even an exact rule that brings one in can move the last bit.
 fn may_round_otherwise(rule: &Rule, draft: &Draft, result: Item) -> bool {
-    let is_formula = |op: Op| matches!(op, Op::Dot | Op::Mix | Op::Smoothstep | Op::Normalize | Op::InverseSqrt | Op::Reflect);
+    let is_formula =
+        |op: Op| matches!(op, Op::Dot | Op::Mix | Op::Smoothstep | Op::Normalize | Op::InverseSqrt | Op::Reflect);
     let only_drops_an_identity = result.old().is_some() && rule.result == 3;
     (!rule.is_exact && !only_drops_an_identity) || draft.steps.iter().any(|step| is_formula(step.op))
 }

@@ -4,17 +4,13 @@ use rustc_hash::FxHashSet;
 
 use super::editor::{Editor, MadeByUser};
 use super::matching::{Match, RuleSet};
-use super::rule::parse_all;
+use super::rule::parse_file;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Build, InstId};
 use crate::options::Options;
 use crate::passes::Setup;
-use crate::registry::syntax::Parser;
 use crate::source::{SourceFile, Span};
 use crate::transform::{Context, Element, Pass};
-
-/// The most rules that a user can give.
-const MAX_RULES: usize = 2000;
 
 pub(crate) struct UserRules {
     with_fast: bool,
@@ -27,11 +23,8 @@ pub(crate) struct UserRules {
 impl UserRules {
     pub fn new(setup: &Setup, with_fast: bool) -> Result<Self, Diagnostic> {
         let read = |file: &SourceFile| {
-            let rules = parse_all(Parser::new(file), setup.registries)?;
-            match rules.get(MAX_RULES) {
-                Some(rule) => Err(Diagnostic::error(rule.span, format!("there can be at most {MAX_RULES} rules"))),
-                None => Ok((file.clone(), RuleSet::new(rules, setup.registries.clone()))),
-            }
+            let rules = parse_file(file, setup.registries);
+            rules.map(|rules| (file.clone(), RuleSet::new(rules, setup.registries.clone())))
         };
         let rules = setup.rules.map(read).transpose()?;
         Ok(UserRules { with_fast, rules, editor: Editor::default(), reported: FxHashSet::default() })
