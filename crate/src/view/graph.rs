@@ -4,7 +4,9 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Inspector, InstructionKey};
-use crate::ir::{Function, FunctionId, Module, Place};
+use crate::back::dot;
+use crate::ir::{Function, FunctionId, Place};
+use crate::registry::text::Names;
 
 /// Graphviz takes seconds for more, and nobody can read the result.
 const MAX_NODES: usize = 150;
@@ -33,7 +35,37 @@ pub struct Graph {
 }
 
 impl Inspector {
-    pub fn graph(&self, _: usize, _: &GraphQuery) -> Option<Graph> {
-        None
+    pub fn graph(&self, step: usize, query: &GraphQuery) -> Option<Graph> {
+        let focus = query.focus.map(|key| key.0).filter(|&place| self.inst(step, place).is_some());
+        self.at(step, |module| {
+            let names = Names::new(module);
+            let is_named = |id: &FunctionId| query.function.as_deref() == Some(names.function(*id));
+            let ids = module.functions.ids();
+            let id = (ids.iter().copied().find(is_named))
+                .or(focus.map(|place| place.function))
+                .or(module.entry_points().next().map(|(id, _)| id))
+                .or(ids.last().copied())?;
+            let function = &module.functions[id];
+            let partial = function.size() > MAX_NODES;
+            let end = function[function.body()].last().map(|inst| Place { function: id, inst });
+            let centre = focus.filter(|place| place.function == id).or(end).filter(|_| partial);
+            let view = dot::View {
+                function: Some(id),
+                around: centre.map(|centre| (centre, NEIGHBOURS)),
+                classes: query.since.map(|since| self.changes_since(since, id, function)).unwrap_or_default(),
+            };
+            Some(Graph { dot: dot::write_view(module, &view), function: names.function(id).to_owned(), partial })
+        })?
+    }
+
+    fn changes_since(&self, since: usize, id: FunctionId, function: &Function) -> FxHashMap<Place, &'static str> {
+        let class = |place: Place| {
+            let now = &function[place.inst];
+            match self.inst(since, place) {
+                None => Some((place, "added")),
+                Some(then) => (then.op != now.op || then.args != now.args).then_some((place, "changed")),
+            }
+        };
+        function.definitions().filter_map(|inst| class(Place { function: id, inst })).collect()
     }
 }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::back::dot;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::ir::{FunctionId, Id, InstId, Place};
 use crate::source::{Sources, Span};
@@ -43,7 +44,7 @@ pub struct InstructionKey(pub Place);
 
 impl From<InstructionKey> for String {
     fn from(InstructionKey(place): InstructionKey) -> String {
-        format!("f{}_{}", place.function.index(), place.inst.index())
+        dot::node_id(place)
     }
 }
 

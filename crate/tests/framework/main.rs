@@ -1,8 +1,10 @@
 //! The pass framework, the views and the command line, as programs and users meet them.
 #![cfg(not(target_arch = "wasm32"))]
 
+mod cli;
 mod context;
 mod hooks;
+mod views;
 
 use std::cell::RefCell;
 use std::rc::Rc;

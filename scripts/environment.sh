@@ -1,0 +1,31 @@
+# Sourced by the other scripts: goes to the checkout's root and says where the installed tools are.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# Outside the checkout, so that a new clone is quick too.
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/shaderlens
+conda_rust=$cache/conda
+# The command has to be of the same version as the library.
+bindgen_version=$(grep -A1 '^name = "wasm-bindgen"$' Cargo.lock | sed -n 's/^version = "\(.*\)"/\1/p')
+bindgen=$cache/wasm-bindgen-$bindgen_version
+export PATH=$bindgen/bin:$PATH:$cache/wasm-pack/bin
+export SHADERLENS_PYTHON=${SHADERLENS_PYTHON:-$cache/venv/bin/python}
+
+say() { printf '\n==> %s\n' "$*" >&2; }
+fail() { printf 'error: %s\n' "$*" >&2; exit 1; }
+have() { command -v "$1" >/dev/null; }
+
+has_wasm_target() { [ -d "$(rustc --print target-libdir --target wasm32-unknown-unknown)" ]; }
+
+# Runs a command with a Rust that can build for the web: the user's own, or else the one from conda-forge.
+with_wasm_rust() {
+  if has_wasm_target; then
+    "$@"
+  else
+    # Two compilers that share a folder would rebuild each other's macros.
+    PATH=$conda_rust/bin:$PATH CARGO_TARGET_DIR=$(wasm_target_dir) "$@"
+  fi
+}
+
+target_dir() { echo "${CARGO_TARGET_DIR:-$PWD/target}"; }
+wasm_target_dir() { if has_wasm_target; then target_dir; else echo "$(target_dir)/conda"; fi; }
