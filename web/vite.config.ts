@@ -1,8 +1,8 @@
-import { defineConfig } from 'vite';
+import { defineConfig } from "vite";
 
 export default defineConfig({
-  base: './',
-  server: { host: '127.0.0.1' },
-  worker: { format: 'es' },
-  build: { target: 'es2023', assetsInlineLimit: 0 },
+  base: "./",
+  server: { host: "127.0.0.1" },
+  worker: { format: "es" },
+  build: { target: "es2023", assetsInlineLimit: 0 },
 });

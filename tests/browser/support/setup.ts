@@ -1,4 +1,4 @@
-import { afterAll } from 'vitest';
-import { runCleanups } from './cleanup';
+import { afterAll } from "vitest";
+import { runCleanups } from "./cleanup";
 
 afterAll(runCleanups);

@@ -1,0 +1,121 @@
+import type { Catalog, Compilation, Language, Request, Summary } from "../../wasm/shaderlens";
+import { Connection, type OnProgress } from "./connection";
+import type { Method, Task } from "./protocol";
+
+/** An abandoned job gets this long to end before the worker is replaced, which costs every compilation in it. */
+const GRACE_MS = 200;
+const PATIENCE_MS = 30_000;
+
+export interface CompileOptions {
+  signal?: AbortSignal;
+  /** Called once for each step, as it starts. */
+  onProgress?: OnProgress;
+}
+
+/** A compilation that lives in the worker. If the worker is replaced, the next call makes it again. */
+export interface RemoteCompilation {
+  readonly request: Request;
+  readonly summary: Summary;
+  call<M extends Method>(
+    method: M,
+    args: Parameters<Compilation[M]>,
+    options?: { signal?: AbortSignal },
+  ): Promise<ReturnType<Compilation[M]>>;
+  /** Frees it in the worker. Calls that are left are aborted. */
+  dispose(): void;
+}
+
+interface Job {
+  task: Task;
+  signal: AbortSignal;
+  onProgress: OnProgress | undefined;
+  resolve: (value: unknown) => void;
+  reject: (reason: unknown) => void;
+}
+
+/** Queues jobs for one worker, which starts with the first job and is replaced whenever it crashes or is held up. */
+export class Client {
+  private readonly queue = new Set<Job>();
+  private readonly life = new AbortController();
+  private connection: Connection | undefined;
+  private isWorking = false;
+  private nextId = 0;
+  private knownCatalog: Catalog | undefined;
+
+  /** A job that shows no progress for `patienceMs` counts as hung. */
+  constructor(private readonly patienceMs = PATIENCE_MS) {}
+
+  async compile(request: Request, { signal, onProgress }: CompileOptions = {}): Promise<RemoteCompilation> {
+    const [id, life] = [this.nextId++, new AbortController()];
+    const call = <T>(method: Method, args: unknown[], signal?: AbortSignal, onProgress?: OnProgress): Promise<T> =>
+      this.enqueue({ kind: "call", id, request, method, args }, [life.signal, signal], onProgress);
+    const dispose = (): void => {
+      life.abort();
+      this.connection?.free(id);
+    };
+    try {
+      const summary = await call<Summary>("summary", [], signal, onProgress);
+      return { request, summary, call: (method, args, options) => call(method, args, options?.signal), dispose };
+    } catch (error) {
+      dispose();
+      throw error;
+    }
+  }
+
+  async catalog(): Promise<Catalog> {
+    return (this.knownCatalog ??= await this.enqueue<Catalog>({ kind: "catalog" }));
+  }
+
+  detectLanguage(name: string, text: string): Promise<Language> {
+    return this.enqueue({ kind: "detect", file: { name, text } });
+  }
+
+  dispose(): void {
+    this.life.abort();
+    this.connection?.close();
+  }
+
+  private async enqueue<T>(task: Task, given: (AbortSignal | undefined)[] = [], onProgress?: OnProgress): Promise<T> {
+    const signals = [this.life.signal, ...given].filter((signal) => signal !== undefined);
+    for (const signal of signals) signal.throwIfAborted();
+    const [stop, settled] = [new AbortController(), new AbortController()];
+    const answer = new Promise((resolve, reject) => {
+      const job: Job = { task, signal: stop.signal, onProgress, resolve, reject };
+      const abort = (): void => {
+        this.queue.delete(job);
+        stop.abort();
+        job.reject(stop.signal.reason);
+      };
+      for (const signal of signals) signal.addEventListener("abort", abort, { signal: settled.signal });
+      this.queue.add(job);
+    });
+    if (!this.isWorking) void this.work();
+    return answer.finally(() => settled.abort()) as Promise<T>;
+  }
+
+  private async work(): Promise<void> {
+    this.isWorking = true;
+    while (this.queue.size > 0) {
+      if (!this.connection || this.connection.closed) this.connection = new Connection(this.patienceMs);
+      try {
+        await this.connection.ready;
+      } catch (error) {
+        for (const job of this.queue) job.reject(error);
+        this.queue.clear();
+      }
+      const [job] = this.queue;
+      if (job && !this.connection.closed) await this.run(job, this.connection);
+    }
+    this.isWorking = false;
+  }
+
+  private async run(job: Job, connection: Connection): Promise<void> {
+    this.queue.delete(job);
+    let grace: ReturnType<typeof setTimeout> | undefined;
+    const abandon = (): void => void (grace = setTimeout(() => connection.close(), GRACE_MS));
+    job.signal.addEventListener("abort", abandon);
+    await connection.run(job.task, job.onProgress).then(job.resolve, job.reject);
+    job.signal.removeEventListener("abort", abandon);
+    clearTimeout(grace);
+  }
+}

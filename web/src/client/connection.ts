@@ -1,0 +1,104 @@
+// One worker, from its start until it is closed or crashes.
+
+import wasmUrl from "../../wasm/shaderlens_bg.wasm?url";
+import { CompilerCrash, messageOf } from "./crash";
+import { fetchWasm } from "./fetch-wasm";
+import type { FromWorker, Position, Task, ToWorker } from "./protocol";
+import { startWorker } from "./start-worker";
+import workerUrl from "./worker?worker&url";
+
+export type OnProgress = (pass: string, step: number) => void;
+
+let wasm: Promise<WebAssembly.Module> | undefined;
+
+/** Every worker of the page gets the same compiled module. A failed download is tried again. */
+function sharedWasm(): Promise<WebAssembly.Module> {
+  return (wasm ??= fetchWasm(wasmUrl).catch((error: unknown) => {
+    wasm = undefined;
+    throw error;
+  }));
+}
+
+export class Connection {
+  readonly ready: Promise<unknown>;
+  closed = false;
+
+  private worker: Worker | undefined;
+  private readonly held = new Set<number>();
+  private pending: { resolve(value: unknown): void; reject(error: Error): void; onProgress?: OnProgress } | undefined;
+  private watchdog: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(private readonly patienceMs: number) {
+    this.ready = this.start().catch((error: unknown) => {
+      this.close();
+      throw new CompilerCrash("load", `The compiler could not be loaded: ${messageOf(error)}`);
+    });
+  }
+
+  /** Sends the request of a compilation only if this worker has not seen it. */
+  async run(task: Task, onProgress?: OnProgress): Promise<unknown> {
+    const isHeld = task.kind === "call" && this.held.has(task.id);
+    const answer = this.exchange(isHeld ? { ...task, request: undefined } : task, onProgress);
+    this.watch();
+    try {
+      const value = await answer;
+      if (task.kind === "call") this.held.add(task.id);
+      return value;
+    } catch (error) {
+      if (task.kind === "call" && !isHeld) this.free(task.id);
+      throw error;
+    } finally {
+      clearTimeout(this.watchdog);
+    }
+  }
+
+  free(id: number): void {
+    this.held.delete(id);
+    this.worker?.postMessage({ kind: "free", id } satisfies ToWorker);
+  }
+
+  close(reason = new Error("the worker was stopped")): void {
+    this.closed = true;
+    this.worker?.terminate();
+    this.pending?.reject(reason);
+  }
+
+  private async start(): Promise<void> {
+    const worker = (this.worker = startWorker(workerUrl));
+    worker.addEventListener("message", ({ data }: MessageEvent<FromWorker>) => this.receive(data));
+    worker.addEventListener("error", ({ message }) =>
+      this.close(new CompilerCrash("panic", message || "its worker did not start")),
+    );
+    const module = await sharedWasm();
+    if (this.closed) throw new Error("its worker did not start");
+    await this.exchange({ kind: "load", module });
+  }
+
+  private exchange(message: ToWorker, onProgress?: OnProgress): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      this.pending = { resolve, reject, onProgress };
+      this.worker?.postMessage(message);
+    });
+  }
+
+  private watch(position?: Position): void {
+    clearTimeout(this.watchdog);
+    const message = `The compiler gave no answer for ${this.patienceMs / 1000} seconds.`;
+    this.watchdog = setTimeout(() => this.close(new CompilerCrash("hang", message, position)), this.patienceMs);
+  }
+
+  private receive(message: FromWorker): void {
+    if (this.closed) return;
+    switch (message.kind) {
+      case "progress":
+        this.watch(message.position);
+        return this.pending?.onProgress?.(message.position.pass, message.position.step);
+      case "done":
+        return this.pending?.resolve(message.value);
+      case "refused":
+        return this.pending?.reject(new Error(message.message));
+      case "panicked":
+        return this.close(new CompilerCrash("panic", message.message, message.position));
+    }
+  }
+}

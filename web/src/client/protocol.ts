@@ -1,0 +1,24 @@
+// What the client and the worker say to each other. The worker has one job at a time.
+
+import type { Compilation, InputFile, Request } from "../../wasm/shaderlens";
+
+export type Method = Exclude<keyof Compilation, "free" | symbol>;
+
+export type Task =
+  | { kind: "catalog" }
+  | { kind: "detect"; file: InputFile }
+  /** With `request`, the worker first makes the compilation and keeps it under `id`. */
+  | { kind: "call"; id: number; request?: Request; method: Method; args: unknown[] };
+
+export type ToWorker = Task | { kind: "load"; module: WebAssembly.Module } | { kind: "free"; id: number };
+
+export interface Position {
+  pass: string;
+  step: number;
+}
+
+export type FromWorker =
+  | { kind: "progress"; position: Position }
+  | { kind: "done"; value: unknown }
+  | { kind: "refused"; message: string }
+  | { kind: "panicked"; message: string; position?: Position };

@@ -1,0 +1,58 @@
+import { catalog, Compilation, detectLanguage, initSync, lastPanic } from "../../wasm/shaderlens";
+import { isRefusal, messageOf } from "./crash";
+import type { FromWorker, Position, ToWorker } from "./protocol";
+
+const compilations = new Map<number, Compilation>();
+let running: Position | undefined;
+
+const send = (message: FromWorker): void => postMessage(message);
+
+/** Fused passes take turns for each function. This reports each step once, so that the last report is the furthest. */
+function progressReporter(): (pass: string, step: number) => void {
+  let furthest = -1;
+  return (pass, step) => {
+    running = { pass, step };
+    if (step > furthest) send({ kind: "progress", position: running });
+    furthest = Math.max(furthest, step);
+  };
+}
+
+function perform(task: Exclude<ToWorker, { kind: "free" }>): unknown {
+  switch (task.kind) {
+    case "load":
+      return void initSync({ module: task.module });
+    case "catalog":
+      return catalog();
+    case "detect":
+      return detectLanguage(task.file);
+    case "call": {
+      if (task.request) compilations.set(task.id, new Compilation(task.request, progressReporter()));
+      running = undefined;
+      const compilation = compilations.get(task.id) as Compilation;
+      return Reflect.apply(compilation[task.method], compilation, task.args);
+    }
+  }
+}
+
+function panicMessage(error: unknown): string {
+  try {
+    return lastPanic() ?? messageOf(error);
+  } catch {
+    return messageOf(error);
+  }
+}
+
+addEventListener("message", ({ data }: MessageEvent<ToWorker>) => {
+  if (data.kind === "free") {
+    compilations.get(data.id)?.free();
+    compilations.delete(data.id);
+    return;
+  }
+  try {
+    running = undefined;
+    send({ kind: "done", value: perform(data) });
+  } catch (error) {
+    if (isRefusal(error)) send({ kind: "refused", message: error.message });
+    else send({ kind: "panicked", message: panicMessage(error), position: running });
+  }
+});
