@@ -51,8 +51,11 @@ impl Context<'_> {
         let (inputs, outputs) = self.settle_interface(&used);
         let first = self.function()[self.body.region].first().map_or(Position::End(self.body.region), Position::Before);
         let mut entry = EntryPoint::new(self.stage);
-        self.connect_inputs(&inputs, &shared, first, &mut entry);
-        initializers.map(|id| self.insert(first, Op::Call(id), Type::Void, &[]));
+        let values = self.connect_inputs(&inputs, &shared, first, &mut entry);
+        if let Some(id) = initializers {
+            self.insert(first, Op::Call(id), Type::Void, &[]);
+        }
+        self.read_directly(values);
         self.connect_outputs(&outputs, &shared, &mut entry);
         self.describe_entry_point(entry);
         for variable in inputs.iter().chain(&outputs).filter(|variable| !shared.contains(&variable.global)) {
@@ -167,7 +170,14 @@ impl Context<'_> {
         }
     }
 
-    fn connect_inputs(&mut self, inputs: &[Variable], shared: &Globals, first: Position, entry: &mut EntryPoint) {
+    /// Gives the value of each input that no other function uses.
+    fn connect_inputs(
+        &mut self,
+        inputs: &[Variable],
+        shared: &Globals,
+        first: Position,
+        entry: &mut EntryPoint,
+    ) -> FxHashMap<Value, Value> {
         let mut values: FxHashMap<Value, Value> = FxHashMap::default();
         for input in inputs {
             self.note_connection(input, shared);
@@ -181,7 +191,7 @@ impl Context<'_> {
                 values.insert(input.global.into(), value);
             }
         }
-        self.read_directly(values);
+        values
     }
 
     fn convert_at(&mut self, position: Position, value: Value, ty: Type) -> Value {
