@@ -1,0 +1,63 @@
+import type { JSX } from "preact";
+
+import { listingSheet } from "./code/sheet";
+import { SheetView } from "./code/SheetView";
+import { Button, CopyButton } from "./controls/Button";
+import { Empty, Panel } from "./controls/Panel";
+import { FunctionFilter } from "./FunctionFilter";
+import type { Lens } from "./lens";
+import { useAnswer } from "./query";
+
+interface IrViewProps {
+  lens: Lens;
+  /** Offers "Edit this IR", which hands over the whole module's text. */
+  onEdit?: (text: string) => void;
+}
+
+/** The IR after the current step. */
+export function IrView({ lens, onEdit }: IrViewProps): JSX.Element {
+  const [step, name] = [lens.step.value, lens.functionName.value];
+  const { listing, sheet } =
+    useAnswer(
+      lens,
+      async (compilation, signal) => {
+        const listing = await compilation.call("listing", [step, name], { signal });
+        return { listing, sheet: listingSheet(listing.lines, step) };
+      },
+      [step, name],
+    )?.value ?? {};
+
+  function edit(): void {
+    const compilation = lens.result.value;
+    if (!compilation) return;
+    lens.ask(
+      (signal) => compilation.call("output", [step, "ir"], { signal }),
+      ({ text = "" }) => onEdit?.(text),
+    );
+  }
+
+  const tools = (
+    <>
+      <FunctionFilter lens={lens} listing={listing} />
+      <span class="sl-spacer" />
+      {onEdit && (
+        <Button
+          label="Edit this IR"
+          icon="edit"
+          title="Continue from this step, with its IR as the input"
+          onClick={edit}
+        />
+      )}
+      <CopyButton label="Copy IR" text={() => sheet?.text ?? ""} />
+    </>
+  );
+  return (
+    <Panel lens={lens} name="ir" tools={tools}>
+      {sheet?.text === "" ? (
+        <Empty>This function does not exist at this step.</Empty>
+      ) : (
+        sheet && <SheetView lens={lens} sheet={sheet} syntax="ir" label="IR" />
+      )}
+    </Panel>
+  );
+}

@@ -1,0 +1,32 @@
+import type { JSX } from "preact";
+
+import type { OpInfo } from "../client";
+import { Prose } from "./controls/Panel";
+
+/** What the registries say about one op. */
+export function OpCard({ op }: { op: OpInfo }): JSX.Element {
+  return (
+    <div class="sl-op">
+      <div class="sl-op-head">
+        <code>{op.signature}</code>
+        <span class="sl-tag">{op.kind}</span>
+        <span class="sl-tag">{op.registry}</span>
+      </div>
+      {op.help && (
+        <p>
+          <Prose text={op.help} />
+        </p>
+      )}
+      <dl>
+        {Object.entries(op.spellings).map(([target, spelling]) => (
+          <div key={target}>
+            <dt>{target}</dt>
+            <dd>
+              <code>{spelling}</code>
+            </dd>
+          </div>
+        ))}
+      </dl>
+    </div>
+  );
+}

@@ -1,0 +1,162 @@
+import type { JSX } from "preact";
+import { useEffect, useId, useRef, useState } from "preact/hooks";
+
+import type { Step } from "../client";
+import { Icon, type IconName } from "./controls/Icon";
+import { Panel } from "./controls/Panel";
+import { count, describeCost, duration, plural, signed } from "./format";
+import type { Lens, StepCheck } from "./lens";
+
+/** A step, or a run of steps that changed nothing. */
+type Entry = { step: number } | { folded: number[] };
+
+function entriesOf(steps: readonly Step[], isShown: (step: number) => boolean): Entry[] {
+  const entries: Entry[] = [];
+  for (const step of steps.keys()) {
+    const last = entries.at(-1);
+    if (isShown(step)) entries.push({ step });
+    else if (last && "folded" in last) last.folded.push(step);
+    else entries.push({ folded: [step] });
+  }
+  return entries;
+}
+
+/** Every pass that ran, with what it changed. Click or use the arrow keys to step; shift-click picks the step to compare with. */
+export function Timeline({ lens }: { lens: Lens }): JSX.Element {
+  const [steps, current] = [lens.steps.value, lens.step.value];
+  const [showAll, setShowAll] = useState(false);
+  const [opened, setOpened] = useState<readonly number[]>([]);
+  const list = useRef<HTMLDivElement>(null);
+  const id = useId();
+  const isShown = (step: number): boolean =>
+    showAll || step === 0 || step === current || opened.includes(step) || steps[step]?.changed === true;
+  const unchanged = steps.filter(({ changed }, step) => step > 0 && !changed).length;
+  const most = Math.max(1, ...steps.map(({ instructions }) => instructions));
+
+  useEffect(() => keepInSight(list.current), [current, steps.length]);
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const shown = [...steps.keys()].filter(isShown);
+    const at = shown.indexOf(current);
+    const [back, on] = [shown[at - 1], shown[at + 1]];
+    const moves = { ArrowUp: back, ArrowLeft: back, ArrowDown: on, ArrowRight: on, Home: 0, End: shown.at(-1) };
+    if (!(event.key in moves)) return;
+    event.preventDefault();
+    lens.selectStep(moves[event.key as keyof typeof moves] ?? current);
+  }
+
+  return (
+    <Panel lens={lens} name="timeline">
+      <div
+        class="sl-steps"
+        role="listbox"
+        aria-label="Passes"
+        aria-activedescendant={`${id}-${current}`}
+        tabIndex={0}
+        ref={list}
+        onKeyDown={onKeyDown}
+      >
+        {entriesOf(steps, isShown).map((entry) =>
+          "step" in entry ? (
+            <StepRow key={entry.step} lens={lens} id={`${id}-${entry.step}`} index={entry.step} most={most} />
+          ) : (
+            <Fold
+              key={entry.folded[0]}
+              steps={entry.folded.flatMap((step) => steps[step] ?? [])}
+              onOpen={() => setOpened([...opened, ...entry.folded])}
+            />
+          ),
+        )}
+      </div>
+      {unchanged > 0 && (
+        <label class="sl-check">
+          <input
+            type="checkbox"
+            checked={showAll}
+            onChange={() => {
+              setShowAll(!showAll);
+              setOpened([]);
+            }}
+          />
+          Show {count(unchanged)} that changed nothing
+        </label>
+      )}
+    </Panel>
+  );
+}
+
+function keepInSight(list: HTMLElement | null): void {
+  const row = list?.querySelector<HTMLElement>("[aria-selected=true]");
+  if (!list || !row) return;
+  const lowest = row.offsetTop + row.offsetHeight - list.clientHeight;
+  list.scrollTop = Math.min(row.offsetTop, Math.max(list.scrollTop, lowest));
+}
+
+function Fold({ steps, onOpen }: { steps: Step[]; onOpen: () => void }): JSX.Element {
+  const remarks = steps.reduce((sum, step) => sum + step.remarks, 0);
+  return (
+    <div
+      class="sl-fold"
+      role="option"
+      aria-selected={false}
+      title={steps.map(({ pass }) => pass).join(", ")}
+      onClick={onOpen}
+    >
+      {steps.length} unchanged{remarks > 0 && ` · ${plural(remarks, "remark")}`}
+    </div>
+  );
+}
+
+function StepRow({
+  lens,
+  id,
+  index,
+  most,
+}: {
+  lens: Lens;
+  id: string;
+  index: number;
+  most: number;
+}): JSX.Element | null {
+  const [step, before] = [lens.steps.value[index], lens.steps.value[index - 1]];
+  if (!step) return null;
+  const change = step.instructions - (before?.instructions ?? step.instructions);
+  const costChange = step.cost.total - (before?.cost.total ?? step.cost.total);
+  return (
+    <div
+      id={id}
+      class="sl-step"
+      role="option"
+      aria-selected={index === lens.step.value}
+      data-pass={step.pass}
+      data-base={index === lens.chosenBase.value}
+      onClick={({ shiftKey }) => (shiftKey ? (lens.chosenBase.value = index) : lens.selectStep(index))}
+    >
+      <VerdictMark verdict={lens.checks.value.get(index)} expected={index > 0 && step.changed && lens.checking.value} />
+      <span class="sl-step-name">
+        {step.pass}
+        {step.round > 1 && <small> round {step.round}</small>}
+      </span>
+      <span class={change < 0 ? "sl-step-change sl-fewer" : "sl-step-change"}>{change !== 0 && signed(change)}</span>
+      <span class="sl-step-count" title="Instructions">
+        {count(step.instructions)}
+      </span>
+      <span class="sl-step-facts" title={describeCost(step.cost)}>
+        cost {before ? signed(costChange) : count(step.cost.total)} · {duration(step.millis)}
+        {step.remarks > 0 && ` · ${plural(step.remarks, "remark")}`}
+      </span>
+      <span class="sl-step-bar" style={{ "--share": String(step.instructions / most) }} />
+    </div>
+  );
+}
+
+const VERDICT_ICONS: Record<StepCheck["kind"], IconName> = { same: "check", differs: "close", notChecked: "minus" };
+
+function VerdictMark({ verdict, expected }: { verdict: StepCheck | undefined; expected: boolean }): JSX.Element {
+  if (!verdict) return <span class="sl-verdict" data-verdict={expected ? "pending" : "none"} />;
+  return (
+    <span class="sl-verdict" data-verdict={verdict.kind} role="img" aria-label={verdict.text} title={verdict.text}>
+      <Icon name={VERDICT_ICONS[verdict.kind]} />
+    </span>
+  );
+}

@@ -1,0 +1,166 @@
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { bracketMatching, indentUnit } from "@codemirror/language";
+import { setDiagnostics } from "@codemirror/lint";
+import { EditorState } from "@codemirror/state";
+import { EditorView, highlightSpecialChars, keymap, lineNumbers, placeholder, type ViewUpdate } from "@codemirror/view";
+import type { JSX } from "preact";
+import { useEffect, useLayoutEffect, useMemo } from "preact/hooks";
+
+import type { Highlight, Message, RemoteCompilation } from "../../client";
+import type { Lens } from "../lens";
+import { useAnswer } from "../query";
+import { textOf, withUnixLineEnds } from "../request";
+import { heatLayer, heatMarkers, lintDiagnostics, remarkLayer, remarkWidgets } from "./annotations";
+import {
+  hoveredLayer,
+  markRanges,
+  replaceText,
+  reveal,
+  selectedLayer,
+  trackPointer,
+  useEditor,
+  useLatest,
+} from "./editor";
+import { type Syntax, SYNTAXES } from "./languages";
+
+export interface SourceEditorProps {
+  lens: Lens;
+  /** The name of this text in the lens's request: an input, a file, `prelude` or `rules`. */
+  name: string;
+  text: string;
+  /** By default, the language that the compiler found. */
+  language?: Syntax | undefined;
+  readOnly?: boolean | undefined;
+  /** Shown while the text is empty. */
+  hint?: string | undefined;
+  onChange?: ((text: string) => void) | undefined;
+}
+
+/** The index that ranges use for a text, if the compilation was made from exactly this text. */
+function fileIn(compilation: RemoteCompilation | undefined, name: string, text: string): number | undefined {
+  if (!compilation || textOf(compilation.request, name) !== text) return undefined;
+  const index = compilation.summary.files.findIndex((file) => file.name === name);
+  return index < 0 ? undefined : index;
+}
+
+/** The user's text, with the compiler's problems, remarks and costs in place. Moving the cursor selects a value. */
+export function SourceEditor(props: SourceEditorProps): JSX.Element {
+  const { lens, name, readOnly = false, hint = "" } = props;
+  const text = useMemo(() => withUnixLineEnds(props.text), [props.text]);
+  const language = props.language ?? lens.latest.value?.summary.language ?? "glsl";
+  const file = fileIn(lens.result.value, name, text);
+  const latest = useLatest({ ...props, file });
+
+  function onUpdate({ state, transactions }: ViewUpdate): void {
+    const { lens, file, onChange } = latest.current;
+    const byUser = transactions.filter((change) => USER_EVENTS.some((event) => change.isUserEvent(event)));
+    if (byUser.some((change) => change.docChanged)) {
+      onChange?.(state.doc.toString());
+    } else if (byUser.length > 0 && file !== undefined) {
+      lens.select({ kind: "source", file, from: state.selection.main.from, to: state.selection.main.to });
+    }
+  }
+
+  function onPointer(at: number | undefined): void {
+    const { lens, file } = latest.current;
+    lens.hover(at === undefined || file === undefined ? undefined : { kind: "source", file, from: at, to: at });
+  }
+
+  const changing = useMemo(
+    () => [
+      SYNTAXES[language],
+      placeholder(hint),
+      EditorState.readOnly.of(readOnly),
+      EditorView.contentAttributes.of({ "aria-label": `Source of ${name}`, tabindex: "0" }),
+    ],
+    [language, readOnly, name, hint],
+  );
+  const [host, view] = useEditor(
+    text,
+    () => [EDITING, EditorView.updateListener.of(onUpdate), trackPointer(onPointer)],
+    changing,
+  );
+
+  useLayoutEffect(() => {
+    if (view) replaceText(view, text);
+  }, [view, text]);
+  useProblems(lens, view, fileIn(lens.latest.value, name, text));
+  useAnnotations(lens, view, file);
+  useHighlights(lens, view, file);
+  useJumps(lens, view, name);
+  return <div class="sl-code sl-source" ref={host} />;
+}
+
+const USER_EVENTS = ["input", "delete", "move", "undo", "redo", "select"];
+
+const EDITING = [
+  lineNumbers(),
+  heatLayer.field,
+  remarkLayer.field,
+  history(),
+  bracketMatching(),
+  highlightSpecialChars(),
+  indentUnit.of("    "),
+  keymap.of([...defaultKeymap, ...historyKeymap]),
+];
+
+function useProblems(lens: Lens, view: EditorView | undefined, file: number | undefined): void {
+  const problems = lens.problems.value;
+  useEffect(() => {
+    // While the text is ahead of the compiler, the old marks follow the edits.
+    if (!view || (file === undefined && problems.length > 0)) return;
+    view.dispatch(setDiagnostics(view.state, lintDiagnostics(problems, file ?? 0, view.state.doc.length)));
+  }, [view, problems, file]);
+}
+
+async function remarksOf(compilation: RemoteCompilation, steps: number[], signal: AbortSignal): Promise<Message[]> {
+  const withRemarks = steps.filter((step) => compilation.summary.steps[step]?.remarks);
+  return (await Promise.all(withRemarks.map((step) => compilation.call("remarks", [step], { signal })))).flat();
+}
+
+function useAnnotations(lens: Lens, view: EditorView | undefined, file: number | undefined): void {
+  const step = lens.step.value;
+  const scope = lens.inlineRemarks.value;
+  const costs = useAnswer(lens, (compilation, signal) => compilation.call("costs", [step], { signal }), [step]);
+  const remarks = useAnswer(
+    lens,
+    (compilation, signal) => {
+      const steps = { none: [], step: [step], all: [...compilation.summary.steps.keys()] };
+      return remarksOf(compilation, steps[scope], signal);
+    },
+    [step, scope],
+  );
+  useEffect(() => {
+    if (!view || file === undefined || !costs?.fresh) return;
+    heatLayer.set(view, heatMarkers(costs.value, file, view.state.doc));
+  }, [view, costs, file]);
+  useEffect(() => {
+    if (!view || file === undefined || !remarks?.fresh) return;
+    remarkLayer.set(view, remarkWidgets(remarks.value, file, view.state.doc));
+  }, [view, remarks, file]);
+}
+
+function useHighlights(lens: Lens, view: EditorView | undefined, file: number | undefined): void {
+  const [selected, hovered] = [lens.selected.value, lens.hovered.value];
+  const rangesOf = (highlight: Highlight | undefined) => highlight?.ranges.filter((range) => range.file === file) ?? [];
+  useEffect(() => {
+    if (!view) return;
+    const className = selected?.removed ? "sl-selected sl-gone" : "sl-selected";
+    selectedLayer.set(view, markRanges(rangesOf(selected), className, view.state.doc.length));
+    if (!view.hasFocus) reveal(view, rangesOf(selected));
+  }, [view, selected, file]);
+  useEffect(() => {
+    if (view) hoveredLayer.set(view, markRanges(rangesOf(hovered), "sl-hovered", view.state.doc.length));
+  }, [view, hovered, file]);
+}
+
+function useJumps(lens: Lens, view: EditorView | undefined, name: string): void {
+  const jump = lens.jump.value;
+  useEffect(() => {
+    if (!view || jump?.name !== name) return;
+    const anchor = Math.min(jump.offset, view.state.doc.length);
+    view.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: "center" }) });
+    view.focus();
+    lens.jump.value = undefined;
+  }, [view, jump]);
+}

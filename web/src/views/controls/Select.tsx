@@ -1,0 +1,44 @@
+import type { JSX } from "preact";
+
+export type Choice<T> = readonly [value: T, text: string];
+
+interface SelectProps<T> {
+  label: string;
+  /** Shows the label beside the control. */
+  captioned?: boolean;
+  value: T;
+  choices: readonly Choice<T>[];
+  onChange: (value: T) => void;
+}
+
+export function Select<T extends string | number | undefined>(props: SelectProps<T>): JSX.Element {
+  const { label, captioned = false, value, choices, onChange } = props;
+  const select = (
+    <select
+      class="sl-input"
+      aria-label={label}
+      value={String(value ?? "")}
+      onChange={({ currentTarget }) => {
+        const choice = choices[currentTarget.selectedIndex];
+        if (choice) onChange(choice[0]);
+      }}
+    >
+      {choices.map(([option, text]) => (
+        <option key={option ?? ""} value={String(option ?? "")}>
+          {text}
+        </option>
+      ))}
+    </select>
+  );
+  if (!captioned) return select;
+  return (
+    <label class="sl-field">
+      <span>{label}</span>
+      {select}
+    </label>
+  );
+}
+
+export function choicesOf<T extends string>(names: Partial<Record<T, string>>): Choice<T>[] {
+  return Object.entries(names) as [T, string][];
+}

@@ -1,0 +1,40 @@
+// Numbers and names as the user reads them.
+
+import type { Cost, Step } from "../client";
+
+export function count(value: number): string {
+  return value.toLocaleString("en");
+}
+
+export function plural(amount: number, noun: string): string {
+  return `${count(amount)} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+export function signed(change: number): string {
+  return change === 0 ? "±0" : `${change > 0 ? "+" : "−"}${count(Math.abs(change))}`;
+}
+
+export function duration(millis: number): string {
+  if (millis >= 1000) return `${(millis / 1000).toFixed(1)} s`;
+  return millis < 0.05 ? "<0.1 ms" : `${millis.toFixed(millis < 10 ? 1 : 0)} ms`;
+}
+
+/** The shortest text that reads back as the same value, in 32 bits where it is one. */
+export function exact(value: number): string {
+  if (Number.isInteger(value) || Math.fround(value) !== value) return String(value);
+  const digits = [1, 2, 3, 4, 5, 6, 7, 8].find((tried) => Math.fround(Number(value.toPrecision(tried))) === value);
+  return String(Number(value.toPrecision(digits ?? 9)));
+}
+
+export function describeCost({ total, arithmetic, transcendental, texture }: Cost): string {
+  const parts = [
+    `${count(arithmetic)} arithmetic`,
+    plural(transcendental, "transcendental"),
+    plural(texture, "texture read"),
+  ];
+  return `Cost ${count(total)}: ${parts.join(", ")}`;
+}
+
+export function stepName({ pass, round }: Step): string {
+  return round > 1 ? `${pass} (round ${round})` : pass;
+}

@@ -1,0 +1,119 @@
+import type { JSX } from "preact";
+import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
+
+import type { Highlight, Selection } from "../../client";
+import { Button } from "../controls/Button";
+import { Empty, Panel } from "../controls/Panel";
+import { Select } from "../controls/Select";
+import { download } from "../download";
+import type { Lens } from "../lens";
+import { useAnswer } from "../query";
+import { Camera, ZOOM_STEP } from "./camera";
+import { GraphLayout } from "./layout";
+
+/** A new graph opens no smaller than this, so that its labels can be read. */
+const READABLE_SCALE = 0.6;
+
+/** The data flow of one function at the current step, with what changed since the base step coloured. */
+export function GraphView({ lens }: { lens: Lens }): JSX.Element {
+  const [step, base, name] = [lens.step.value, lens.base.value, lens.functionName.value];
+  const focus = lens.selected.value?.instructions[0];
+  const layout = useMemo(() => new GraphLayout(), []);
+  const camera = useRef<Camera>(null);
+  useEffect(() => () => layout.dispose(), []);
+
+  const graph = useAnswer(
+    lens,
+    (compilation, signal) => compilation.call("graph", [step, { function: name, focus, since: base }], { signal }),
+    [step, base, name, focus],
+  )?.value;
+  const drawn = useAnswer(lens, async (_, signal) => graph && layout.draw(graph.dot, signal), [graph?.dot]);
+  const svg = drawn?.value && "svg" in drawn.value ? drawn.value.svg : undefined;
+
+  const tools = (
+    <>
+      <Select
+        label="Function"
+        value={graph?.function ?? ""}
+        choices={(graph?.functions ?? []).map((each) => [each, each])}
+        onChange={(chosen) => (lens.functionName.value = chosen)}
+      />
+      <span class="sl-legend sl-legend-added">new</span>
+      <span class="sl-legend sl-legend-changed">changed</span>
+      <span class="sl-spacer" />
+      {svg && !drawn?.fresh && <span class="sl-muted">Laying out…</span>}
+      <Button label="Zoom out" icon="minus" look="icon" onClick={() => camera.current?.zoom(1 / ZOOM_STEP)} />
+      <Button label="Zoom in" icon="plus" look="icon" onClick={() => camera.current?.zoom(ZOOM_STEP)} />
+      <Button label="Fit the graph" icon="fit" look="icon" onClick={() => camera.current?.fit()} />
+      <Button
+        label="Download SVG"
+        icon="download"
+        look="icon"
+        disabled={!svg}
+        onClick={() => svg && download(`${graph?.function ?? "graph"}.svg`, svg)}
+      />
+    </>
+  );
+  return (
+    <Panel lens={lens} name="graph" tools={tools}>
+      {graph?.partial && (
+        <p class="sl-notice">
+          This function is too big to draw whole. This is the neighbourhood of{" "}
+          {focus ? "the selection" : "its result; select a value to move it"}.
+        </p>
+      )}
+      {svg ? (
+        <Drawing lens={lens} svg={svg} camera={camera} />
+      ) : (
+        <Empty>{drawn?.value && "error" in drawn.value ? drawn.value.error : "Laying out the graph…"}</Empty>
+      )}
+    </Panel>
+  );
+}
+
+function Drawing({ lens, svg, camera }: { lens: Lens; svg: string; camera: { current: Camera | null } }): JSX.Element {
+  const [frame, drawing] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
+  const [selected, hovered] = [lens.selected.value, lens.hovered.value];
+
+  function mark(highlight: Highlight | undefined, className: string): Element | undefined {
+    const nodes = [...(drawing.current?.querySelectorAll(".node") ?? [])];
+    const wanted = new Set(highlight?.instructions);
+    return nodes.filter((node) => node.classList.toggle(className, wanted.has(node.id)))[0];
+  }
+
+  function selectionAt({ target }: Event): Selection | undefined {
+    const node = (target as Element).closest(".node:not(.global)");
+    return node ? { kind: "instruction", step: lens.step.value, instruction: node.id } : undefined;
+  }
+
+  useLayoutEffect(() => {
+    if (!frame.current || !drawing.current) return;
+    const picture = new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
+    // Graphviz's titles are its own node names, which would show as tooltips.
+    for (const title of picture.querySelectorAll("title")) title.remove();
+    drawing.current.replaceChildren(picture);
+    camera.current ??= new Camera(frame.current, drawing.current);
+    camera.current.fit(READABLE_SCALE);
+  }, [svg]);
+  useLayoutEffect(() => () => void (camera.current = null), []);
+  useEffect(() => {
+    const first = mark(selected, "sl-selected");
+    if (first) camera.current?.reveal(first);
+  }, [svg, selected]);
+  useEffect(() => void mark(hovered, "sl-hovered"), [svg, hovered]);
+
+  return (
+    <div
+      class="sl-graph-frame"
+      role="application"
+      aria-label="Data-flow graph. Arrow keys pan, plus and minus zoom."
+      tabIndex={0}
+      ref={frame}
+      onClick={(event) => camera.current?.dragged || lens.select(selectionAt(event))}
+      onMouseOver={(event) => lens.hover(selectionAt(event))}
+      onMouseLeave={() => lens.hover(undefined)}
+    >
+      <div class="sl-graph-drawing" ref={drawing} />
+    </div>
+  );
+}

@@ -1,0 +1,310 @@
+// The state that all views of one shader share. Nothing here is global, so a page can hold any number of lenses.
+
+import { batch, computed, effect, type ReadonlySignal, type Signal, signal } from "@preact/signals";
+
+import type {
+  Catalog,
+  Check,
+  Client,
+  Format,
+  Highlight,
+  Message,
+  Range,
+  RemoteCompilation,
+  Request,
+  Selection,
+  Step,
+} from "../client";
+import { CompilerCrash } from "../client";
+import { messageOf } from "../client/crash";
+import { Scene } from "./preview/scene";
+import { asInEditor } from "./request";
+
+export type Status =
+  | { kind: "compiling"; pass?: string }
+  | { kind: "ready" | "failed" | "cancelled" }
+  /** The worker panicked, hung or did not load. It has been started again. */
+  | { kind: "crashed"; cause: CompilerCrash["kind"]; message: string; pass?: string | undefined };
+
+export type StepCheck = Omit<Check, "verdict"> & Pick<Check["verdict"], "kind">;
+
+export interface LensClients {
+  client: Client;
+  /** Runs the interpreter, so that typing never queues behind it. */
+  background?: Client;
+}
+
+/** Checks wait for a pause in typing. */
+const CHECK_DELAY_MS = 400;
+
+const sameSelection = (a: Selection | undefined, b: Selection | undefined): boolean =>
+  JSON.stringify(a) === JSON.stringify(b);
+
+export class Lens {
+  readonly status = signal<Status>({ kind: "compiling" });
+  readonly catalog = signal<Catalog>();
+  /** The newest compilation, good or not. */
+  readonly latest = signal<RemoteCompilation>();
+  /** The newest compilation that has steps to show. */
+  readonly result = signal<RemoteCompilation>();
+  readonly problems = computed((): Message[] => this.latest.value?.summary.diagnostics ?? []);
+  readonly steps = computed((): Step[] => this.result.value?.summary.steps ?? []);
+  /** Whether the result is of an older text, and will stay so. */
+  readonly stale = signal(false);
+
+  /** The step that the user picked; without one, the last that changed anything is shown. */
+  readonly chosenStep = signal<number>();
+  readonly step = computed((): number => {
+    const [steps, chosen] = [this.steps.value, this.chosenStep.value];
+    return Math.max(
+      0,
+      chosen === undefined ? steps.findLastIndex(({ changed }) => changed) : Math.min(chosen, steps.length - 1),
+    );
+  });
+  /** The step to compare with; without one, the step before. */
+  readonly chosenBase = signal<number>();
+  readonly base = computed((): number =>
+    Math.max(0, Math.min(this.chosenBase.value ?? this.step.value - 1, this.steps.value.length - 1)),
+  );
+  readonly functionName = signal<string>();
+  readonly format = signal<Format>("wgsl");
+  readonly inlineRemarks = signal<"none" | "step" | "all">("step");
+
+  readonly selection = signal<Selection>();
+  readonly selected = signal<Highlight>();
+  readonly hovered = signal<Highlight>();
+  /** A place that the source editor is asked to move its cursor to. */
+  readonly jump = signal<{ name: string; offset: number }>();
+
+  /** By step, as they come in. */
+  readonly checks = signal<ReadonlyMap<number, StepCheck>>(new Map());
+  readonly checking = signal(true);
+  readonly scene = new Scene();
+
+  private readonly pointedAt = signal<Selection>();
+  private readonly cleanups: (() => void)[];
+  private request: Request | undefined;
+  private checkedResult: RemoteCompilation | undefined;
+  private stopCompiling: (() => void) | undefined;
+  private twin: { of: RemoteCompilation; compilation: Promise<RemoteCompilation>; stop: AbortController } | undefined;
+
+  constructor(private readonly clients: LensClients) {
+    this.cleanups = [
+      this.keepHighlighted(this.selection, this.selected),
+      this.keepHighlighted(this.pointedAt, this.hovered),
+      effect(() => this.checkSteps()),
+      this.ask(
+        () => clients.client.catalog(),
+        (catalog) => (this.catalog.value = catalog),
+      ),
+    ];
+  }
+
+  /** Compiles, dropping whatever was being compiled before. */
+  setRequest(request: Request): void {
+    this.stopCompiling?.();
+    batch(() => {
+      if (this.request && !this.keepsSelection(request)) this.select(undefined);
+      this.hover(undefined);
+      this.status.value = { kind: "compiling" };
+    });
+    this.request = request;
+    const stop = new AbortController();
+    this.stopCompiling = () => {
+      stop.abort();
+    };
+    void this.compile(asInEditor(request), stop.signal);
+  }
+
+  retry(): void {
+    if (this.request) this.setRequest(this.request);
+  }
+
+  cancel(): void {
+    this.stopCompiling?.();
+    this.status.value = { kind: "cancelled" };
+    this.stale.value = true;
+  }
+
+  /** Forgets the results and what was picked in them, before an unrelated shader is compiled. */
+  reset(): void {
+    this.stopCompiling?.();
+    this.request = undefined;
+    batch(() => {
+      this.replaceCompilations(undefined, undefined);
+      for (const choice of [this.chosenStep, this.chosenBase, this.functionName, this.selection])
+        choice.value = undefined;
+      this.scene.reset();
+    });
+  }
+
+  selectStep(step: number | undefined): void {
+    this.chosenStep.value = step;
+  }
+
+  select(selection: Selection | undefined): void {
+    if (!sameSelection(selection, this.selection.peek())) this.selection.value = selection;
+  }
+
+  hover(selection: Selection | undefined): void {
+    if (!sameSelection(selection, this.pointedAt.peek())) this.pointedAt.value = selection;
+  }
+
+  jumpTo({ file, from }: Range): void {
+    const name = this.latest.peek()?.summary.files[file]?.name;
+    if (name !== undefined) this.jump.value = { name, offset: from };
+  }
+
+  /** Runs a job and hands over its value, unless the returned function has been called by then. A failure shows in `status`. */
+  ask<T>(job: (signal: AbortSignal) => Promise<T>, receive: (value: T) => unknown): () => void {
+    const stop = new AbortController();
+    job(stop.signal).then(
+      (value) => stop.signal.aborted || receive(value),
+      (error: unknown) => {
+        if (!stop.signal.aborted) this.reportCrash(error);
+      },
+    );
+    return () => {
+      stop.abort();
+    };
+  }
+
+  /** The same compilation in the worker that runs the interpreter. */
+  interpreter(of: RemoteCompilation): Promise<RemoteCompilation> {
+    const { background } = this.clients;
+    if (!background) return Promise.resolve(of);
+    if (this.twin?.of !== of) {
+      this.dropTwin();
+      const stop = new AbortController();
+      this.twin = { of, stop, compilation: background.compile(of.request, { signal: stop.signal }) };
+    }
+    return this.twin.compilation;
+  }
+
+  dispose(): void {
+    for (const cleanup of this.cleanups) cleanup();
+    this.reset();
+  }
+
+  /** A place in the source outlives a change of passes; an instruction outlives nothing. */
+  private keepsSelection({ inputs, files, options }: Request): boolean {
+    const old = this.request;
+    const sameTexts = old?.inputs === inputs && old.files === files && old.options?.prelude === options?.prelude;
+    return sameTexts && this.selection.peek()?.kind === "source";
+  }
+
+  private async compile(request: Request, signal: AbortSignal): Promise<void> {
+    const onProgress = (pass: string): void => {
+      if (!signal.aborted) this.status.value = { kind: "compiling", pass };
+    };
+    try {
+      const compilation = await this.clients.client.compile(request, { signal, onProgress });
+      this.accept(compilation, signal, { kind: compilation.summary.ok ? "ready" : "failed" });
+    } catch (error) {
+      if (signal.aborted) return;
+      this.reportCrash(error);
+      this.stale.value = true;
+      if (error instanceof CompilerCrash && error.step) await this.salvage(request, error.step - 1, signal);
+    }
+  }
+
+  /** After a pass crashed, runs the steps before it again so that they can be looked at. */
+  private async salvage(request: Request, stopAfter: number, signal: AbortSignal): Promise<void> {
+    const shortened = { ...request, options: { ...request.options, stopAfter } };
+    const compilation = await this.clients.client.compile(shortened, { signal }).catch(() => undefined);
+    if (compilation) this.accept(compilation, signal, this.status.peek());
+  }
+
+  private accept(compilation: RemoteCompilation, signal: AbortSignal, status: Status): void {
+    if (signal.aborted) {
+      compilation.dispose();
+      return;
+    }
+    const { steps } = compilation.summary;
+    batch(() => {
+      if (steps.length > 0) for (const choice of [this.chosenStep, this.chosenBase]) this.followStep(choice, steps);
+      this.replaceCompilations(compilation, steps.length > 0 ? compilation : this.result.peek());
+      this.stale.value = steps.length === 0;
+      this.status.value = status;
+    });
+  }
+
+  /** Keeps a choice on the same pass when an edit has moved it. */
+  private followStep(choice: Signal<number | undefined>, steps: Step[]): void {
+    const index = choice.peek();
+    const old = index === undefined ? undefined : this.steps.peek()[index];
+    if (!old || index === undefined || steps[index]?.pass === old.pass) return;
+    const moved = steps.findLastIndex(({ pass, round }) => pass === old.pass && round <= old.round);
+    choice.value = moved < 0 ? undefined : moved;
+  }
+
+  private replaceCompilations(latest: RemoteCompilation | undefined, result: RemoteCompilation | undefined): void {
+    for (const old of new Set([this.latest.peek(), this.result.peek()])) if (old !== result) old?.dispose();
+    if (this.twin?.of !== result) this.dropTwin();
+    this.latest.value = latest;
+    this.result.value = result;
+  }
+
+  private dropTwin(): void {
+    this.twin?.stop.abort();
+    this.twin?.compilation.then(
+      (compilation) => {
+        compilation.dispose();
+      },
+      () => undefined,
+    );
+    this.twin = undefined;
+  }
+
+  private reportCrash(error: unknown): void {
+    if (error instanceof DOMException && error.name === "AbortError") return;
+    const { kind = "panic", pass } = error instanceof CompilerCrash ? error : {};
+    this.status.value = { kind: "crashed", cause: kind, message: messageOf(error), pass };
+  }
+
+  private keepHighlighted(
+    source: ReadonlySignal<Selection | undefined>,
+    target: Signal<Highlight | undefined>,
+  ): () => void {
+    return effect(() => {
+      const [compilation, selection, step] = [this.result.value, source.value, this.step.value];
+      if (!compilation || !selection) {
+        target.value = undefined;
+        return undefined;
+      }
+      return this.ask(
+        (signal) => compilation.call("highlight", [step, selection], { signal }),
+        (highlight) => (target.value = highlight),
+      );
+    });
+  }
+
+  private checkSteps(): (() => void) | undefined {
+    const result = this.result.value;
+    if (result !== this.checkedResult) this.checks.value = new Map();
+    this.checkedResult = result;
+    if (!result || !this.checking.value) return undefined;
+    const stop = new AbortController();
+    const timer = setTimeout(() => void this.checkEach(result, stop.signal), CHECK_DELAY_MS);
+    return () => {
+      clearTimeout(timer);
+      stop.abort();
+    };
+  }
+
+  private async checkEach(result: RemoteCompilation, signal: AbortSignal): Promise<void> {
+    for (const [step, { changed }] of result.summary.steps.entries()) {
+      if (step === 0 || !changed || this.checks.peek().has(step)) continue;
+      const check = await this.interpreter(result)
+        .then((compilation) => compilation.call("check", [step], { signal }))
+        .then(({ verdict, ...rest }): StepCheck => ({ kind: verdict.kind, ...rest }))
+        .catch((error: unknown): StepCheck => ({
+          kind: "notChecked",
+          text: `not checked: ${messageOf(error)}`,
+          details: [],
+        }));
+      if (signal.aborted) return;
+      this.checks.value = new Map(this.checks.peek()).set(step, check);
+    }
+  }
+}
