@@ -1,0 +1,43 @@
+//! Replaces fragments by the ops that define them.
+
+use crate::ir::{Build, InstId};
+use crate::ops::{Op, fragment};
+use crate::transform::{Context, Pass};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ExpandFragments {
+    All,
+    /// Those that GLSL has no function for. `mod` is one operation to a driver, and four once expanded.
+    Helpers,
+}
+
+impl Pass for ExpandFragments {
+    fn name(&self) -> &'static str {
+        match self {
+            ExpandFragments::All => "expand-fragments",
+            ExpandFragments::Helpers => "expand-helpers",
+        }
+    }
+
+    fn help(&self) -> &'static str {
+        match self {
+            ExpandFragments::All => "Replaces every fragment, such as `mod` or `inverse`, by the ops that define it",
+            ExpandFragments::Helpers => "Expands only the fragments that GLSL has no function for",
+        }
+    }
+
+    fn transform_body(&mut self, cx: &mut Context) {
+        cx.each(|cx, id| {
+            let Op::Fragment(used) = cx[id].op else { return };
+            if *self == ExpandFragments::Helpers && cx.module().fragments[used].glsl.is_some() {
+                return;
+            }
+            let (before, args) = (cx[id].previous(), cx[id].args.clone());
+            let Some(value) = fragment::expand(cx, used, &args) else { return };
+            let backwards = std::iter::successors(cx[id].previous(), |&step| cx[step].previous());
+            let steps: Vec<InstId> = backwards.take_while(|&step| Some(step) != before).collect();
+            steps.into_iter().rev().for_each(|step| cx.revisit(step));
+            cx.replace(id, value, "the fragment was expanded");
+        });
+    }
+}

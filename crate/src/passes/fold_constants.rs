@@ -1,0 +1,41 @@
+//! Computes what has constant operands.
+
+use super::shared::folding::Folder;
+use super::shared::remarks::Refusals;
+use crate::ir::Build;
+use crate::ops::Op;
+use crate::transform::{Context, Pass};
+
+#[derive(Default)]
+pub struct FoldConstants {
+    refusals: Refusals,
+}
+
+impl Pass for FoldConstants {
+    fn name(&self) -> &'static str {
+        "fold-constants"
+    }
+
+    fn help(&self) -> &'static str {
+        "Computes operations on constants, and replaces each `let` by its value"
+    }
+
+    fn transform_body(&mut self, cx: &mut Context) {
+        let mut folder = Folder::default();
+        cx.each(|cx, id| {
+            let inst = &cx[id];
+            if inst.op == Op::Let {
+                return cx.replace(id, inst.args[0], "it only gave its operand a name");
+            }
+            if !inst.args.iter().any(|&arg| cx.module().as_constant(arg).is_some()) {
+                return;
+            }
+            let args = inst.args.clone();
+            match folder.try_fold(cx, id, &args) {
+                Ok(Some(value)) => cx.replace(id, value, "its operands are constants"),
+                Ok(None) => {}
+                Err(refusal) => self.refusals.remark(cx, cx[id].span, |_| refusal.explanation().to_owned()),
+            }
+        });
+    }
+}

@@ -1,0 +1,47 @@
+//! Keeps the one entry point that the user asked for.
+
+use super::remove_unused_items::keep_only;
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Build, GlobalKind, Item};
+use crate::options::Options;
+use crate::source::Span;
+use crate::transform::{Context, Pass, Scope};
+
+pub struct SelectEntry;
+
+impl Pass for SelectEntry {
+    fn name(&self) -> &'static str {
+        "select-entry"
+    }
+
+    fn help(&self) -> &'static str {
+        "Keeps only the entry point that --entry names, and what it uses"
+    }
+
+    fn scope(&self) -> Scope {
+        Scope::Module
+    }
+
+    fn should_run(&self, options: &Options) -> bool {
+        options.entry.is_some()
+    }
+
+    fn transform_module(&mut self, cx: &mut Context) {
+        let (module, wanted) = (cx.module(), cx.options.entry.as_deref().unwrap_or_default());
+        let names = || module.entry_points().map(|(id, function)| (id, &module[function.name]));
+        if !names().any(|(_, name)| name == wanted) {
+            let known: Vec<&str> = names().map(|(_, name)| name).collect();
+            let note = match known.is_empty() {
+                true => "the shader has no entry points".to_owned(),
+                false => format!("the entry points are: {}", known.join(", ")),
+            };
+            return cx
+                .report(Diagnostic::error(Span::NONE, format!("no entry point is named `{wanted}`")).with_note(note));
+        }
+        let others: Vec<_> = names().filter(|&(_, name)| name != wanted).map(|(id, _)| id).collect();
+        if !others.is_empty() {
+            others.into_iter().for_each(|id| cx.remove_item(Item::Function(id), "another entry point was asked for"));
+            keep_only(cx, |kind| matches!(kind, GlobalKind::Override { .. }));
+        }
+    }
+}

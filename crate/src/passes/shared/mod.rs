@@ -1,0 +1,9 @@
+//! Analyses and edits that several passes use.
+
+pub mod effects;
+pub mod exits;
+pub mod folding;
+pub mod lanes;
+pub mod merges;
+pub mod regions;
+pub mod remarks;
