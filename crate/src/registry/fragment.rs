@@ -70,6 +70,12 @@ impl FragmentDefinition {
         if parser.at_end() { Ok(definition) } else { Err(parser.expected("the end of the fragment")) }
     }
 
+    /// Its body on one line.
+    pub(super) fn body_text(&self) -> String {
+        let bindings = self.bindings.iter().map(|(name, value)| format!("{} = {value}; ", name.text));
+        bindings.chain([self.result.to_string()]).collect()
+    }
+
     pub(super) fn instantiate(
         &self,
         registries: &[Arc<Registry>],

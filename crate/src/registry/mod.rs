@@ -9,6 +9,7 @@ mod entry;
 mod fragment;
 pub(crate) mod graph;
 pub(crate) mod literal;
+mod reference;
 mod stack;
 pub mod syntax;
 pub mod text;
@@ -21,6 +22,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 pub use self::core::{core, polyfill};
 pub use entry::{Call, Dumper, Entry, Node, Parameterised};
 pub use fragment::{FragmentDefinition, MAX_FRAGMENT_STEPS};
+pub use reference::{OpHelp, OpSpelling, reference};
 pub use stack::{Resolved, Stack};
 
 use crate::diagnostic::Diagnostic;
