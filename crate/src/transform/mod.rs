@@ -15,6 +15,5 @@ pub use context::Context;
 pub use edit::{Header, ValueMap};
 pub use pass::{Pass, Preceding, Scope};
 pub use pipeline::Pipeline;
-pub(crate) use pipeline::Progress;
 pub(crate) use trace::{Change, ChangeKind, Step, Trace};
 pub use walk::Visitor;

@@ -13,7 +13,7 @@ use crate::options::Options;
 use crate::source::Span;
 
 /// Told the name and step number of a pass each time that it starts on something.
-pub(crate) type Progress<'a> = &'a dyn Fn(&'static str, usize);
+type Progress<'a> = &'a dyn Fn(&'static str, usize);
 
 /// Passes in order, some in groups that repeat.
 #[derive(Default)]

@@ -3,12 +3,14 @@
 use serde::Serialize;
 
 use crate::passes;
+use crate::registry::{self, OpHelp};
 
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "js", derive(tsify::Tsify))]
 pub struct Catalog {
     pub presets: Vec<PresetHelp>,
     pub passes: Vec<PassHelp>,
+    pub ops: Vec<OpHelp>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -31,5 +33,6 @@ pub fn catalog() -> Catalog {
     Catalog {
         presets: passes::presets().into_iter().map(|(name, help, passes)| PresetHelp { name, help, passes }).collect(),
         passes: passes::catalog().into_iter().map(|(name, help)| PassHelp { name, help }).collect(),
+        ops: registry::reference(),
     }
 }

@@ -30,6 +30,8 @@ pub struct Graph {
     /// The `id` of each node is the key of its instruction.
     pub dot: String,
     pub function: String,
+    /// Every function of the step.
+    pub functions: Vec<String>,
     /// Whether it is only a neighbourhood.
     pub partial: bool,
 }
@@ -54,7 +56,8 @@ impl Inspector {
                 around: centre.map(|centre| (centre, NEIGHBOURS)),
                 classes: query.since.map(|since| self.changes_since(since, id, function)).unwrap_or_default(),
             };
-            Some(Graph { dot: dot::write_view(module, &view), function: names.function(id).to_owned(), partial })
+            let name = |&id: &FunctionId| names.function(id).to_owned();
+ Some(Graph { dot: dot::write_view(module, &view), function: name(&id), functions: ids.iter().map(name).collect(), partial })
         })?
     }
 

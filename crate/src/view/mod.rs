@@ -25,6 +25,7 @@ pub use output::Output;
 pub use position::{InstructionKey, Message, Range};
 pub use selection::{Highlight, Selection};
 pub use summary::{Cost, LineCost, Step, Summary};
+#[cfg(feature = "cli")]
 pub(crate) use transcript::step_title;
 
 use crate::Compilation;
