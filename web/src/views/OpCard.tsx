@@ -1,10 +1,10 @@
 import type { JSX } from "preact";
 
-import type { OpInfo } from "../client";
+import type { OpHelp } from "../client";
 import { Prose } from "./controls/Panel";
 
 /** What the registries say about one op. */
-export function OpCard({ op }: { op: OpInfo }): JSX.Element {
+export function OpCard({ op }: { op: OpHelp }): JSX.Element {
   return (
     <div class="sl-op">
       <div class="sl-op-head">
@@ -18,11 +18,11 @@ export function OpCard({ op }: { op: OpInfo }): JSX.Element {
         </p>
       )}
       <dl>
-        {Object.entries(op.spellings).map(([target, spelling]) => (
+        {op.spellings.map(({ target, text }) => (
           <div key={target}>
             <dt>{target}</dt>
             <dd>
-              <code>{spelling}</code>
+              <code>{text}</code>
             </dd>
           </div>
         ))}

@@ -1,12 +1,13 @@
 import type { JSX } from "preact";
 
 import type { Format } from "../client";
+import { FORMATS } from "../names";
 import type { Sheet } from "./code/sheet";
 import { SheetView } from "./code/SheetView";
 import { Button, CopyButton } from "./controls/Button";
 import { Empty, Panel } from "./controls/Panel";
 import { choicesOf, Select } from "./controls/Select";
-import { downloadOutput, FORMAT_NAMES } from "./download";
+import { downloadOutput } from "./download";
 import { plural } from "./format";
 import type { Lens } from "./lens";
 import { Messages } from "./Problems";
@@ -38,7 +39,7 @@ export function OutputView({ lens }: { lens: Lens }): JSX.Element {
       <Select<Format>
         label="Output format"
         value={format}
-        choices={choicesOf(FORMAT_NAMES)}
+        choices={choicesOf(FORMATS)}
         onChange={(chosen) => (lens.format.value = chosen)}
       />
       <span class="sl-muted">{size > 0 && plural(size, "byte")}</span>

@@ -1,20 +1,6 @@
 // Handing files to the user.
 
-import type { Format, Output } from "../client";
-
-export const FORMAT_NAMES: Record<Format, string> = {
-  wgsl: "WGSL",
-  glsl: "GLSL",
-  spirv: "SPIR-V",
-  hlsl: "HLSL",
-  msl: "MSL",
-  ir: "IR text",
-  json: "JSON graph",
-  dot: "DOT",
-  nnef: "NNEF",
-  "nnef-tract": "NNEF for tract",
-  reflection: "Reflection",
-};
+import type { Output } from "../client";
 
 /** Long enough for the browser to have started the download. */
 const URL_LIFETIME_MS = 10_000;

@@ -1,0 +1,101 @@
+// Reading links and drafts, which may be damaged, made up or from another release.
+
+import * as v from "valibot";
+
+import { CHANNELS, DEPTH_RANGES, DIALECTS, FORMATS, LANGUAGES, ORIGINS, STAGES } from "../names";
+import { MOST_LINK_LENGTH, MOST_UNPACKED_BYTES } from "./link";
+import { fromBase64, IR_PANELS, type Snapshot, VERSION } from "./snapshot";
+
+/** JSON has `null` where an array had `undefined`. */
+const maybe = <T extends v.GenericSchema>(schema: T) =>
+  v.pipe(
+    v.nullish(schema),
+    v.transform((value) => value ?? undefined),
+  );
+const oneOf = <T extends string>(names: Record<T, string>) => v.picklist(Object.keys(names) as T[]);
+const index = v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(2 ** 31));
+const text = v.optional(v.string());
+const table = v.optional(v.record(v.string(), v.string()));
+const channel = maybe(oneOf(CHANNELS));
+
+const file = v.union([
+  v.object({ name: v.string(), text: v.string() }),
+  v.object({ name: v.string(), bytes: v.pipe(v.string(), v.transform(fromBase64)) }),
+]);
+
+const options = v.object({
+  from: v.optional(oneOf(LANGUAGES)),
+  dialect: v.optional(oneOf(DIALECTS)),
+  stage: v.optional(oneOf(STAGES)),
+  origin: v.optional(oneOf(ORIGINS)),
+  depthRange: v.optional(oneOf(DEPTH_RANGES)),
+  channels: v.optional(v.tuple([channel, channel, channel, channel])),
+  size: v.optional(v.tuple([index, index])),
+  entry: text,
+  passes: text,
+  prelude: text,
+  rules: text,
+  defines: table,
+  set: table,
+});
+
+const selection = v.variant("kind", [
+  v.object({ kind: v.literal("source"), file: index, from: index, to: index }),
+  v.object({
+    kind: v.literal("instruction"),
+    step: index,
+    instruction: v.pipe(v.string(), v.regex(/^f\d{1,9}_\d{1,9}$/)),
+  }),
+]);
+
+export const SNAPSHOT: v.GenericSchema<unknown, Snapshot> = v.object({
+  request: v.object({
+    inputs: v.pipe(v.array(file), v.minLength(1)),
+    files: v.optional(v.array(file)),
+    options: v.optional(options),
+  }),
+  title: text,
+  skipped: v.optional(v.array(v.object({ at: index, pass: v.string() }))),
+  step: v.optional(index),
+  base: v.optional(index),
+  functionName: text,
+  selection: v.optional(selection),
+  format: v.optional(oneOf(FORMATS)),
+  panel: v.optional(v.picklist(IR_PANELS)),
+});
+
+class TooBig extends Error {
+  constructor() {
+    super("This link is past the size limit, so it was not opened.");
+  }
+}
+
+async function unpack(packed: Uint8Array<ArrayBuffer>): Promise<string> {
+  let size = 0;
+  const limit = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, next) {
+      if ((size += chunk.length) > MOST_UNPACKED_BYTES) throw new TooBig();
+      next.enqueue(chunk);
+    },
+  });
+  const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate")).pipeThrough(limit);
+  // A response hides why its stream failed.
+  return new Response(stream).text().catch((error: unknown) => {
+    throw size > MOST_UNPACKED_BYTES ? new TooBig() : error;
+  });
+}
+
+/** The snapshot in a URL fragment. Throws a message for the user. */
+export async function readLink(fragment: string): Promise<Snapshot> {
+  if (fragment.length > MOST_LINK_LENGTH) throw new TooBig();
+  const [, version, packed = ""] = /^#v(\d+)\.(.*)$/.exec(fragment) ?? [];
+  if (Number(version) > VERSION) throw new Error("This link was made by a newer release. Reload the page to get it.");
+  try {
+    return v.parse(SNAPSHOT, JSON.parse(await unpack(fromBase64(packed))));
+  } catch (cause) {
+    if (cause instanceof TooBig) throw cause;
+    throw new Error("This link is damaged, so it was not opened. It may have been cut short when it was copied.", {
+      cause,
+    });
+  }
+}
