@@ -13,6 +13,7 @@ mod stored;
 use rustc_hash::FxHashMap;
 
 pub(super) use self::coordinates::convert;
+pub(super) use self::edit::{Editor, edit, functions_with};
 pub(super) use self::fragments::fragments_to_functions;
 pub(super) use self::loose::{LOOSE_BLOCK, LOOSE_STRUCT, evaluate};
 use super::{Flavour, bindings};

@@ -137,7 +137,10 @@ impl<'a> Builder<'a> {
                 self.break_if = Some(self.value(function, inst.args[0]));
                 self.push_copies(copies, id);
             }
-            Op::Return => self.leave(function, id),
+            Op::Return => {
+                let value = inst.args.first().map(|&value| self.value(function, value));
+                self.push(Stmt::Return(value), id);
+            }
             Op::Unreachable => {}
             Op::Discard => self.push(Stmt::Discard, id),
             Op::Comment { .. } if self.module.settings.minify => {}
@@ -241,17 +244,6 @@ impl<'a> Builder<'a> {
         let flag = self.tree.node(Kind::Op(Op::Convert), scalar, &[succeeded]);
         let value = self.tree.node(Kind::Op(Op::Construct), inst.ty, &[old, flag]);
         self.define(function, id, value);
-    }
-
-    fn leave(&mut self, function: &Function, id: InstId) {
-        let mut value = function[id].args.first().map(|&value| self.value(function, value));
-        let is_taken_apart = self.dialect.has_output_variables && function.entry.is_some();
-        if let Some(value) = value.as_mut().filter(|_| is_taken_apart && matches!(function.result, Type::Struct(_)))
-            && !matches!(self.tree[*value].kind, Kind::Local(_) | Kind::Op(Op::Construct))
-        {
-            *value = self.spill(*value, "result");
-        }
-        self.push(Stmt::Return(value), id);
     }
 
     fn copies(&mut self, function: &Function, id: InstId) -> Copies {

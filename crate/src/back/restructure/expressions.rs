@@ -107,22 +107,22 @@ impl Builder<'_> {
         if is_identity {
             return args[0];
         }
-        let has_scalar_condition = op == Op::Select && is_scalar(&args[0]);
-        self.broadcast(op, ty, &mut args);
+        let is_choice = op == Op::Select
+            && self.dialect.has_choice
+            && is_scalar(&args[0])
+            && args[1..].iter().all(|&arg| self.tree[arg].traits.can_skip());
+        let broadcast = if is_choice { Broadcast::Together(&[0]) } else { (self.dialect.broadcast)(op) };
+        self.broadcast(op, broadcast, ty, &mut args);
         let known = self.settle(op, ty, &mut args, is_chaotic);
         let can_skip = |args: &[Expr]| args.iter().all(|&arg| self.tree[arg].traits.can_skip());
         let kind = match op {
             Op::And if ty == Type::BOOL && can_skip(&args[1..]) => Kind::And,
             Op::Or if ty == Type::BOOL && can_skip(&args[1..]) => Kind::Or,
-            Op::Select if self.dialect.has_choice && has_scalar_condition && can_skip(&args[1..]) => Kind::Choice,
-            _ if (self.dialect.needs_helper)(self.module, &self.tree, op, ty, &args) => Kind::Helper(op),
+            _ if is_choice => Kind::Choice,
             _ => Kind::Op(op),
         };
         let expr = self.tree.node(kind, ty, &args);
-        match known {
-            Some(known) if kind != Kind::Helper(op) => self.know(expr, known),
-            _ => expr,
-        }
+        known.map_or(expr, |known| self.know(expr, known))
     }
 
     fn part(&mut self, ty: Type, base: Expr, mut index: Expr) -> Expr {
@@ -165,7 +165,7 @@ impl Builder<'_> {
     }
 
     /// Splats the scalars that the target does not take beside vectors, and unsplats those that it does.
-    fn broadcast(&mut self, op: Op, ty: Type, args: &mut [Expr]) {
+    fn broadcast(&mut self, op: Op, allowed: Broadcast, ty: Type, args: &mut [Expr]) {
         let Type::Vector(_, width) = ty else { return };
         if args.len() < 2 || !op.is_lanewise(self.module) {
             return;
@@ -176,7 +176,7 @@ impl Builder<'_> {
             _ => None,
         };
         let scalars: SmallVec<[Option<Expr>; 4]> = args.iter().map(|&arg| scalar_in(arg)).collect();
-        let kept: &[usize] = match (self.dialect.broadcast)(op, ty) {
+        let kept: &[usize] = match allowed {
             Broadcast::Any if args[0] == scalars[0].unwrap_or(args[1]) || scalars[1].is_none() => &[0],
             Broadcast::Any => &[1],
             Broadcast::Together(positions) => positions,

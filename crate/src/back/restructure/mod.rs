@@ -47,14 +47,10 @@ pub struct Dialect {
     pub has_do_while: bool,
     pub has_mutable_parameters: bool,
     pub has_swizzle_stores: bool,
-    /// An entry point gives its result by assigning to variables.
-    pub has_output_variables: bool,
     /// A compare-exchange gives a struct, and not just the old value.
     pub has_exchange_struct: bool,
-    /// For a lane-wise op with a result of this type.
-    pub broadcast: fn(Op, Type) -> Broadcast,
-    /// Whether an op, with this result type and these operands, is done by a function that the printer adds.
-    pub needs_helper: fn(&Module, &Tree, Op, Type, &[Expr]) -> bool,
+    /// For a lane-wise op.
+    pub broadcast: fn(Op) -> Broadcast,
 }
 
 pub struct Body {
@@ -104,9 +100,8 @@ pub fn restructure(module: &Module, dialect: &Dialect) -> Program {
 fn formula(module: &Module, dialect: &Dialect, initializer: &Initializer) -> Option<Formula> {
     let mut builder = Builder::new(module, dialect);
     let expr = builder.initializer(initializer);
-    let calls_helper = builder.tree.nodes.iter().any(|node| matches!(node.kind, Kind::Helper(_)));
     let is_abstract = builder.is_abstract(expr);
-    (builder.list.is_empty() && !calls_helper).then_some(Formula { tree: builder.tree, expr, is_abstract })
+    builder.list.is_empty().then_some(Formula { tree: builder.tree, expr, is_abstract })
 }
 
 impl Program {
@@ -155,7 +150,7 @@ fn body(module: &Module, dialect: &Dialect, id: FunctionId, effects: &Effects, l
     if !dialect.has_continuing {
         gate::gate(&mut tree, block);
     }
-    if function.result != Type::Void && function.entry.as_ref().is_none_or(|_| !dialect.has_output_variables) {
+    if function.result != Type::Void {
         end_with_return(&mut tree, block, function.result);
     }
     let sizes = function.entry.iter().flat_map(|entry| &entry.workgroup_size);

@@ -88,8 +88,6 @@ pub enum Kind {
     OldValue,
     Exchanged,
     Op(Op),
-    /// An op that the target does in a function of its own.
-    Helper(Op),
     /// `&&`
     And,
     /// `||`

@@ -81,7 +81,7 @@ impl<L: Language> Printer<'_, L> {
                 self.primary(operands[0]);
                 self.page.format(format_args!(".{swizzle}"));
             }
-            Kind::Op(_) | Kind::Helper(_) => L::operation(self, expr),
+            Kind::Op(op) => L::operation(self, expr, op),
             Kind::And => self.infix("&&", [operands[0], operands[1]], [Typing::Inferred; 2]),
             Kind::Or => self.infix("||", [operands[0], operands[1]], [Typing::Inferred; 2]),
             Kind::Choice => self.choice(operands),

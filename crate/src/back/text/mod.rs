@@ -14,6 +14,7 @@ pub use self::page::Page;
 pub use self::usage::Usage;
 use super::restructure::{Block, Body, Expr, Formula, Local, Loop, Tree};
 use crate::ir::{Bits, Case, FunctionId, GlobalId, InstId, Module, Place, Scalar, Symbol, Table, Type};
+use crate::ops::Op;
 
 /// The parts of the syntax in which the languages differ.
 pub trait Language: Sized {
@@ -29,8 +30,7 @@ pub trait Language: Sized {
     fn member(_: &mut Printer<Self>, _base: Expr, _index: usize) -> bool {
         false
     }
-    /// An op or a helper.
-    fn operation(printer: &mut Printer<Self>, expr: Expr);
+    fn operation(printer: &mut Printer<Self>, expr: Expr, op: Op);
     fn precedence(printer: &Printer<Self>, expr: Expr) -> Precedence;
     /// Whether an operator takes another expression as its operand without brackets.
     fn takes(outer: Precedence, inner: Precedence, is_left: bool) -> bool;
@@ -38,13 +38,7 @@ pub trait Language: Sized {
     fn assigned() -> Typing;
 
     fn declaration(printer: &mut Printer<Self>, local: Local, value: Option<Expr>);
-    /// Statements that have to follow a declaration.
-    fn after_declaration(_: &mut Printer<Self>, _local: Local, _value: Option<Expr>) {}
     fn evaluation(printer: &mut Printer<Self>, expr: Expr);
-    /// A whole `return` statement, if it is not written the usual way.
-    fn special_return(_: &mut Printer<Self>, _value: Option<Expr>, _is_last: bool) -> bool {
-        false
-    }
     fn switch(printer: &mut Printer<Self>, selector: Expr, cases: &[(Vec<Case>, Block)]);
     /// A loop that is not a `for` or a `while`.
     fn other_loop(printer: &mut Printer<Self>, repeated: &Loop);

@@ -147,12 +147,12 @@ impl Names {
 
     pub fn assign(&mut self, module: &Module, program: &Program, usage: &Usage) {
         let mut entities: Vec<(Entity, &str, bool, u32)> = Vec::new();
-        for &(id, _) in &program.globals {
+        for &(id, _) in program.globals.iter().filter(|(id, _)| self.globals[*id].is_empty()) {
             let global = &module.globals[id];
             let is_interface = matches!(global.kind, GlobalKind::Resource(_) | GlobalKind::Override { .. });
             entities.push((Entity::Global(id), &module[global.name], is_interface, usage.globals[id]));
         }
-        for id in program.functions.iter().map(|body| body.id) {
+        for id in program.functions.iter().map(|body| body.id).filter(|&id| self.functions[id].is_empty()) {
             let function = &module.functions[id];
             entities.push((
                 Entity::Function(id),
@@ -219,6 +219,15 @@ impl Names {
         let name = self.choose(wanted, is_interface, !is_interface);
         self.pinned.insert(name.clone());
         name
+    }
+
+    /// Gives a global the name that the language or the host expects, ahead of [`Names::assign`].
+    pub fn fix_global(&mut self, id: GlobalId, name: Name) {
+        self.globals[id] = name;
+    }
+
+    pub fn fix_function(&mut self, id: FunctionId, name: Name) {
+        self.functions[id] = name;
     }
 
     pub fn global(&self, id: GlobalId) -> &Name {

@@ -26,16 +26,14 @@ impl<L: Language> Printer<'_, L> {
 
     /// The block of an `if` or a loop. One that an `else` follows keeps its braces around anything but a simple statement.
     pub fn body(&mut self, block: Block, precedes_else: bool) {
-        let is_entry = self.function.is_some_and(|id| self.module.functions[id].entry.is_some());
         let can_stand_alone = |statement: &Statement| match statement.kind {
             Stmt::Declare(..) => false,
-            Stmt::Return(_) => !is_entry,
             Stmt::If(..) | Stmt::Loop(_) => !precedes_else,
             _ => true,
         };
         self.put(" ");
         match &self.tree[block].list[..] {
-            [only] if L::IS_C_LIKE && self.is_minified() && can_stand_alone(only) => self.statement(only, false),
+            [only] if L::IS_C_LIKE && self.is_minified() && can_stand_alone(only) => self.statement(only),
             _ => self.block(block),
         }
     }
@@ -52,15 +50,14 @@ impl<L: Language> Printer<'_, L> {
             {
                 self.page.blank_line();
             }
-            self.statement(statement, self.depth == 1 && index + 1 == list.len());
+            self.statement(statement);
         }
     }
 
-    fn statement(&mut self, statement: &Statement, is_last: bool) {
+    fn statement(&mut self, statement: &Statement) {
         let place = self.place(statement.origin);
         match &statement.kind {
             Stmt::Comment { text, trailing } => return self.page.comment(&self.module[*text], *trailing),
-            Stmt::Return(value) if L::special_return(self, *value, is_last) => return,
             Stmt::If(..) | Stmt::Switch(..) | Stmt::Loop(_) => self.compound(statement),
             _ => {
                 self.simple(statement);
@@ -68,9 +65,6 @@ impl<L: Language> Printer<'_, L> {
             }
         }
         self.page.end_line();
-        if let Stmt::Declare(local, value) = statement.kind {
-            L::after_declaration(self, local, value);
-        }
         if self.depth >= self.deepest.0 {
             self.deepest = (self.depth + 1, place.or(self.deepest.1));
         }

@@ -49,7 +49,7 @@ impl Usage {
             Kind::Global(id) => self.globals[id] += 1,
             Kind::Op(Op::Call(id)) => self.functions[id] += 1,
             Kind::Local(_) | Kind::Part(_) | Kind::Index | Kind::Op(Op::Swizzle(_)) => {}
-            Kind::Op(op) | Kind::Helper(op) => {
+            Kind::Op(op) => {
                 self.ops.insert(op);
                 self.ty(module, ty);
             }

@@ -28,14 +28,12 @@ static DIALECT: Dialect = Dialect {
     has_do_while: false,
     has_mutable_parameters: false,
     has_swizzle_stores: false,
-    has_output_variables: false,
     has_exchange_struct: true,
-    broadcast: |op, _| match op.def().wgsl {
+    broadcast: |op| match op.def().wgsl {
         Spelling::Infix(_, broadcast) | Spelling::Call(_, broadcast) => broadcast,
         _ if op == Op::Select => Broadcast::Together(&[0]),
         _ => Broadcast::Never,
     },
-    needs_helper: |_, _, _, _, _| false,
 };
 
 struct Wgsl {

@@ -5,7 +5,7 @@ use crate::back::Flavour;
 use crate::back::restructure::{Block, Expr, Kind, Local, Loop};
 use crate::back::text::{Language, Precedence, Printer, Typing};
 use crate::ir::{Bits, Case, GlobalId, Scalar, Type};
-use crate::ops::{Effect, Spelling};
+use crate::ops::{Effect, Op, Spelling};
 
 impl Language for Wgsl {
     const IS_C_LIKE: bool = false;
@@ -34,10 +34,8 @@ impl Language for Wgsl {
         printer.page.put(printer.names.global(id));
     }
 
-    fn operation(printer: &mut Printer<Self>, expr: Expr) {
-        if let Kind::Op(op) = printer.tree[expr].kind {
-            printer.apply(expr, op);
-        }
+    fn operation(printer: &mut Printer<Self>, expr: Expr, op: Op) {
+        printer.apply(expr, op);
     }
 
     fn precedence(printer: &Printer<Self>, expr: Expr) -> Precedence {

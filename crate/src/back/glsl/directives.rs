@@ -1,0 +1,71 @@
+//! The version, extensions and precisions.
+
+use std::collections::BTreeSet;
+
+use super::target::innermost;
+use super::types::texture_type;
+use super::{Glsl, blocks};
+use crate::back::text::{Printer, Usage};
+use crate::ir::{Builtin, Io, Layout, Scalar, Space, TextureKind, Type};
+use crate::ops::{Effect, Op};
+
+fn subgroup_extension(op: Op) -> &'static str {
+    match op {
+        Op::SubgroupElect => "GL_KHR_shader_subgroup_basic",
+        Op::SubgroupAll | Op::SubgroupAny => "GL_KHR_shader_subgroup_vote",
+        Op::SubgroupBallot | Op::SubgroupBroadcast | Op::SubgroupBroadcastFirst => "GL_KHR_shader_subgroup_ballot",
+        Op::SubgroupShuffle | Op::SubgroupShuffleXor => "GL_KHR_shader_subgroup_shuffle",
+        Op::SubgroupShuffleUp | Op::SubgroupShuffleDown => "GL_KHR_shader_subgroup_shuffle_relative",
+        _ if op.def().combiner.is_some() => "GL_KHR_shader_subgroup_arithmetic",
+        _ => "GL_KHR_shader_subgroup_quad",
+    }
+}
+
+impl Printer<'_, Glsl> {
+    pub(super) fn directives(&mut self, usage: &Usage) {
+        if self.language.target.is_es {
+            self.page.directive("#version 300 es");
+        } else {
+            self.page.directive("#version 450");
+            self.extensions(usage).iter().for_each(|name| self.page.directive(&format!("#extension {name} : require")));
+        }
+        self.comment(self.module.settings.comment);
+        if self.language.target.is_es {
+            let textures = usage.types.iter().filter_map(|ty| match *ty {
+                Type::Texture(texture) => Some(texture_type("sampler", texture, texture.kind == TextureKind::Depth)),
+                _ => None,
+            });
+            let types = ["float".to_owned(), "int".to_owned()].into_iter().chain(textures.collect::<BTreeSet<_>>());
+            self.page.blank_line();
+            types.for_each(|name| self.page.line(&format!("precision highp {name};")));
+        }
+    }
+
+    fn extensions(&self, usage: &Usage) -> BTreeSet<&'static str> {
+        let module = self.module;
+        let subgroup_ops = usage.ops.iter().filter(|op| op.def().effect == Effect::Subgroup);
+        let mut names: BTreeSet<_> = subgroup_ops.map(|&op| subgroup_extension(op)).collect();
+        let has_halves = usage.has_scalar(Scalar::F16);
+        let has_builtin = |test: fn(Builtin) -> bool| {
+            self.language.ports.iter().any(|port| matches!(port.io, Io::Builtin { builtin, .. } if test(builtin)))
+        };
+        let globals = || module.globals.iter().map(|(_, global)| global);
+        let is_tight = |global: &crate::ir::Global| {
+            global.ty.space() == Some(Space::Uniform)
+                && global.resource().is_some_and(|resource| !resource.loose)
+                && blocks::layout_of(module, global) == Some(Layout::Std430)
+        };
+        let has_textures = globals().any(|global| matches!(innermost(module, global.ty), Type::Texture(_)));
+        let needs = [
+            (has_halves, "GL_EXT_shader_explicit_arithmetic_types_float16"),
+            (has_halves && !names.is_empty(), "GL_EXT_shader_subgroup_extended_types_float16"),
+            (has_builtin(|builtin| builtin.name().contains("subgroup")), "GL_KHR_shader_subgroup_basic"),
+            (has_builtin(|builtin| builtin == Builtin::ViewIndex), "GL_EXT_multiview"),
+            (globals().any(is_tight), "GL_EXT_scalar_block_layout"),
+            (has_textures && !self.language.target.combines_samplers, "GL_EXT_samplerless_texture_functions"),
+            (self.language.has_null_initializer, "GL_EXT_null_initializer"),
+        ];
+        names.extend(needs.into_iter().filter_map(|(is_needed, name)| is_needed.then_some(name)));
+        names
+    }
+}
