@@ -1,7 +1,12 @@
 //! The passes, one file each, and the pipeline that a list of their names asks for.
 
+mod convert_branches;
 mod expand_fragments;
 mod fold_constants;
+mod forward_memory;
+mod hoist_invariants;
+mod inline;
+mod localize_globals;
 mod minify;
 mod number_values;
 mod presets;
@@ -10,11 +15,17 @@ mod propagate_constants;
 mod prune_branches;
 mod remove_comments;
 mod remove_dead_code;
+mod remove_dead_lanes;
 mod remove_unused_items;
 mod rewrite;
 mod select_entry;
 mod shared;
 mod simplify_composites;
+mod sink_splats;
+mod specialize;
+mod split_composites;
+mod trim_signatures;
+mod unroll;
 
 use self::presets::{END, IMPLIED, MAX_ROUNDS, PRESETS, REPEAT};
 use crate::diagnostic::Diagnostic;
@@ -41,6 +52,7 @@ type Maker = fn(&Setup) -> Result<Box<dyn Pass>, Diagnostic>;
 /// Every pass, in about the order in which the presets first run them.
 const PASSES: &[Maker] = &[
     |_| Ok(Box::new(select_entry::SelectEntry)),
+    |_| Ok(Box::new(specialize::Specialize)),
     |_| Ok(Box::new(remove_unused_items::RemoveUnusedItems)),
     |_| Ok(Box::new(remove_comments::RemoveComments)),
     |_| Ok(Box::new(expand_fragments::ExpandFragments::All)),
@@ -48,11 +60,22 @@ const PASSES: &[Maker] = &[
     |_| Ok(Box::<promote_variables::PromoteVariables>::default()),
     |setup| Ok(Box::new(rewrite::UserRules::new(setup, false)?)),
     |setup| Ok(Box::new(rewrite::UserRules::new(setup, true)?)),
+    |_| Ok(Box::new(inline::Inline::all())),
+    |_| Ok(Box::new(inline::Inline::small())),
+    |_| Ok(Box::<localize_globals::LocalizeGlobals>::default()),
+    |_| Ok(Box::new(split_composites::SplitComposites)),
     |_| Ok(Box::<fold_constants::FoldConstants>::default()),
     |_| Ok(Box::new(propagate_constants::PropagateConstants)),
     |_| Ok(Box::new(prune_branches::PruneBranches)),
     |_| Ok(Box::new(simplify_composites::SimplifyComposites)),
     |_| Ok(Box::<number_values::NumberValues>::default()),
+    |_| Ok(Box::<forward_memory::ForwardMemory>::default()),
+    |_| Ok(Box::new(sink_splats::SinkSplats)),
+    |_| Ok(Box::new(remove_dead_lanes::RemoveDeadLanes)),
+    |_| Ok(Box::<unroll::Unroll>::default()),
+    |_| Ok(Box::<convert_branches::ConvertBranches>::default()),
+    |_| Ok(Box::<hoist_invariants::HoistInvariants>::default()),
+    |_| Ok(Box::new(trim_signatures::TrimSignatures)),
     |_| Ok(Box::new(rewrite::Rewrite::exact())),
     |_| Ok(Box::new(rewrite::Rewrite::fast())),
     |_| Ok(Box::<rewrite::Reassociate>::default()),

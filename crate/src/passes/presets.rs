@@ -6,7 +6,7 @@ pub const END: &str = "end";
 pub const MAX_ROUNDS: u32 = 8;
 
 /// Passes that carry out an option. They come first in any list that does not place them itself.
-pub const IMPLIED: &[&str] = &["select-entry", "user-rules"];
+pub const IMPLIED: &[&str] = &["select-entry", "specialize", "user-rules"];
 
 pub struct Preset {
     pub name: &'static str,
@@ -38,18 +38,35 @@ const SCHEDULE: &[(&str, u8)] = &[
     ("user-rules", PORT | OPT | MIN),
     ("user-rules-fast", FAST),
     ("expand-helpers", OPT | FAST),
+    // What is tidied in a callee need not be tidied in each copy.
+    ("propagate-constants", OPT | FAST),
+    ("simplify-composites", OPT | FAST),
+    ("remove-dead-code", OPT | FAST),
+    ("inline", OPT | FAST),
+    ("inline-small", MIN),
+    ("remove-unused-items", ALL),
+    ("localize-globals", ALL),
     (REPEAT, ALL),
+    ("split-composites", OPT | FAST),
+    ("promote-variables", ALL),
     ("fold-constants", ALL),
     ("propagate-constants", ALL),
     ("prune-branches", ALL),
+    ("sink-splats", ALL),
+    ("remove-dead-lanes", OPT | FAST),
     ("simplify-composites", ALL),
+    ("hoist-invariants", OPT | FAST),
     ("number-values", ALL),
+    ("forward-memory", ALL),
     ("remove-dead-code", ALL),
+    ("unroll", OPT | FAST),
+    ("convert-branches", ALL),
     ("rewrite", OPT | MIN),
     ("rewrite-fast", FAST),
     ("reassociate", FAST),
     ("sparse-lanes", OPT),
     ("sparse-lanes-fast", FAST),
+    ("trim-signatures", ALL),
     (END, ALL),
     ("remove-unused-items", ALL),
     ("minify", MIN),

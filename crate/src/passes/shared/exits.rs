@@ -43,6 +43,25 @@ pub fn breaks(cx: &Context, owner: InstId) -> Vec<InstId> {
     found
 }
 
+/// The `continue`s of the loop that has this body, in order.
+pub fn continues(cx: &Context, body: RegionId) -> Vec<InstId> {
+    let mut found = Vec::new();
+    for id in cx.function().insts(body) {
+        match cx[id].op {
+            Op::Continue => found.push(id),
+            Op::If | Op::Switch => cx[id].regions().iter().for_each(|&inner| found.extend(continues(cx, inner))),
+            _ => {}
+        }
+    }
+    found
+}
+
+/// The instruction directly in a region that is, or holds, another.
+pub fn outermost_in(cx: &Context, region: RegionId, id: InstId) -> InstId {
+    let function = cx.function();
+    [id].into_iter().chain(function.ancestors(id)).find(|&outer| function.region_of(outer) == region).unwrap_or(id)
+}
+
 /// Turns `jumps`, terminators at any depth in a region, into `break`s from the loop or switch around that region.
 /// Each passes on its operands, which have these types.
 pub fn redirect(cx: &mut Context, region: RegionId, jumps: &FxHashSet<InstId>, types: &[Type], reason: &'static str) {

@@ -14,11 +14,11 @@ pub fn feeds_merges(op: Op) -> bool {
     matches!(op, Op::Loop | Op::Yield | Op::Break | Op::Continue | Op::BreakIf)
 }
 
-/// The control flow that a merge belongs to; none for a function's parameter.
-pub fn owner(function: &Function, merge: InstId) -> Option<InstId> {
-    match function[merge].op {
-        Op::Param => function[function.region_of(merge)].owner(),
-        _ => function.result_of(merge).map(|(owner, _)| owner),
+/// Whether a value is a merge. The parameters of a function are not.
+pub fn is_merge(function: &Function, id: InstId) -> bool {
+    match function[id].op {
+        Op::Param => function.region_of(id) != function.body(),
+        op => op == Op::Result,
     }
 }
 
@@ -31,15 +31,6 @@ pub struct Edges {
 }
 
 impl Edges {
-    /// The values that flow into each merge.
-    pub fn incoming(function: &Function) -> Edges {
-        let mut edges = Edges::default();
-        for id in function.walk().filter(|&id| feeds_merges(function[id].op) && !function[id].args.is_empty()) {
-            function.flows(id).for_each(|(position, merge)| edges.add(merge, function[id].args[position]));
-        }
-        edges
-    }
-
     pub fn add(&mut self, from: InstId, to: Value) {
         self.links.push((to, self.first[from]));
         self.first[from] = self.links.len() as u32;
@@ -68,15 +59,8 @@ pub fn disconnect(cx: &mut Context, is_going: impl Fn(InstId) -> bool, reason: &
 pub enum Shape {
     /// One merge for each member of a struct.
     Members,
-    /// A narrower vector of the lanes in `kept`, from which `rebuilt` gives each of the original's.
-    Lanes { kept: SmallVec<[u8; 4]>, rebuilt: SmallVec<[Rebuilt; 4]> },
-}
-
-#[derive(Clone, Copy)]
-pub enum Rebuilt {
-    Kept(u8),
-    /// A lane that is in scope wherever the merge is.
-    Known(Lane),
+    /// A narrower vector of the lanes in `kept`, and for each lane of the original the one of those that it is.
+    Lanes { kept: SmallVec<[u8; 4]>, rebuilt: SmallVec<[u8; 4]> },
 }
 
 impl Shape {
@@ -85,7 +69,7 @@ impl Shape {
             (Shape::Members, Type::Struct(id)) => {
                 cx.module().types[id].members.iter().map(|member| member.ty).collect()
             }
-            (Shape::Lanes { kept, .. }, Type::Vector(scalar, _)) if !kept.is_empty() => {
+            (Shape::Lanes { kept, .. }, Type::Vector(scalar, _)) => {
                 vec![Type::of(scalar, kept.len() as u8)]
             }
             _ => Vec::new(),
@@ -98,18 +82,13 @@ impl Shape {
                 let count = cx.module().types.part_count(cx.type_of(value)).unwrap_or(0);
                 parts.extend((0..count).map(|index| cx.extract(value, index)));
             }
-            Shape::Lanes { kept, .. } => parts.extend((!kept.is_empty()).then(|| lanes::select(cx, value, kept))),
+            Shape::Lanes { kept, .. } => parts.push(lanes::select(cx, value, kept)),
         }
     }
 
     fn join(&self, cx: &mut Context, ty: Type, parts: &[Value]) -> Value {
         let Shape::Lanes { rebuilt, .. } = self else { return cx.construct(ty, parts) };
-        let lane = |lane: &Rebuilt| match *lane {
-            Rebuilt::Kept(index) => Lane::Of(parts[0], index),
-            Rebuilt::Known(Lane::Of(value, index)) => lanes::lane(cx, value, index),
-            Rebuilt::Known(constant) => constant,
-        };
-        let whole: Lanes = rebuilt.iter().map(lane).collect();
+        let whole: Lanes = rebuilt.iter().map(|&index| Lane::Of(parts[0], index)).collect();
         lanes::assemble(cx, ty.scalar().unwrap_or(Scalar::F32), &whole)
     }
 }
