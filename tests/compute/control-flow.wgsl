@@ -34,7 +34,7 @@ fn search(x: u32) -> u32 {
     var total: u32;
     for (var row = 0u; row < 5u; row++) {
         // Reset on every trip.
-        var seen: u32;
+        var seen = 0u;
         var column = row;
         while column < 7u {
             column += 1u;

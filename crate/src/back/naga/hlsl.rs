@@ -5,8 +5,8 @@ use naga::back::hlsl::{
 };
 use naga::{BuiltIn, Scalar};
 
-use super::Job;
 use super::resources::{Class, resources};
+use super::{Job, hlsl_text};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 
@@ -18,7 +18,7 @@ pub fn write(job: &Job, warnings: &mut Vec<Diagnostic>) -> Result<String, Diagno
     for name in written.map_err(|error| job.refusal(&error))?.entry_point_names {
         name.map_err(|error| job.refusal(&error))?;
     }
-    Ok(bind_samplers_directly(&text))
+    Ok(hlsl_text::make_portable(&text))
 }
 
 fn options(job: &Job, warnings: &mut Vec<Diagnostic>) -> Result<Options, Diagnostic> {
@@ -58,20 +58,4 @@ fn options(job: &Job, warnings: &mut Vec<Diagnostic>) -> Result<Options, Diagnos
         }
     }
     Ok(options)
-}
-
-/// naga reaches samplers through a heap and an index buffer, as wgpu binds them. Other hosts expect a register each.
-fn bind_samplers_directly(text: &str) -> String {
-    let declares_heap = |line: &str| {
-        ["SamplerState nagaSamplerHeap[", "SamplerComparisonState nagaComparisonSamplerHeap[", "StructuredBuffer<uint> nagaGroup"]
-            .iter()
-            .any(|start| line.starts_with(start))
-    };
-    let direct = |line: &str| {
-        let (declaration, lookup) = line.strip_prefix("static const Sampler")?.split_once(" = ")?;
-        let (group, register) = lookup.split_once("[nagaGroup")?.1.split_once("SamplerIndexArray[")?;
-        Some(format!("Sampler{declaration} : register(s{}, space{group});", register.strip_suffix("]];")?))
-    };
-    let lines = text.lines().filter(|line| !declares_heap(line));
-    lines.map(|line| direct(line).unwrap_or_else(|| line.to_owned()) + "\n").collect()
 }

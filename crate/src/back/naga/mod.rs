@@ -1,6 +1,7 @@
 //! SPIR-V, HLSL and MSL, which naga writes from the WGSL that we print.
 
 mod hlsl;
+mod hlsl_text;
 mod msl;
 mod resources;
 mod spirv;
@@ -33,12 +34,14 @@ pub fn translate(
     options: &Options,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Vec<u8>, Diagnostic> {
-    let in_context = |error: Diagnostic| error.with_note(format!("found by naga, which writes the {} output", format.name()));
+    let in_context =
+        |error: Diagnostic| error.with_note(format!("found by naga, which writes the {} output", format.name()));
     let module = wgsl::parse(&wgsl::Tokens::new(text), locate).map_err(in_context)?;
     let info = wgsl::validate(&module).map_err(|error| in_context(errors::from_validator(&error, locate)))?;
     let job = Job { module: &module, info: &info, locate, format };
     let values = job.override_values(options, warnings)?;
-    let (module, info) = process_overrides(&module, &info, None, &values).map_err(|error| job.override_error(&error))?;
+    let (module, info) =
+        process_overrides(&module, &info, None, &values).map_err(|error| job.override_error(&error))?;
     let job = Job { module: &module, info: &info, ..job };
     match format {
         Format::Hlsl => hlsl::write(&job, warnings).map(String::into_bytes),
@@ -65,7 +68,11 @@ impl Job<'_> {
     }
 
     /// The values that the user gave. Every other override takes its default, with a warning.
-    fn override_values(&self, options: &Options, warnings: &mut Vec<Diagnostic>) -> Result<PipelineConstants, Diagnostic> {
+    fn override_values(
+        &self,
+        options: &Options,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<PipelineConstants, Diagnostic> {
         let mut values = PipelineConstants::default();
         for (handle, item) in self.module.overrides.iter() {
             let Some(name) = &item.name else { continue };
@@ -76,7 +83,9 @@ impl Job<'_> {
                 values.insert(key, crate::front::naga::override_value(text).ok_or_else(not_a_number)?);
             } else if item.init.is_some() {
                 let message = format!("`{name}` is fixed at its default in {} output", self.format.name());
-                warnings.push(Diagnostic::warning(span, message).with_note(format!("choose another with `--set {name}=VALUE`")));
+                warnings.push(
+                    Diagnostic::warning(span, message).with_note(format!("choose another with `--set {name}=VALUE`")),
+                );
             }
         }
         Ok(values)
@@ -94,7 +103,8 @@ impl Job<'_> {
     }
 
     fn reads_builtin(&self, wanted: impl Fn(BuiltIn) -> bool) -> bool {
-        let is_wanted = |binding: &Option<Binding>| matches!(binding, Some(Binding::BuiltIn(builtin)) if wanted(*builtin));
+        let is_wanted =
+            |binding: &Option<Binding>| matches!(binding, Some(Binding::BuiltIn(builtin)) if wanted(*builtin));
         let mut arguments = self.module.entry_points.iter().flat_map(|entry| &entry.function.arguments);
         arguments.any(|argument| match &self.module.types[argument.ty].inner {
             TypeInner::Struct { members, .. } => members.iter().any(|member| is_wanted(&member.binding)),
@@ -108,7 +118,8 @@ impl Job<'_> {
         let functions = helpers.chain(self.module.entry_points.iter().map(|entry| &entry.function));
         functions.flat_map(|function| function.expressions.iter()).any(|(_, expression)| {
             matches!(expression, Expression::SubgroupBallotResult | Expression::SubgroupOperationResult { .. })
-        }) || self.reads_builtin(|builtin| matches!(builtin, NumSubgroups | SubgroupId | SubgroupInvocationId | SubgroupSize))
+        }) || self
+            .reads_builtin(|builtin| matches!(builtin, NumSubgroups | SubgroupId | SubgroupInvocationId | SubgroupSize))
     }
 }
 

@@ -55,6 +55,8 @@ pub struct Printer<'a, L> {
     pub locals: Table<Local, Name>,
     /// How many statements and blocks are open.
     depth: usize,
+    /// How many of those statements are loops.
+    pub loops: usize,
     /// The deepest statement so far.
     pub deepest: (usize, Option<Place>),
 }
@@ -62,7 +64,18 @@ pub struct Printer<'a, L> {
 impl<'a, L: Language> Printer<'a, L> {
     pub fn new(module: &'a Module, names: Names, language: L, empty: &'a Tree) -> Self {
         let (page, locals) = (Page::new(module.settings.minify), Table::default());
-        Printer { module, page, names, language, tree: empty, function: None, locals, depth: 0, deepest: (0, None) }
+        Printer {
+            module,
+            page,
+            names,
+            language,
+            tree: empty,
+            function: None,
+            locals,
+            depth: 0,
+            loops: 0,
+            deepest: (0, None),
+        }
     }
 
     pub fn put(&mut self, text: &str) {

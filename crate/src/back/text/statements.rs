@@ -71,7 +71,8 @@ impl<L: Language> Printer<'_, L> {
     }
 
     fn compound(&mut self, statement: &Statement) {
-        self.depth += 1;
+        let loops = usize::from(matches!(statement.kind, Stmt::Loop(_)));
+        (self.depth, self.loops) = (self.depth + 1, self.loops + loops);
         let (start, place) = (self.page.offset(), self.place(statement.origin));
         let keyword = |printer: &mut Self, word: &str| {
             printer.put(word);
@@ -101,7 +102,7 @@ impl<L: Language> Printer<'_, L> {
             Stmt::Loop(repeated) => L::other_loop(self, repeated),
             _ => {}
         }
-        self.depth -= 1;
+        (self.depth, self.loops) = (self.depth - 1, self.loops - loops);
     }
 
     fn otherwise(&mut self, block: Block) {

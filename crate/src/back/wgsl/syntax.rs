@@ -77,6 +77,14 @@ impl Language for Wgsl {
                 printer.put(" = ");
                 printer.expression(value, Typing::Inferred);
             }
+            // WGSL zeroes a variable on every trip, but Chromium on Vulkan does so only if it has an initialiser.
+            None if printer.loops > 0 => {
+                printer.put(" = ");
+                match printer.tree[local].ty {
+                    Type::Scalar(scalar) => printer.number(scalar, 0, Typing::Inferred),
+                    ty => Self::zero(printer, ty),
+                }
+            }
             None => {
                 printer.put(": ");
                 printer.ty(printer.tree[local].ty);

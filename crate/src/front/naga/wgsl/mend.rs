@@ -4,7 +4,8 @@ use naga::{Arena, Block, Expression, Function, GatherMode, Literal, Module, Scal
 
 /// Fails with the name of a function that can reach its end without returning its value.
 pub fn mend(module: &mut Module) -> Result<(), String> {
-    let constants: Vec<_> = module.constants.iter().map(|(_, item)| module.global_expressions[item.init].clone()).collect();
+    let constants: Vec<_> =
+        module.constants.iter().map(|(_, item)| module.global_expressions[item.init].clone()).collect();
     let helpers = module.functions.iter_mut().map(|(_, function)| function);
     for function in helpers.chain(module.entry_points.iter_mut().map(|entry| &mut entry.function)) {
         let Function { name, result, body, expressions, .. } = function;
@@ -26,7 +27,8 @@ fn each_block(block: &mut Block, visit: &mut impl FnMut(&mut Block)) {
     for statement in block.iter_mut() {
         match statement {
             Statement::Block(inner) => each_block(inner, visit),
-            Statement::If { accept: first, reject: second, .. } | Statement::Loop { body: first, continuing: second, .. } => {
+            Statement::If { accept: first, reject: second, .. }
+            | Statement::Loop { body: first, continuing: second, .. } => {
                 each_block(first, visit);
                 each_block(second, visit);
             }
@@ -57,7 +59,10 @@ fn exits(block: &Block) -> Exits {
             Statement::Block(inner) => exits(inner),
             Statement::If { accept, reject, .. } => {
                 let (accept, reject) = (exits(accept), exits(reject));
-                Exits { falls_through: accept.falls_through || reject.falls_through, breaks: accept.breaks || reject.breaks }
+                Exits {
+                    falls_through: accept.falls_through || reject.falls_through,
+                    breaks: accept.breaks || reject.breaks,
+                }
             }
             Statement::Loop { body, break_if, .. } => only(break_if.is_some() || exits(body).breaks),
             Statement::Switch { cases, .. } => {
@@ -72,13 +77,22 @@ fn exits(block: &Block) -> Exits {
     Exits { falls_through, breaks }
 }
 
-/// WGSL's broadcasts and `subgroupShuffle` also take an `i32`.
+/// WGSL also takes a lane as an `i32`, and naga makes one of any unsuffixed literal.
 fn make_lanes_unsigned(block: &mut Block, expressions: &mut Arena<Expression>, constants: &[Expression]) {
+    use GatherMode::{Broadcast, QuadBroadcast, Shuffle, ShuffleDown, ShuffleUp, ShuffleXor};
     for position in (0..block.len()).rev() {
         let Statement::SubgroupGather { mode, .. } = &mut block[position] else { continue };
-        let (GatherMode::Broadcast(lane) | GatherMode::QuadBroadcast(lane) | GatherMode::Shuffle(lane)) = mode else { continue };
+        let (Broadcast(lane) | QuadBroadcast(lane) | Shuffle(lane) | ShuffleUp(lane) | ShuffleDown(lane)
+        | ShuffleXor(lane)) = mode
+        else {
+            continue;
+        };
         let (span, start) = (expressions.get_span(*lane), expressions.len());
-        let known = if let Expression::Constant(item) = expressions[*lane] { &constants[item.index()] } else { &expressions[*lane] };
+        let known = if let Expression::Constant(item) = expressions[*lane] {
+            &constants[item.index()]
+        } else {
+            &expressions[*lane]
+        };
         match *known {
             Expression::Literal(Literal::I32(number)) => {
                 *lane = expressions.append(Expression::Literal(Literal::U32(number as u32)), span);
