@@ -14,7 +14,7 @@ use naga::{Binding, BuiltIn, Expression, TypeInner};
 
 use crate::diagnostic::Diagnostic;
 use crate::front::naga::errors::{self, Locate};
-use crate::front::naga::wgsl;
+use crate::front::naga::{read_with, wgsl};
 use crate::options::{Format, Options};
 use crate::source::Span;
 
@@ -36,8 +36,11 @@ pub fn translate(
 ) -> Result<Vec<u8>, Diagnostic> {
     let in_context =
         |error: Diagnostic| error.with_note(format!("found by naga, which writes the {} output", format.name()));
-    let module = wgsl::parse(&wgsl::Tokens::new(text), locate).map_err(in_context)?;
-    let info = wgsl::validate(&module).map_err(|error| in_context(errors::from_validator(&error, locate)))?;
+    let validate = |module| match wgsl::validate(&module) {
+        Ok(info) => Ok((module, info)),
+        Err(error) => Err(errors::from_validator(&error, locate)),
+    };
+    let (module, info) = read_with(&wgsl::Tokens::new(text), locate, validate).map_err(in_context)?;
     let job = Job { module: &module, info: &info, locate, format };
     let values = job.override_values(options, warnings)?;
     let (module, info) =

@@ -1,5 +1,6 @@
 //! WGSL and SPIR-V, which naga reads.
 
+mod constants;
 pub mod errors;
 mod import;
 mod spirv;
@@ -29,13 +30,21 @@ fn from_wgsl(file: &SourceFile, options: &Options, notes: &mut Vec<Diagnostic>) 
     let end = file.text.len();
     let locate = |bytes: Range<usize>| file.span(bytes.start.min(end)..bytes.end.min(end));
     let tokens = wgsl::Tokens::new(&file.text);
-    let module = wgsl::parse(&tokens, &locate)?;
-    if let Err(error) = wgsl::validate(&module)
-        && !browsers_accept(error.as_inner())
-    {
-        return Err(errors::from_validator(&error, &locate));
-    }
+    let module = read_with(&tokens, &locate, |module| match wgsl::validate(&module) {
+        Err(error) if !browsers_accept(error.as_inner()) => Err(errors::from_validator(&error, &locate)),
+        _ => Ok(module),
+    })?;
     import(&module, Source::Wgsl(&wgsl::Text::new(file, tokens)), options, notes)
+}
+
+/// Has naga parse WGSL and gives its module to `validate`. If either fails, constant calls may be why.
+pub fn read_with<T>(
+    tokens: &wgsl::Tokens,
+    locate: errors::Locate,
+    validate: impl Fn(naga::Module) -> Result<T, Diagnostic>,
+) -> Result<T, Diagnostic> {
+    let (text, read) = (wgsl::prepared(tokens, locate)?, |text: &str| validate(wgsl::parse(text, locate)?));
+    read(&text).or_else(|error| constants::fold_calls(&text).map_or(Err(error), |folded| read(&folded)))
 }
 
 /// Whether naga's validator has stopped at a language feature that it lacks. The import checks what is left.
@@ -58,10 +67,13 @@ fn browsers_accept(error: &ValidationError) -> bool {
 }
 
 fn from_spirv(bytes: &[u8], options: &Options, notes: &mut Vec<Diagnostic>) -> Result<Module, Diagnostic> {
-    let (module, facts) = spirv::parse(bytes, &options.set).map_err(|message| Diagnostic::error(Span::NONE, message))?;
+    let (module, facts) =
+        spirv::parse(bytes, &options.set).map_err(|message| Diagnostic::error(Span::NONE, message))?;
     for name in facts.fixed.iter().filter(|name| !options.set.contains_key(*name)) {
         let message = format!("the specialisation constant `{name}` sizes an array, so it is fixed at its default");
-        notes.push(Diagnostic::warning(Span::NONE, message).with_note(format!("choose another with `--set {name}=VALUE`")));
+        notes.push(
+            Diagnostic::warning(Span::NONE, message).with_note(format!("choose another with `--set {name}=VALUE`")),
+        );
     }
     import(&module, Source::Spirv(&facts), options, notes)
 }

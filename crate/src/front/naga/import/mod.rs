@@ -17,8 +17,8 @@ use super::spirv::{Facts, Id, Intrinsic};
 use super::wgsl::{ELECT, Text};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{
-    self, Binding, Const, DiagnosticFilter, EntryPoint, Function, FunctionId, Global, GlobalId, GlobalKind, Initializer,
-    Layout, Module, Resource, Symbol, Type, Value,
+    self, Binding, Const, DiagnosticFilter, EntryPoint, Function, FunctionId, Global, GlobalId, GlobalKind,
+    Initializer, Layout, Module, Resource, Symbol, Type, Value,
 };
 use crate::options::{Options, Stage};
 use crate::source::Span;
@@ -116,7 +116,8 @@ impl<'a> Items<'a> {
         // An array type can name an override, and an override's default can use any type.
         for (handle, item) in naga.overrides.iter() {
             let span = self.span(naga.overrides.get_span(handle));
-            let ty = types::scalar_type(&naga.types[item.ty].inner).map_err(|message| Diagnostic::error(span, message))?;
+            let ty =
+                types::scalar_type(&naga.types[item.ty].inner).map_err(|message| Diagnostic::error(span, message))?;
             let kind = GlobalKind::Override { id: item.id.map(u32::from) };
             let id = self.add_global(module, item.name.as_deref(), ty, kind, span);
             self.overrides.push(id);
@@ -125,7 +126,9 @@ impl<'a> Items<'a> {
         for (handle, constant) in naga.constants.iter() {
             let span = self.span(naga.constants.get_span(handle));
             let value = Body::constant(self, module, constant.init, span)?;
-            let named = constant.name.as_deref().map(|name| self.named_constant(module, name, value, span));
+            let is_declared = |name: &&str| self.text().is_none_or(|text| text.declarations.contains_key(name));
+            let named =
+                constant.name.as_deref().filter(is_declared).map(|name| self.named_constant(module, name, value, span));
             self.constants.push(named.map_or(Value::Const(value), Value::Global));
         }
         for (handle, item) in naga.overrides.iter() {
@@ -166,7 +169,11 @@ impl<'a> Items<'a> {
             Source::Spirv(facts) => {
                 let id = name?.parse().ok()?;
                 let sampler = |texture: &Id| Some(facts.index.name((*texture, None))? + "_sampler");
-                Some(module.symbol(&facts.handles.textures.get(&id).map_or_else(|| facts.index.name((id, None)), sampler)?))
+                Some(
+                    module.symbol(
+                        &facts.handles.textures.get(&id).map_or_else(|| facts.index.name((id, None)), sampler)?,
+                    ),
+                )
             }
         }
     }
@@ -175,7 +182,14 @@ impl<'a> Items<'a> {
         Some(module.symbol(&self.text()?.comment_of(name?)?))
     }
 
-    fn add_global(&mut self, module: &mut Module, name: Option<&str>, ty: Type, kind: GlobalKind, span: Span) -> GlobalId {
+    fn add_global(
+        &mut self,
+        module: &mut Module,
+        name: Option<&str>,
+        ty: Type,
+        kind: GlobalKind,
+        span: Span,
+    ) -> GlobalId {
         let unnamed = if matches!(kind, GlobalKind::Override { .. }) { "constant" } else { "global" };
         let symbol = self.name(module, name).unwrap_or_else(|| module.symbol(unnamed));
         let mut global = Global::new(symbol, ty, kind, span);
@@ -268,11 +282,13 @@ impl<'a> Items<'a> {
         for argument in &source.function.arguments {
             entry.inputs.push(types::io(argument.binding.as_ref()).map_err(refuse)?);
         }
-        entry.output = types::io(source.function.result.as_ref().and_then(|result| result.binding.as_ref())).map_err(refuse)?;
+        entry.output =
+            types::io(source.function.result.as_ref().and_then(|result| result.binding.as_ref())).map_err(refuse)?;
         entry.early_depth_test = source.early_depth_test == Some(naga::EarlyDepthTest::Force);
         if entry.stage == Stage::Compute {
             let overrides = source.workgroup_size_overrides.unwrap_or_default();
-            let axes = (1..3).rfind(|&axis| source.workgroup_size[axis] != 1 || overrides[axis].is_some()).unwrap_or(0) + 1;
+            let axes =
+                (1..3).rfind(|&axis| source.workgroup_size[axis] != 1 || overrides[axis].is_some()).unwrap_or(0) + 1;
             for (size, by_override) in source.workgroup_size.into_iter().zip(overrides).take(axes) {
                 entry.workgroup_size.push(match by_override {
                     Some(expression) => Body::initializer(self, module, expression)?,
@@ -306,5 +322,8 @@ fn filters(module: &mut Module, mut found: Vec<(&str, String)>) -> Vec<Diagnosti
     let strictness = |severity: &str| ["off", "info", "warning"].iter().take_while(|&&known| known != severity).count();
     found.sort_by(|a, b| (&a.1, strictness(a.0)).cmp(&(&b.1, strictness(b.0))));
     found.dedup_by(|later, earlier| later.1 == earlier.1);
-    found.iter().map(|(severity, rule)| DiagnosticFilter { severity: module.symbol(severity), rule: module.symbol(rule) }).collect()
+    found
+        .iter()
+        .map(|(severity, rule)| DiagnosticFilter { severity: module.symbol(severity), rule: module.symbol(rule) })
+        .collect()
 }

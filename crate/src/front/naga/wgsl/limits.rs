@@ -1,8 +1,8 @@
-//! Refuses text on which naga, which recurses freely, would overflow the stack.
+//! Refuses text on which naga, which recurses freely, would overflow the stack or fill the memory.
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::tokens::{Kind, Tokens};
 
@@ -14,6 +14,8 @@ pub const MAX_BRACKET_DEPTH: usize = 64;
 pub const MAX_STATEMENT_DEPTH: u32 = 127;
 /// Declarations in a chain in which each uses the next.
 pub const MAX_DEPENDENCY_DEPTH: u32 = 1024;
+/// Tokens that a constant gains when the constants in it are written out, as naga does.
+pub const MAX_CONSTANT_GROWTH: usize = 1 << 18;
 
 pub struct Excess {
     pub bytes: Range<usize>,
@@ -27,7 +29,12 @@ pub fn check(tokens: &Tokens) -> Result<(), Excess> {
     refuse(deep_expression(tokens), &|| {
         format!("this expression is more than {MAX_EXPRESSION_DEPTH} operators or {MAX_BRACKET_DEPTH} brackets deep")
     })?;
-    refuse(deep_statement(tokens), &|| format!("blocks and `else if` are nested more than {MAX_STATEMENT_DEPTH} deep"))?;
+    refuse(deep_statement(tokens), &|| {
+        format!("blocks and `else if` are nested more than {MAX_STATEMENT_DEPTH} deep")
+    })?;
+    refuse(swollen_constant(tokens), &|| {
+        format!("with the constants in it written out, this one has more than {MAX_CONSTANT_GROWTH} tokens")
+    })?;
     refuse(deep_dependency(tokens), &|| {
         format!("this starts a chain of more than {MAX_DEPENDENCY_DEPTH} declarations that each use the next")
     })
@@ -100,7 +107,8 @@ fn deep_dependency(tokens: &Tokens) -> Option<usize> {
     if declarations.len() <= MAX_DEPENDENCY_DEPTH as usize {
         return None;
     }
-    let name = |(number, range): (usize, &Range<usize>)| Some((tokens.at(tokens.declared_name(range.clone())?), number));
+    let name =
+        |(number, range): (usize, &Range<usize>)| Some((tokens.at(tokens.declared_name(range.clone())?), number));
     let numbers: FxHashMap<&str, usize> = declarations.iter().enumerate().filter_map(name).collect();
     // Zero until a declaration is reached, which also ends the search around a cycle.
     let mut depths = vec![0; declarations.len()];
@@ -126,6 +134,38 @@ fn deep_dependency(tokens: &Tokens) -> Option<usize> {
             if depths[user] > MAX_DEPENDENCY_DEPTH {
                 return tokens.declared_name(declarations[user].clone());
             }
+        }
+    }
+    None
+}
+
+fn swollen_constant(tokens: &Tokens) -> Option<usize> {
+    let after = |keywords: &'static [&str]| {
+        (1..tokens.list.len()).filter(move |&index| keywords.contains(&tokens.at(index - 1)))
+    };
+    let types: FxHashSet<&str> = after(&["struct", "alias"]).map(|name| tokens.at(name)).chain(["array"]).collect();
+    let end =
+        |name: usize| (name..tokens.list.len()).find(|&next| matches!(tokens.at(next), ";" | "const")).unwrap_or(name);
+    let constants: Vec<(usize, Range<usize>)> = after(&["const"]).map(|name| (name, name + 1..end(name))).collect();
+    let mut sizes = FxHashMap::<&str, usize>::default();
+    // A constant may come before those in it. Each round follows one more such step, and each doubling takes one.
+    for _ in 0..=MAX_CONSTANT_GROWTH.ilog2() {
+        let mut has_grown = false;
+        for (name, value) in &constants {
+            let wholes = value.clone().filter(|&index| !matches!(tokens.at(index + 1), "[" | "."));
+            let parts = wholes.filter_map(|index| sizes.get(tokens.at(index)).copied());
+            // Arithmetic is folded, so only arrays and structs hold their operands.
+            let (own, growth) = match value.clone().any(|index| types.contains(tokens.at(index))) {
+                true => (value.len(), parts.fold(0, usize::saturating_add)),
+                false => (1, parts.max().unwrap_or(1) - 1),
+            };
+            if growth > MAX_CONSTANT_GROWTH {
+                return Some(*name);
+            }
+            has_grown |= sizes.insert(tokens.at(*name), own + growth) != Some(own + growth);
+        }
+        if !has_grown {
+            break;
         }
     }
     None

@@ -16,11 +16,16 @@ use super::errors::{self, Locate};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 
-pub fn parse(tokens: &Tokens, locate: Locate) -> Result<naga::Module, Diagnostic> {
+/// The text that naga should read in place of the user's, unless that is past a limit.
+pub fn prepared(tokens: &Tokens, locate: Locate) -> Result<String, Diagnostic> {
     limits::check(tokens).map_err(|excess| Diagnostic::error(locate(excess.bytes), excess.message))?;
-    let parsed = naga::front::wgsl::parse_str(&prepare::prepare(tokens));
-    let mut module = parsed.map_err(|error| errors::from_parser(&error, locate))?;
+    Ok(prepare::prepare(tokens))
+}
+
+pub fn parse(text: &str, locate: Locate) -> Result<naga::Module, Diagnostic> {
+    let mut module = naga::front::wgsl::parse_str(text).map_err(|error| errors::from_parser(&error, locate))?;
     mend::mend(&mut module).map_err(|name| {
+        let tokens = Tokens::new(text);
         let declared = (1..tokens.list.len()).find(|&index| tokens.at(index) == name && tokens.at(index - 1) == "fn");
         let span = declared.map_or(Span::NONE, |index| locate(tokens.list[index].range()));
         Diagnostic::error(span, format!("`{name}` can reach its end without returning a value"))

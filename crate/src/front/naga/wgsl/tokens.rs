@@ -59,6 +59,10 @@ impl<'a> Tokens<'a> {
         self.list.get(index).map_or("", |token| &self.text[token.range()])
     }
 
+    pub fn is_word(&self, index: usize) -> bool {
+        self.list.get(index).is_some_and(|token| token.kind == Kind::Word)
+    }
+
     /// The first token that starts at or after a byte.
     pub fn index_at(&self, byte: usize) -> usize {
         self.list.partition_point(|token| (token.start as usize) < byte)
