@@ -1,7 +1,7 @@
 //! The JavaScript bindings. Everything crosses as plain data, whose TypeScript types come from the Rust ones.
 
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::de::{DeserializeOwned, Error as _};
+use serde::{Deserialize, Deserializer, Serialize};
 use tsify::Tsify;
 use wasm_bindgen::prelude::*;
 
@@ -28,7 +28,7 @@ pub struct Request {
     /// What the inputs can name: includes and tensors.
     #[serde(default)]
     files: Vec<InputFile>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "through_json")]
     options: Options,
 }
 
@@ -45,6 +45,15 @@ impl InputFile {
 fn read<T: DeserializeOwned>(what: &str, value: JsValue) -> Result<T, JsError> {
     serde_wasm_bindgen::from_value(value)
         .map_err(|error| JsError::new(&format!("bad {what}: {}", error.to_string().trim_start_matches("Error: "))))
+}
+
+/// serde-wasm-bindgen sees only the fields that a struct has, so it would pass over a misspelt option. It also takes
+/// a field that is `undefined` for a value, where JavaScript means none.
+fn through_json<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Options, D::Error> {
+    let value: JsValue = serde_wasm_bindgen::preserve::deserialize(deserializer)?;
+    let text = js_sys::JSON::stringify(&value).map_err(|_| D::Error::custom("the options are not plain data"))?;
+    let Some(text) = text.as_string() else { return Ok(Options::default()) };
+    serde_json::from_str(&text).and_then(serde_json::from_value).map_err(D::Error::custom)
 }
 
 fn answer(value: &impl Serialize) -> Answer {

@@ -83,7 +83,7 @@ pub enum Work {
 
 /// A static count of scalar operations.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "js", derive(tsify::Tsify))]
+#[cfg_attr(feature = "js", derive(tsify::Tsify), tsify(rename = "OpCost"))]
 #[serde(rename_all = "camelCase")]
 pub struct Cost {
     pub arithmetic: u32,

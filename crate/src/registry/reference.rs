@@ -19,6 +19,7 @@ pub struct OpHelp {
     pub registry: String,
     pub help: String,
     /// On the smallest operands that it takes. An op on memory, textures or whole tensors has none.
+    #[cfg_attr(feature = "js", tsify(type = "OpCost | undefined"))]
     pub cost: Option<Cost>,
     /// For each target that has the op.
     pub spellings: Vec<OpSpelling>,

@@ -1,4 +1,4 @@
-import type { Position } from "./protocol";
+import type { Position } from "./protocol.js";
 
 /** The compiler panicked, hung or did not load. The next job gets a new worker. */
 export class CompilerCrash extends Error {
@@ -22,3 +22,12 @@ export const messageOf = (error: unknown): string => (error instanceof Error ? e
 
 /** The bindings refuse a bad request with a plain `Error`. Anything else cut the wasm short and left it unfit for more. */
 export const isRefusal = (error: unknown): error is Error => error instanceof Error && error.name === "Error";
+
+/** What the compiler said as it crashed, if it is still fit to be asked. */
+export function panicMessage(error: unknown, lastPanic: () => string | undefined): string {
+  try {
+    return lastPanic() ?? messageOf(error);
+  } catch {
+    return messageOf(error);
+  }
+}

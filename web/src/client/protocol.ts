@@ -1,6 +1,6 @@
 // What the client and the worker say to each other. The worker has one job at a time.
 
-import type { Compilation, InputFile, Request } from "../../wasm/shaderlens";
+import type { Compilation, InputFile, Request } from "../../wasm/shaderlens.js";
 
 export type Method = Exclude<keyof Compilation, "free" | symbol>;
 

@@ -1,5 +1,5 @@
 import { catalog, Compilation, detectLanguage, initSync, lastPanic } from "../../wasm/shaderlens";
-import { isRefusal, messageOf } from "./crash";
+import { isRefusal, panicMessage } from "./crash";
 import type { FromWorker, Position, ToWorker } from "./protocol";
 
 const compilations = new Map<number, Compilation>();
@@ -34,14 +34,6 @@ function perform(task: Exclude<ToWorker, { kind: "free" }>): unknown {
   }
 }
 
-function panicMessage(error: unknown): string {
-  try {
-    return lastPanic() ?? messageOf(error);
-  } catch {
-    return messageOf(error);
-  }
-}
-
 addEventListener("message", ({ data }: MessageEvent<ToWorker>) => {
   if (data.kind === "free") {
     compilations.get(data.id)?.free();
@@ -53,6 +45,6 @@ addEventListener("message", ({ data }: MessageEvent<ToWorker>) => {
     send({ kind: "done", value: perform(data) });
   } catch (error) {
     if (isRefusal(error)) send({ kind: "refused", message: error.message });
-    else send({ kind: "panicked", message: panicMessage(error), position: running });
+    else send({ kind: "panicked", message: panicMessage(error, lastPanic), position: running });
   }
 });

@@ -7,6 +7,7 @@ export { HistoryView } from "./HistoryView";
 export { IrView } from "./IrView";
 export { Lens } from "./lens";
 export { OutputView } from "./OutputView";
+export { PreviewView } from "./preview/PreviewView";
 export { Problems } from "./Problems";
 export { StepDetails } from "./StepDetails";
 export { Stepper } from "./Stepper";

@@ -1,0 +1,152 @@
+// The compiler for browsers, workers and Node.js. It runs on the thread that calls it, and returns plain data.
+
+import * as bindings from "../../wasm/shaderlens.js";
+import type {
+  Catalog,
+  Check,
+  Compilation,
+  Format,
+  Image,
+  InputFile,
+  Language,
+  Options as AllOptions,
+  Reflection,
+  Run,
+  Step,
+  Summary,
+} from "../../wasm/shaderlens.js";
+import { type Diagnostic, ShaderError, withFileNames } from "./error.js";
+import { init, isCrash, withCompiler } from "./instance.js";
+
+export type {
+  BindingInfo,
+  EntryPointInfo,
+  MemberInfo,
+  Picture,
+  Range,
+  Stage,
+  Table,
+  Verdict,
+} from "../../wasm/shaderlens.js";
+export type { Catalog, Diagnostic, Format, Image, InputFile, Language, Reflection, Run };
+export { init, ShaderError };
+
+/** A shader as text or bytes, a file with its name, or a GLSL vertex and fragment shader. */
+export type Source = string | Uint8Array | InputFile | InputFile[];
+
+export interface Options extends Omit<AllOptions, "trace"> {
+  /** What the source can name: includes and tensors. */
+  files?: InputFile[];
+}
+
+export interface Compiled {
+  /** The output as text. Empty for SPIR-V; for NNEF, the graph without its tensors. */
+  text: string;
+  /** The output as a file. */
+  bytes: Uint8Array;
+  fileName: string;
+  /** The language that the source was read as. */
+  language: Language;
+  warnings: Diagnostic[];
+}
+
+export interface TraceStep extends Omit<Step, "remarks"> {
+  /** The whole module after this step, as IR text. */
+  ir: string;
+  remarks: Diagnostic[];
+}
+
+export interface PassCheck extends Omit<Check, "instruction"> {
+  /** Its index in `trace`. */
+  step: number;
+  pass: string;
+}
+
+function filesOf(source: Source): InputFile[] {
+  if (typeof source === "string") return [{ name: "shader", text: source }];
+  return source instanceof Uint8Array ? [{ name: "shader", bytes: source }] : [source].flat();
+}
+
+function withCompilation<T>(
+  source: Source,
+  { files = [], ...options }: Options & { trace?: boolean },
+  use: (compilation: Compilation, summary: Summary) => T,
+): Promise<T> {
+  return withCompiler(() => {
+    const compilation = new bindings.Compilation({ inputs: filesOf(source), files, options });
+    try {
+      const summary = compilation.summary();
+      if (!summary.ok) throw new ShaderError(withFileNames(summary.diagnostics, summary));
+      const result = use(compilation, summary);
+      compilation.free();
+      return result;
+    } catch (error) {
+      // After a crash it is still borrowed, and goes with the instance.
+      if (!isCrash(error)) compilation.free();
+      throw error;
+    }
+  });
+}
+
+function write(compilation: Compilation, summary: Summary, format: Format): Compiled {
+  const { text, bytes, fileName, diagnostics } = compilation.output(undefined, format);
+  const warnings = withFileNames([...summary.diagnostics, ...diagnostics], summary);
+  if (text === undefined && bytes === undefined) throw new ShaderError(warnings);
+  return {
+    text: text ?? "",
+    bytes: bytes ?? new TextEncoder().encode(text),
+    fileName,
+    language: summary.language,
+    warnings,
+  };
+}
+
+/** Compiles to the format `options.to`, WGSL by default. Rejects with a `ShaderError` if the shader is refused. */
+export async function compile(source: Source, { to = "wgsl", ...options }: Options = {}): Promise<Compiled> {
+  return withCompilation(source, { ...options, to }, (compilation, summary) => write(compilation, summary, to));
+}
+
+/** The entry points, bindings and uniform layout of the WGSL that `compile` gives with the same options. */
+export async function reflect(source: Source, options: Omit<Options, "to"> = {}): Promise<Reflection> {
+  return JSON.parse((await compile(source, { ...options, to: "reflection" })).text) as Reflection;
+}
+
+/** The IR as it was read, and after each pass. */
+export async function trace(source: Source, options: Options = {}): Promise<TraceStep[]> {
+  return withCompilation(source, { ...options, trace: true }, (compilation, summary) => {
+    let ir = "";
+    return summary.steps.map((step, index) => {
+      if (index === 0 || step.changed) ir = compilation.output(index, "ir").text ?? "";
+      return { ...step, ir, remarks: withFileNames(compilation.remarks(index), summary) };
+    });
+  });
+}
+
+/** For each pass that changed the shader, whether the interpreter finds the same results before and after it. */
+export async function check(source: Source, options: Options = {}): Promise<PassCheck[]> {
+  return withCompilation(source, { ...options, trace: true }, (compilation, { steps }) =>
+    steps.flatMap(({ pass, changed }, step) => {
+      if (step === 0 || !changed) return [];
+      const { verdict, text, details, range } = compilation.check(step);
+      return { step, pass, verdict, text, details, ...(range && { range }) };
+    }),
+  );
+}
+
+/** Interprets the shader: a fragment shader gives a picture of `options.size`, any other a table. */
+export async function run(
+  source: Source,
+  { image, ...options }: Options & { /** What every 2D texture holds. */ image?: Image } = {},
+): Promise<Run> {
+  return withCompilation(source, options, (compilation) => {
+    const { size, set } = options;
+    const attempt = compilation.run(undefined, { image, ...(size && { size }), ...(set && { set }) });
+    if ("done" in attempt) return attempt.done;
+    throw new ShaderError([{ severity: "error", message: attempt.failed, labels: [], notes: [] }]);
+  });
+}
+
+/** The presets, passes and ops, each with its help. */
+export function catalog(): Promise<Catalog> {
+  return withCompiler(bindings.catalog);
+}
