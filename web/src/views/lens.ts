@@ -220,11 +220,13 @@ export class Lens {
       compilation.dispose();
       return;
     }
-    const { steps } = compilation.summary;
+    const { steps, ok } = compilation.summary;
+    // A mistake in a rule or in the list of passes leaves only lowering, which is less use than the last good result.
+    const isShown = steps.length > (ok || !this.result.peek() ? 0 : 1);
     batch(() => {
-      if (steps.length > 0) for (const choice of [this.chosenStep, this.chosenBase]) this.followStep(choice, steps);
-      this.replaceCompilations(compilation, steps.length > 0 ? compilation : this.result.peek());
-      this.stale.value = steps.length === 0;
+      if (isShown) for (const choice of [this.chosenStep, this.chosenBase]) this.followStep(choice, steps);
+      this.replaceCompilations(compilation, isShown ? compilation : this.result.peek());
+      this.stale.value = !isShown;
       this.status.value = status;
     });
   }

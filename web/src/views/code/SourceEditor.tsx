@@ -33,7 +33,10 @@ export interface SourceEditorProps {
   readOnly?: boolean | undefined;
   /** Shown while the text is empty. */
   hint?: string | undefined;
-  onChange?: ((text: string) => void) | undefined;
+  /** A hidden editor asks the compiler nothing. */
+  isShown?: boolean;
+  /** `isReplaced` says that the edit left nothing of the old text. */
+  onChange?: ((text: string, isReplaced: boolean) => void) | undefined;
 }
 
 /** The index that ranges use for a text, if the compilation was made from exactly this text. */
@@ -45,17 +48,19 @@ function fileIn(compilation: RemoteCompilation | undefined, name: string, text: 
 
 /** The user's text, with the compiler's problems, remarks and costs in place. Moving the cursor selects a value. */
 export function SourceEditor(props: SourceEditorProps): JSX.Element {
-  const { lens, name, readOnly = false, hint = "" } = props;
+  const { lens, name, readOnly = false, hint = "", isShown = true } = props;
   const text = useMemo(() => withUnixLineEnds(props.text), [props.text]);
   const language = props.language ?? lens.latest.value?.summary.language ?? "glsl";
-  const file = fileIn(lens.result.value, name, text);
+  const file = isShown ? fileIn(lens.result.value, name, text) : undefined;
   const latest = useLatest({ ...props, file });
 
-  function onUpdate({ state, transactions }: ViewUpdate): void {
+  function onUpdate({ state, changes, transactions }: ViewUpdate): void {
     const { lens, file, onChange } = latest.current;
     const byUser = transactions.filter((change) => USER_EVENTS.some((event) => change.isUserEvent(event)));
     if (byUser.some((change) => change.docChanged)) {
-      onChange?.(state.doc.toString());
+      let isReplaced = changes.length > 0;
+      changes.iterGaps(() => (isReplaced = false));
+      onChange?.(state.doc.toString(), isReplaced);
     } else if (byUser.length > 0 && file !== undefined) {
       lens.select({ kind: "source", file, from: state.selection.main.from, to: state.selection.main.to });
     }
@@ -87,7 +92,7 @@ export function SourceEditor(props: SourceEditorProps): JSX.Element {
   useProblems(lens, view, fileIn(lens.latest.value, name, text));
   useAnnotations(lens, view, file);
   useHighlights(lens, view, file);
-  useJumps(lens, view, name);
+  useJumps(lens, isShown ? view : undefined, name);
   return <div class="sl-code sl-source" ref={host} />;
 }
 
@@ -121,23 +126,21 @@ async function remarksOf(compilation: RemoteCompilation, steps: number[], signal
 function useAnnotations(lens: Lens, view: EditorView | undefined, file: number | undefined): void {
   const step = lens.step.value;
   const scope = lens.inlineRemarks.value;
-  const costs = useAnswer(lens, (compilation, signal) => compilation.call("costs", [step], { signal }), [step]);
-  const remarks = useAnswer(
+  const answer = useAnswer(
     lens,
-    (compilation, signal) => {
+    async (compilation, signal) => {
+      if (file === undefined) return undefined;
       const steps = { none: [], step: [step], all: [...compilation.summary.steps.keys()] };
-      return remarksOf(compilation, steps[scope], signal);
+      return Promise.all([compilation.call("costs", [step], { signal }), remarksOf(compilation, steps[scope], signal)]);
     },
-    [step, scope],
+    [step, scope, file],
   );
   useEffect(() => {
-    if (!view || file === undefined || !costs?.fresh) return;
-    heatLayer.set(view, heatMarkers(costs.value, file, view.state.doc));
-  }, [view, costs, file]);
-  useEffect(() => {
-    if (!view || file === undefined || !remarks?.fresh) return;
-    remarkLayer.set(view, remarkWidgets(remarks.value, file, view.state.doc));
-  }, [view, remarks, file]);
+    if (!view || file === undefined || !answer?.fresh || !answer.value) return;
+    const [costs, remarks] = answer.value;
+    heatLayer.set(view, heatMarkers(costs, file, view.state.doc));
+    remarkLayer.set(view, remarkWidgets(remarks, file, view.state.doc));
+  }, [view, answer]);
 }
 
 function useHighlights(lens: Lens, view: EditorView | undefined, file: number | undefined): void {

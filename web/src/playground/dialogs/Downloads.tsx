@@ -1,0 +1,78 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+
+import type { Format, Message, RemoteCompilation } from "../../client";
+import { messageOf } from "../../client/crash";
+import { FORMATS } from "../../names";
+import { Stepper } from "../../views";
+import { choicesOf } from "../../views/controls/Select";
+import { download, downloadOutput } from "../../views/download";
+import { downloadPage } from "../../views/preview/page";
+import { Messages } from "../../views/Problems";
+import type { DialogContentProps } from "./Dialog";
+
+const USES: Record<Format, string> = {
+  wgsl: "For WebGPU",
+  glsl: "For WebGL 2, or else Vulkan",
+  spirv: "Binary, for Vulkan",
+  hlsl: "For Direct3D",
+  msl: "For Metal",
+  ir: "Opens again as input",
+  json: "Nodes, edges and spans",
+  dot: "For Graphviz",
+  nnef: "A standard tensor graph",
+  "nnef-tract": "With integer and bit ops",
+  reflection: "Bindings and offsets, as JSON",
+};
+
+export function Downloads({ workspace: { lens }, close }: DialogContentProps): JSX.Element {
+  const [messages, setMessages] = useState<Message[]>([]);
+  const compilation = lens.result.value;
+  if (!compilation) return <p>There is nothing to download until the shader compiles.</p>;
+
+  async function saveFormat(from: RemoteCompilation, format: Format): Promise<void> {
+    const output = await from.call("output", [lens.step.value, format]);
+    downloadOutput(output);
+    setMessages(output.diagnostics);
+  }
+
+  const offer = (title: string, use: string, save: () => Promise<void>): JSX.Element => (
+    <button
+      key={title}
+      type="button"
+      class="pg-card"
+      onClick={() => {
+        setMessages([]);
+        save().catch((error) => setMessages([{ severity: "error", message: messageOf(error), labels: [], notes: [] }]));
+      }}
+    >
+      <strong>{title}</strong> <span>{use}</span>
+    </button>
+  );
+
+  return (
+    <>
+      <div class="sl-actions">
+        The shader after <Stepper lens={lens} />
+        {lens.stale.value && <span class="sl-severity">This is the last good result, not the text in the editor.</span>}
+      </div>
+      <div class="pg-cards">
+        {choicesOf(FORMATS).map(([format, title]) => offer(title, USES[format], () => saveFormat(compilation, format)))}
+        {offer("Runnable page", "One HTML file, uniforms wired up", () => downloadPage(lens))}
+        {offer("Whole trace", "Every step, as JSON", async () =>
+          download("trace.json", await compilation.call("trace", [])),
+        )}
+      </div>
+      <div role="log" aria-label="Messages about the download">
+        <Messages
+          lens={lens}
+          messages={messages}
+          onPlace={(range) => {
+            close();
+            lens.jumpTo(range);
+          }}
+        />
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,57 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+
+import { CopyButton } from "../../views/controls/Button";
+import { choicesOf } from "../../views/controls/Select";
+import { embedSnippet } from "../../widget/snippet";
+import { passesOf } from "../state/pipeline";
+import type { DialogContentProps } from "./Dialog";
+
+const PANES = { diff: "Changes", ir: "IR", graph: "Graph", output: "Output", preview: "Preview" };
+
+export function Embed({ workspace }: DialogContentProps): JSX.Element {
+  const { lens } = workspace;
+  const project = workspace.project.value;
+  const { inputs, files = [], options = {} } = project.request;
+  const [panes, setPanes] = useState<(keyof typeof PANES)[]>([workspace.panel.value, "output", "preview"]);
+  const [input] = inputs;
+  if (input?.text === undefined || inputs.length + files.length > 1) {
+    return (
+      <p role="alert">
+        A widget holds one text, and this shader is not one. Choose “Edit this IR” in the IR tab to turn it into one.
+      </p>
+    );
+  }
+  const snippet = embedSnippet({
+    source: input.text,
+    name: input.name,
+    language: lens.latest.value?.summary.language,
+    passes: passesOf(project),
+    step: lens.chosenStep.value,
+    format: lens.format.value,
+    options: { ...options, from: undefined, passes: undefined },
+    panes,
+  });
+  return (
+    <>
+      <p>Paste this into any page for a live, editable view of this shader and its passes.</p>
+      <div class="sl-actions" role="group" aria-label="Panes">
+        {choicesOf(PANES).map(([pane, text]) => (
+          <label key={pane} class="sl-check">
+            <input
+              type="checkbox"
+              checked={panes.includes(pane)}
+              onChange={() =>
+                setPanes(panes.includes(pane) ? panes.filter((other) => other !== pane) : [...panes, pane])
+              }
+            />
+            {text}
+          </label>
+        ))}
+        <span class="sl-spacer" />
+        <CopyButton label="Copy snippet" look="primary" text={() => snippet} />
+      </div>
+      <textarea class="sl-input pg-snippet" aria-label="Snippet" readOnly rows={14} wrap="off" value={snippet} />
+    </>
+  );
+}

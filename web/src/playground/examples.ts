@@ -1,0 +1,116 @@
+// The gallery. The texts are in web/examples.
+
+import type { Options } from "../client";
+import type { Snapshot } from "../share/snapshot";
+import { UNNAMED } from "./state/project";
+
+export interface Example {
+  idea: string;
+  tag: string;
+  snapshot: Snapshot;
+}
+
+const TEXTS = import.meta.glob<string>("../../examples/*", { query: "?raw", import: "default", eager: true });
+
+function textOf(file: string): string {
+  const text = TEXTS[`../../examples/${file}`];
+  if (text === undefined) throw new Error(`web/examples has no ${file}`);
+  return text;
+}
+
+const file = (name: string) => ({ name, text: textOf(name) });
+
+/** One text, unnamed so that whatever it is edited into has its language detected. */
+const single = (name: string, options: Options = {}): Snapshot["request"] => ({
+  inputs: [{ name: UNNAMED, text: textOf(name) }],
+  options,
+});
+
+export const OPENING_EXAMPLE: Example = {
+  idea: "A Shadertoy shader as pasted, ported and optimised.",
+  tag: "Shadertoy",
+  snapshot: { title: "Sunset", request: single("sunset.glsl") },
+};
+
+export const EXAMPLES: Example[] = [
+  OPENING_EXAMPLE,
+  {
+    idea: "WGSL that keeps your names, comments and loops.",
+    tag: "port",
+    snapshot: { title: "A port you can maintain", request: single("port.glsl", { passes: "port" }) },
+  },
+  {
+    idea: "Click code that was optimised away to learn which pass took it.",
+    tag: "Follow a value",
+    snapshot: { title: "Where did it go?", request: single("dead-code.glsl") },
+  },
+  {
+    idea: "Equal expressions merge into one node of the graph.",
+    tag: "Graph",
+    snapshot: { title: "Computed once", request: single("repeats.glsl"), panel: "graph" },
+  },
+  {
+    idea: "Inlining and unrolling turn a blur's weights into constants.",
+    tag: "Textures",
+    snapshot: { title: "A loop unrolled", request: single("blur.glsl", { passes: "fast" }) },
+  },
+  {
+    idea: "What algebra can do once results need not match bit for bit.",
+    tag: "fast",
+    snapshot: { title: "Exact or fast", request: single("algebra.glsl", { passes: "fast" }) },
+  },
+  {
+    idea: "See one expression at every pixel, with its NaNs marked.",
+    tag: "Picture of a value",
+    snapshot: { title: "Find the NaN", request: single("nan.glsl") },
+  },
+  {
+    idea: "A ray marcher with the price of each line in the gutter.",
+    tag: "Costs",
+    snapshot: { title: "What a line costs", request: single("march.glsl") },
+  },
+  {
+    idea: "Write your own rewrites, and let the check catch a wrong one.",
+    tag: "Rules",
+    snapshot: { title: "A wrong rule", request: single("wrong-rule.glsl", { rules: textOf("wrong-rule.rules") }) },
+  },
+  {
+    idea: "A vertex and a fragment shader linked into one module.",
+    tag: "WebGL 1",
+    snapshot: {
+      title: "A WebGL pair",
+      request: { inputs: [file("pair.vert"), file("pair.frag")], options: { passes: "port" } },
+    },
+  },
+  {
+    idea: "A shader in pieces, as an engine would hand it over.",
+    tag: "Options",
+    snapshot: {
+      title: "Includes, defines and a prelude",
+      request: {
+        ...single("project.glsl", { passes: "port", defines: { PETALS: "5" }, prelude: textOf("prelude.glsl") }),
+        files: [file("palette.glsl")],
+      },
+    },
+  },
+  {
+    idea: "The other way round, with controls made from the uniforms.",
+    tag: "WGSL",
+    snapshot: { title: "WGSL to GLSL", request: single("julia.wgsl", { passes: "port" }), format: "glsl" },
+  },
+  {
+    idea: "A prefix sum with barriers, run by the interpreter.",
+    tag: "WGSL",
+    snapshot: { title: "A compute shader", request: single("prefix-sum.wgsl") },
+  },
+  {
+    idea: "Flattened to straight-line arithmetic for a tensor runtime.",
+    tag: "NNEF",
+    snapshot: { title: "A shader as a graph", request: single("repeats.glsl"), format: "nnef" },
+  },
+  {
+    idea: "The shortest GLSL that draws the same picture.",
+    tag: "min",
+    snapshot: { title: "Minified", request: single("march.glsl", { passes: "min" }), format: "glsl" },
+  },
+];

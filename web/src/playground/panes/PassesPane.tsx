@@ -1,0 +1,48 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+
+import { Timeline } from "../../views";
+import { Button } from "../../views/controls/Button";
+import { Tabs } from "../../views/controls/Tabs";
+import { passesOf, withPreset } from "../state/pipeline";
+import type { Workspace } from "../state/workspace";
+import { Pane } from "./Pane";
+import { PipelineEditor } from "./PipelineEditor";
+
+export function PassesPane({ workspace }: { workspace: Workspace }): JSX.Element {
+  const { lens } = workspace;
+  const [isEditing, setEditing] = useState(false);
+  const catalog = lens.catalog.value;
+  const passes = passesOf(workspace.project.value);
+  const helpOf = (preset: string): string | undefined => catalog?.presets.find(({ name }) => name === preset)?.help;
+  const head = (
+    <>
+      <span class="sl-spacer" />
+      <Button
+        label={isEditing ? "Done" : "Edit passes"}
+        icon={isEditing ? "check" : "sliders"}
+        look="quiet"
+        disabled={!catalog}
+        onClick={() => setEditing(!isEditing)}
+      />
+    </>
+  );
+  return (
+    <Pane title="Passes" number={2} head={head} canGrow={false}>
+      {catalog && (
+        <div class="pg-presets">
+          <Tabs
+            label="Preset"
+            look="segments"
+            value={passes}
+            choices={catalog.presets.map(({ name }) => [name, name])}
+            hint={helpOf}
+            onChange={(preset) => workspace.adjust((project) => withPreset(project, preset))}
+          />
+          <p>{helpOf(passes) ?? "Your own list of passes"}</p>
+        </div>
+      )}
+      {isEditing && catalog ? <PipelineEditor workspace={workspace} catalog={catalog} /> : <Timeline lens={lens} />}
+    </Pane>
+  );
+}

@@ -1,0 +1,108 @@
+import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+
+import type { InputFile } from "../../client";
+import { Problems, SourceEditor } from "../../views";
+import { Button } from "../../views/controls/Button";
+import { Empty } from "../../views/controls/Panel";
+import { Tabs } from "../../views/controls/Tabs";
+import { plural } from "../../views/format";
+import { ShareLink } from "../dialogs/Share";
+import { filesOf, projectOf } from "../state/project";
+import type { Workspace } from "../state/workspace";
+import { Pane } from "./Pane";
+import { SourceOptions } from "./SourceOptions";
+import { StatusBar } from "./StatusBar";
+
+/** No file has a name that ends in a slash. */
+const OPTIONS = "options/";
+
+const HINTS: Record<string, string> = {
+  prelude: "GLSL that comes before the source: Shadertoy's Common tab, or what your engine declares.",
+  rules:
+    "Rewrite rules and fragments of your own, one a line:\n\nsub(a, b) => add(a, neg(b))\nfragment square(x) = x * x\npow(a, 2) => square(a)",
+};
+const SOURCE_HINT = "Paste GLSL, Shadertoy, WGSL, NNEF or IR text here, or drop a file.";
+
+/** A tab for each text that goes into the compiler, and one for the options. */
+export function SourcePane({ workspace }: { workspace: Workspace }): JSX.Element {
+  const { lens } = workspace;
+  const { request } = workspace.project.value;
+  const { prelude, rules = "" } = request.options ?? {};
+  const files: InputFile[] = [
+    ...filesOf(request).filter((file) => file.text !== undefined || request.inputs.includes(file)),
+    ...(prelude === undefined ? [] : [{ name: "prelude", text: prelude }]),
+    { name: "rules", text: rules },
+  ];
+  const names = [...files.map(({ name }) => name), OPTIONS];
+  const [chosen, setChosen] = useState("");
+  const current = names.includes(chosen) ? chosen : (names[0] ?? OPTIONS);
+
+  const jump = lens.jump.value;
+  useEffect(() => void (jump && names.includes(jump.name) && setChosen(jump.name)), [jump]);
+
+  const titleOf = (name: string): string =>
+    ({ [OPTIONS]: "Options", prelude: "Prelude", rules: rules.trim() ? "Rules •" : "Rules" })[name] ?? name;
+  const tabs = (
+    <Tabs
+      label="Source files"
+      value={current}
+      choices={names.map((name) => [name, titleOf(name)])}
+      onChange={setChosen}
+    />
+  );
+  return (
+    <Pane title="Source" number={1} head={tabs}>
+      {files.map((file, index) => (
+        // The first keeps its editor when pasting over it changes its name.
+        <div key={index === 0 ? 0 : file.name} class="pg-tab-panel" hidden={file.name !== current}>
+          {file.text === undefined ? (
+            <BinaryFile workspace={workspace} file={file} />
+          ) : (
+            <SourceEditor
+              lens={lens}
+              name={file.name}
+              text={file.text}
+              language={file.name === "rules" ? "rules" : undefined}
+              hint={HINTS[file.name] ?? SOURCE_HINT}
+              isShown={file.name === current}
+              onChange={(text, isReplaced) => workspace.editText(file.name, text, isReplaced)}
+            />
+          )}
+        </div>
+      ))}
+      {current === OPTIONS && <SourceOptions workspace={workspace} onShow={setChosen} />}
+      <Problems lens={lens}>
+        <ShareLink workspace={workspace} label="A link that reproduces it" />
+      </Problems>
+      <StatusBar lens={lens} />
+    </Pane>
+  );
+}
+
+function BinaryFile({ workspace, file }: { workspace: Workspace; file: InputFile }): JSX.Element {
+  const { lens } = workspace;
+  const compilation = lens.result.value;
+
+  async function editAsText(): Promise<void> {
+    const output = await compilation?.call("output", [0, "ir"]);
+    workspace.create({ ...projectOf(output?.text ?? ""), title: `IR of ${file.name}` });
+  }
+
+  return (
+    <Empty>
+      <strong>{file.name}</strong>
+      {plural(file.bytes?.length ?? 0, "byte")}, not text.
+      <span class="sl-actions">
+        {compilation && (
+          <Button
+            label="Edit its IR"
+            icon="edit"
+            onClick={() => editAsText().catch((error) => workspace.report(error))}
+          />
+        )}
+        <Button label="New shader" icon="plus" onClick={() => workspace.create(projectOf(""))} />
+      </span>
+    </Empty>
+  );
+}

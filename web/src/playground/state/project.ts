@@ -1,0 +1,66 @@
+// The shader being worked on, and the edits that can be made to it. Every edit gives a new value.
+
+import type { InputFile, Options, Request } from "../../client";
+import type { Snapshot } from "../../share/snapshot";
+
+export type Project = Pick<Snapshot, "request" | "title" | "skipped">;
+
+/** Without an extension, the language and the stage come from the content. */
+export const UNNAMED = "shader";
+
+/** The texts that are options, by the names that the compiler gives them in messages. */
+const OPTION_TEXTS = ["prelude", "rules"] as const;
+
+export function projectOf(text: string, options: Options = {}): Project {
+  return { request: { inputs: [{ name: UNNAMED, text }], options } };
+}
+
+export function filesOf({ inputs, files = [] }: Request): InputFile[] {
+  return [...inputs, ...files];
+}
+
+export function isTaken(request: Request, name: string): boolean {
+  return [...OPTION_TEXTS, ...filesOf(request).map((file) => file.name)].includes(name);
+}
+
+export function withOptions(project: Project, options: Options): Project {
+  const { request } = project;
+  return { ...project, request: { ...request, options: { ...request.options, ...options } } };
+}
+
+function mapFiles(project: Project, change: (file: InputFile) => InputFile | []): Project {
+  const { inputs, files = [], options } = project.request;
+  return { ...project, request: { inputs: inputs.flatMap(change), files: files.flatMap(change), options } };
+}
+
+export function withText(project: Project, name: string, text: string): Project {
+  const option = OPTION_TEXTS.find((known) => known === name);
+  if (option) return withOptions(project, { [option]: text });
+  return mapFiles(project, (file) => (file.name === name ? { name, text } : file));
+}
+
+export function renamed(project: Project, from: string, name: string): Project {
+  return mapFiles(project, (file) => (file.name === from ? { ...file, name } : file));
+}
+
+export function without(project: Project, name: string): Project {
+  if (name === "prelude") return withOptions(project, { prelude: undefined });
+  return mapFiles(project, (file) => (file.name === name ? [] : file));
+}
+
+/** Adds files that the inputs can name, in place of any of the same name. */
+export function withFiles(project: Project, added: InputFile[]): Project {
+  const { request } = project;
+  const kept = (request.files ?? []).filter(({ name }) => !added.some((file) => file.name === name));
+  return { ...project, request: { ...request, files: [...kept, ...added] } };
+}
+
+export function withInput(project: Project, input: InputFile): Project {
+  return { ...project, request: { ...project.request, inputs: [...project.request.inputs, input] } };
+}
+
+/** What a draft is listed as: its title, or else the first words of its text. */
+export function titleOf({ title, request }: Project): string {
+  const [{ name, text = "" } = { name: UNNAMED }] = request.inputs;
+  return title ?? (/\p{L}.{0,48}/u.exec(text)?.[0] || name);
+}
