@@ -17,7 +17,7 @@ pub fn detect_language(input: &Input) -> Language {
     if bytes.starts_with(&SPIRV_MAGIC.to_le_bytes()) || bytes.starts_with(&SPIRV_MAGIC.to_be_bytes()) {
         return Language::Spirv;
     }
-    if bytes.starts_with(&GZIP_MAGIC) || bytes.get(257..262) == Some(b"ustar") {
+    if is_gzip(bytes) || is_tar(bytes) {
         return Language::Nnef;
     }
     match input.extensions().first().map_or("", String::as_str) {
@@ -29,6 +29,14 @@ pub fn detect_language(input: &Input) -> Language {
         extension if GLSL_EXTENSIONS.contains(&extension) => glsl_flavour(bytes),
         _ => by_content(bytes),
     }
+}
+
+pub(super) fn is_gzip(bytes: &[u8]) -> bool {
+    bytes.starts_with(&GZIP_MAGIC)
+}
+
+pub(super) fn is_tar(bytes: &[u8]) -> bool {
+    matches!(bytes.get(257..263), Some(b"ustar\0" | b"ustar ")) && bytes[..257].contains(&0)
 }
 
 fn by_content(bytes: &[u8]) -> Language {

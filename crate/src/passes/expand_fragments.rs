@@ -1,6 +1,6 @@
 //! Replaces fragments by the ops that define them.
 
-use crate::ir::{Build, InstId};
+use crate::ir::{Build, FragmentId, InstId};
 use crate::ops::{Op, fragment};
 use crate::transform::{Context, Pass};
 
@@ -32,12 +32,17 @@ impl Pass for ExpandFragments {
             if *self == ExpandFragments::Helpers && cx.module().fragments[used].glsl.is_some() {
                 return;
             }
-            let (before, args) = (cx[id].previous(), cx[id].args.clone());
-            let Some(value) = fragment::expand(cx, used, &args) else { return };
-            let backwards = std::iter::successors(cx[id].previous(), |&step| cx[step].previous());
-            let steps: Vec<InstId> = backwards.take_while(|&step| Some(step) != before).collect();
-            steps.into_iter().rev().for_each(|step| cx.revisit(step));
-            cx.replace(id, value, "the fragment was expanded");
+            expand(cx, id, used);
         });
     }
+}
+
+/// Replaces an instruction by a fragment of its operands, and has the walk visit the steps.
+pub fn expand(cx: &mut Context, id: InstId, used: FragmentId) {
+    let (before, args) = (cx[id].previous(), cx[id].args.clone());
+    let Some(value) = fragment::expand(cx, used, &args) else { return };
+    let backwards = std::iter::successors(cx[id].previous(), |&step| cx[step].previous());
+    let steps: Vec<InstId> = backwards.take_while(|&step| Some(step) != before).collect();
+    steps.into_iter().rev().for_each(|step| cx.revisit(step));
+    cx.replace(id, value, "the fragment was expanded");
 }

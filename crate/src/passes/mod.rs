@@ -2,6 +2,7 @@
 
 mod convert_branches;
 mod expand_fragments;
+mod flatten;
 mod fold_constants;
 mod forward_memory;
 mod hoist_invariants;
@@ -27,9 +28,10 @@ mod split_composites;
 mod trim_signatures;
 mod unroll;
 
+pub(crate) use self::flatten::prepare_for;
 use self::presets::{END, IMPLIED, MAX_ROUNDS, PRESETS, REPEAT};
 use crate::diagnostic::Diagnostic;
-use crate::options::{Format, Options};
+use crate::options::Options;
 use crate::registry::Stack;
 use crate::source::{SourceFile, Span};
 use crate::transform::{Pass, Pipeline};
@@ -83,6 +85,9 @@ const PASSES: &[Maker] = &[
     |_| Ok(Box::new(rewrite::SparseLanes::fast())),
     |_| Ok(Box::<remove_dead_code::RemoveDeadCode>::default()),
     |_| Ok(Box::new(minify::Minify)),
+    |_| Ok(Box::new(flatten::FlattenControl(flatten::Obstacles::Stay))),
+    |setup| Ok(Box::new(flatten::SplitLanes::new(setup.registries))),
+    |_| Ok(Box::new(flatten::HoldIntegersInFloats(flatten::Obstacles::Stay))),
 ];
 
 /// The pipeline that `options.passes` asks for: presets and pass names with commas, in any mix.
@@ -137,9 +142,6 @@ fn unknown<'a>(name: &str, passes: impl Iterator<Item = &'a str>) -> Diagnostic 
         None => error.with_note(format!("there are: {}", known.join(", "))),
     }
 }
-
-/// Adds the passes that a format needs before it can be written: flattening, for NNEF.
-pub(crate) fn prepare_for(_format: Format, _setup: &Setup, _pipeline: &mut Pipeline) {}
 
 fn descriptions() -> impl Iterator<Item = (&'static str, &'static str)> {
     let (options, registries) = (Options::default(), Stack::default());

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use super::FragmentDefinition;
 use super::syntax::{Expr, Invocation, Parser};
+use super::{Compound, FragmentDefinition, Primitive};
 use crate::ir::{Module, Type};
 use crate::ops::Op;
 
@@ -18,6 +18,10 @@ pub enum Entry {
     Flipped(Op),
     Parameterised(Parameterised),
     Fragment(FragmentText),
+    /// An op on whole tensors, with a loader.
+    Primitive(Primitive),
+    /// An op on whole tensors, defined in NNEF's syntax.
+    Compound(Box<Compound>),
 }
 
 /// A family of ops, such as `swizzle(vector, lanes = "xy")`.

@@ -9,6 +9,7 @@ mod entry;
 mod fragment;
 pub(crate) mod graph;
 pub(crate) mod literal;
+pub(crate) mod nnef;
 mod reference;
 mod stack;
 pub mod syntax;
@@ -22,6 +23,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 pub use self::core::{core, polyfill};
 pub use entry::{Call, Dumper, Entry, Node, Parameterised};
 pub use fragment::{FragmentDefinition, MAX_FRAGMENT_STEPS};
+pub use nnef::{Compound, Primitive};
 pub use reference::{OpHelp, OpSpelling, reference};
 pub use stack::{Resolved, Stack};
 

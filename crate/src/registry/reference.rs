@@ -2,9 +2,11 @@
 
 use serde::Serialize;
 
-use super::{Entry, Registry, Stack};
+use super::nnef::Parameter;
+use super::{Entry, Node, Registry, Stack};
 use crate::ir::{Module, Scalar, Type};
 use crate::ops::{self, Cost, Effect, Op, OpDef, Signature, Spelling};
+use crate::options::Format;
 
 /// One name of one registry.
 #[derive(Clone, Debug, Serialize)]
@@ -38,7 +40,7 @@ pub struct OpSpelling {
 pub fn reference() -> Vec<OpHelp> {
     let mut module = Module::default();
     let mut ops = Vec::new();
-    for stack in [Stack::default()] {
+    for stack in [Stack::default(), Stack::default().for_nnef(true)] {
         for registry in stack.registries() {
             ops.extend(registry.entries().map(|(name, entry)| describe(&mut module, &stack, registry, name, entry)));
         }
@@ -62,9 +64,12 @@ fn describe(module: &mut Module, stack: &Stack, registry: &Registry, name: &str,
             let params: Vec<&str> = text.definition().params.iter().map(|param| &*param.name).collect();
             ("fragment", params.join(", "), format!("Defined as `{}`.", text.definition().body_text()))
         }
+        Entry::Primitive(primitive) => ("primitive", parameter_list(&primitive.params), primitive.help.to_owned()),
+        Entry::Compound(compound) => ("fragment", parameter_list(&compound.params), compound.help.clone()),
     };
     let op = stack.op(module, name);
     let sample = op.and_then(|op| Some((op, sample(module, op)?)));
+    let in_graphs = sample.iter().flat_map(|(op, (operands, result))| nnef_spellings(module, *op, operands, *result));
     OpHelp {
         name: name.to_owned(),
         signature: format!("{name}({params})"),
@@ -72,8 +77,26 @@ fn describe(module: &mut Module, stack: &Stack, registry: &Registry, name: &str,
         registry: registry.id().to_owned(),
         help,
         cost: sample.as_ref().map(|(op, (operands, result))| ops::cost(module, *op, operands, *result)),
-        spellings: op.map(|op| spellings(module, op)).unwrap_or_default(),
+        spellings: op.into_iter().flat_map(|op| spellings(module, op)).chain(in_graphs).collect(),
     }
+}
+
+fn parameter_list(params: &[Parameter]) -> String {
+    let text = |param: &Parameter| match &param.default {
+        Some(default) => format!("{} = {default}", param.name),
+        None => param.name.clone(),
+    };
+    params.iter().map(text).collect::<Vec<_>>().join(", ")
+}
+
+/// What each profile of NNEF writes for an op on scalars.
+fn nnef_spellings(module: &Module, op: Op, operands: &[Type], result: Type) -> Vec<OpSpelling> {
+    let spelling = |(format, has_tract): (Format, bool)| {
+        let call = Stack::default().for_nnef(has_tract).serialize_nnef(&Node { module, op, operands, result })?;
+        let swapped = if call.swapped { ", with its operands swapped" } else { "" };
+        Some(OpSpelling { target: format.name(), text: format!("{}{swapped}", call.name) })
+    };
+    [(Format::Nnef, false), (Format::NnefTract, true)].into_iter().filter_map(spelling).collect()
 }
 
 /// What the op table says of an op, in words.

@@ -117,6 +117,12 @@ pub(super) fn resolve(
     let (op, declared) = match entry {
         Entry::Unit(op) | Entry::Binary(op) | Entry::Flipped(op) => (*op, Type::Void),
         Entry::Parameterised(family) => load(family, name, named).map_err(|text| Diagnostic::error(span, text))?,
+        Entry::Primitive(_) | Entry::Compound(_) => {
+            return Err(Diagnostic::error(
+                span,
+                format!("`{name}` works on tensors, so only an NNEF graph can use it"),
+            ));
+        }
         Entry::Fragment(text) => {
             // Its body sees only the registries that it was written for.
             let fragment = text.definition().instantiate(&registries[..=level], module, budget);

@@ -9,6 +9,7 @@ mod syntax;
 mod unsupported;
 
 use dialect::Version;
+pub(super) use lower::shadertoy_uniform_type;
 use lower::{Program, Unit};
 use preprocess::Preprocessor;
 use syntax::lexer::lex;

@@ -35,6 +35,7 @@ mod usage;
 use std::borrow::Cow;
 
 pub use link::Program;
+pub use predefined::shadertoy_uniform_type;
 pub use types::is_plain_type_name;
 
 use super::dialect::{Since, Version};

@@ -93,6 +93,11 @@ const SHADERTOY_UNIFORMS: &[(&str, Type, bool)] = &[
 ];
 const CHANNELS: [&str; 4] = ["iChannel0", "iChannel1", "iChannel2", "iChannel3"];
 
+/// The type of one of Shadertoy's uniforms that is not an array.
+pub fn shadertoy_uniform_type(name: &str) -> Option<Type> {
+    SHADERTOY_UNIFORMS.iter().find(|uniform| uniform.0 == name && !uniform.2).map(|uniform| uniform.1)
+}
+
 impl Context<'_> {
     /// Whether a bound name stands at a use, not at a declaration.
     pub(super) fn is_predefined(&self, name: Name) -> bool {

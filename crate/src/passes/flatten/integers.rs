@@ -1,0 +1,196 @@
+//! Standard NNEF computes only with floats. A float holds every integer up to 2^24, so counters and indices fit.
+
+use rustc_hash::FxHashMap;
+
+use super::Obstacles;
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Build, Inst, InstId, Operands, Scalar, Type, Value};
+use crate::ops::Op;
+use crate::source::Span;
+use crate::transform::{Context, Pass};
+
+/// Below 2^24, so that half a unit can be added before a division.
+const MAX_EXACT: f64 = 4_194_304.0;
+
+/// What an integer from a float or a uniform is taken to stay within: about a pixel coordinate.
+const ASSUMED: f64 = 2048.0;
+
+pub struct HoldIntegersInFloats(pub Obstacles);
+
+/// The float that holds an integer, and the integer's range.
+#[derive(Clone, Copy)]
+struct Held {
+    float: Value,
+    low: f64,
+    high: f64,
+    is_assumed: bool,
+}
+
+impl Held {
+    fn unknown(float: Value, ty: Type) -> Held {
+        Held { float, low: if ty == Type::U32 { 0.0 } else { -ASSUMED }, high: ASSUMED, is_assumed: true }
+    }
+
+    fn magnitude(self) -> f64 {
+        self.low.abs().max(self.high.abs())
+    }
+}
+
+impl Pass for HoldIntegersInFloats {
+    fn name(&self) -> &'static str {
+        "hold-integers-in-floats"
+    }
+
+    fn help(&self) -> &'static str {
+        "Computes small scalar integers, such as counters and indices, with floats"
+    }
+
+    fn is_exact(&self) -> bool {
+        false
+    }
+
+    fn transform_body(&mut self, cx: &mut Context) {
+        let mut holder =
+            Holder { held: FxHashMap::default(), assumption: None, may_assume: self.0 == Obstacles::Refuse };
+        let mut obstacle = None;
+        cx.each(|cx, id| {
+            if obstacle.is_none() && holder.visit(cx, id).is_none() {
+                obstacle = Some(id);
+            }
+        });
+        if let Some(id) = obstacle {
+            let message = format!(
+                "standard NNEF has only floats, which cannot do this integer `{}`",
+                cx[id].op.name(cx.module())
+            );
+            let advice = "`--to nnef-tract` has integers and their bits";
+            self.0.meet(cx, Diagnostic::error(cx[id].span, message).with_note(advice));
+        } else if let Some(span) = holder.assumption {
+            let message = format!("this integer is computed with floats, which is exact only up to {MAX_EXACT}");
+            cx.report(Diagnostic::warning(span, message).with_note("`--to nnef-tract` is exact for all integers"));
+        }
+    }
+}
+
+struct Holder {
+    held: FxHashMap<InstId, Held>,
+    /// The first arithmetic whose range rests on [`ASSUMED`].
+    assumption: Option<Span>,
+    may_assume: bool,
+}
+
+fn is_integer(ty: Type) -> bool {
+    matches!(ty, Type::I32 | Type::U32)
+}
+
+impl Holder {
+    /// Gives an instruction on integers a float twin, or `None` if it can have none.
+    fn visit(&mut self, cx: &mut Context, id: InstId) -> Option<()> {
+        let Inst { op, ty, span, .. } = cx[id];
+        let args = cx[id].args.clone();
+        let takes_integers = args.iter().any(|&arg| is_integer(cx.type_of(arg)));
+        let only_moves = !op.is_evaluable() || matches!(op, Op::Extract | Op::Construct | Op::Splat);
+        let reads_input =
+            op == Op::Convert && ty == Type::F32 && args[0].inst().is_none_or(|id| !self.held.contains_key(&id));
+        if only_moves || reads_input || !takes_integers && !is_integer(ty) {
+            return Some(());
+        }
+        args.iter().map(|&arg| cx.type_of(arg)).chain([ty]).all(|ty| matches!(ty, Type::Scalar(_))).then_some(())?;
+        let operands: Vec<Held> = args.iter().map(|&arg| self.operand(cx, arg)).collect::<Option<_>>()?;
+        let floats: Operands = operands.iter().map(|held| held.float).collect();
+        if !is_integer(ty) {
+            let value = match op {
+                Op::Convert if ty == Type::F32 => floats[0],
+                Op::Convert => cx.emit(op, ty, &floats).into(),
+                _ => cx.try_op(op, Type::Void, &floats).ok()?,
+            };
+            cx.replace(id, value, "floats hold its integers");
+            return Some(());
+        }
+        let held = match (op, cx.type_of(args[0]).scalar()?) {
+            (Op::Convert, Scalar::F32) => self.may_assume.then(|| truncated(cx, args[0], ty))?,
+            (Op::Convert, Scalar::Bool) => {
+                Held { float: cx.emit(op, Type::F32, &args).into(), low: 0.0, high: 1.0, is_assumed: false }
+            }
+            (Op::Convert | Op::Bitcast, from) if from.is_integer() => operands[0],
+            _ => computed(cx, op, &operands, &floats)?,
+        };
+        (held.magnitude() <= MAX_EXACT && (ty == Type::I32 || held.low >= 0.0)).then_some(())?;
+        if held.is_assumed && matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Rem) {
+            self.assumption.get_or_insert(span);
+        }
+        self.held.insert(id, held);
+        Some(())
+    }
+
+    /// An operand that is no integer stands for itself.
+    fn operand(&self, cx: &mut Context, value: Value) -> Option<Held> {
+        let ty = cx.type_of(value);
+        match (value.inst().and_then(|id| self.held.get(&id)), cx.module().as_number(value)) {
+            _ if !is_integer(ty) => Some(Held { float: value, low: 0.0, high: 0.0, is_assumed: false }),
+            (Some(&held), _) => Some(held),
+            (_, Some(number)) => (number.abs() <= MAX_EXACT).then(|| Held {
+                float: cx.tables().number(Type::F32, number),
+                low: number,
+                high: number,
+                is_assumed: false,
+            }),
+            _ => self.may_assume.then(|| Held::unknown(cx.emit(Op::Convert, Type::F32, &[value]).into(), ty)),
+        }
+    }
+}
+
+fn truncated(cx: &mut Context, mut float: Value, ty: Type) -> Held {
+    if ty == Type::U32 {
+        let zero = cx.tables().zero(Type::F32);
+        float = cx.op(Op::Max, &[float, zero]);
+    }
+    Held::unknown(cx.op(Op::Trunc, &[float]), ty)
+}
+
+fn computed(cx: &mut Context, op: Op, operands: &[Held], floats: &[Value]) -> Option<Held> {
+    let corners = |a: Held, b: Held, combine: fn(f64, f64) -> f64| {
+        let all = [combine(a.low, b.low), combine(a.low, b.high), combine(a.high, b.low), combine(a.high, b.high)];
+        (all.into_iter().fold(f64::MAX, f64::min), all.into_iter().fold(f64::MIN, f64::max))
+    };
+    let up_to = |most: f64, is_signed: bool| (if is_signed { -most } else { 0.0 }, most);
+    let (low, high) = match (op, operands) {
+        (Op::Add, &[a, b]) => corners(a, b, |a, b| a + b),
+        (Op::Sub, &[a, b]) => corners(a, b, |a, b| a - b),
+        (Op::Mul, &[a, b]) => corners(a, b, |a, b| a * b),
+        (Op::Min, &[a, b]) => corners(a, b, f64::min),
+        (Op::Max, &[a, b]) => corners(a, b, f64::max),
+        (Op::Clamp, &[x, low, high]) => (x.low.max(low.low).min(high.low), x.high.max(low.high).min(high.high)),
+        (Op::Select, &[_, a, b]) => (a.low.min(b.low), a.high.max(b.high)),
+        (Op::Neg, &[x]) => (-x.high, -x.low),
+        (Op::Abs, &[x]) => up_to(x.magnitude(), false),
+        (Op::Sign, &[x]) => up_to(1.0, x.low < 0.0),
+        (Op::Div, &[a, b]) => up_to(a.magnitude(), a.low < 0.0 || b.low < 0.0),
+        (Op::Rem, &[a, b]) => up_to(a.magnitude().min(b.magnitude()), a.low < 0.0),
+        _ => return None,
+    };
+    let float = match (op, operands) {
+        (Op::Div | Op::Rem, &[a, b]) => divided(cx, a.float, b, op == Op::Rem),
+        _ => cx.op(op, floats),
+    };
+    Some(Held { float, low, high, is_assumed: operands.iter().any(|operand| operand.is_assumed) })
+}
+
+/// Half a unit keeps a runtime that multiplies by the reciprocal from falling just short of a whole quotient.
+fn divided(cx: &mut Context, dividend: Value, divisor: Held, wants_remainder: bool) -> Value {
+    let [zero, half, one] = [0.0, 0.5, 1.0].map(|number| cx.tables().number(Type::F32, number));
+    let mut by = divisor.float;
+    if divisor.low <= 0.0 && divisor.high >= 0.0 {
+        let is_zero = cx.op(Op::Eq, &[by, zero]);
+        by = cx.op(Op::Select, &[is_zero, one, by]);
+    }
+    let sign = cx.op(Op::Sign, &[dividend]);
+    let nudged = cx.op(Op::Fma, &[sign, half, dividend]);
+    let ratio = cx.op(Op::Div, &[nudged, by]);
+    let quotient = cx.op(Op::Trunc, &[ratio]);
+    if !wants_remainder {
+        return quotient;
+    }
+    let taken = cx.op(Op::Mul, &[quotient, by]);
+    cx.op(Op::Sub, &[dividend, taken])
+}

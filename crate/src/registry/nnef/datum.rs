@@ -1,0 +1,157 @@
+//! The values of NNEF expressions, and the arguments that a loader gets.
+
+use std::rc::Rc;
+
+use super::Loaded;
+use super::document::Parameter;
+use super::tensor::Tensor;
+use crate::ir::Scalar;
+
+/// How deep arrays and tuples may nest.
+const MAX_LIST_DEPTH: usize = 16;
+
+#[derive(Clone, Debug)]
+pub enum Datum {
+    Integer(i64),
+    Scalar(f32),
+    Logical(bool),
+    Text(Rc<str>),
+    /// An array or a tuple.
+    List(List),
+    Tensor(Rc<Tensor>),
+}
+
+#[derive(Clone, Debug)]
+pub struct List {
+    pub items: Rc<[Datum]>,
+    depth: usize,
+}
+
+impl From<Tensor> for Datum {
+    fn from(tensor: Tensor) -> Datum {
+        Datum::Tensor(Rc::new(tensor))
+    }
+}
+
+impl Datum {
+    pub fn list(items: Vec<Datum>) -> Loaded<Datum> {
+        let depth = |item: &Datum| if let Datum::List(list) = item { list.depth } else { 0 };
+        match 1 + items.iter().map(depth).max().unwrap_or(0) {
+            depth @ ..=MAX_LIST_DEPTH => Ok(Datum::List(List { items: items.into(), depth })),
+            _ => Err(format!("arrays can nest at most {MAX_LIST_DEPTH} deep")),
+        }
+    }
+
+    /// For messages.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Datum::Integer(_) => "an integer",
+            Datum::Scalar(_) => "a scalar",
+            Datum::Logical(_) => "a logical value",
+            Datum::Text(_) => "a string",
+            Datum::List(_) => "an array",
+            Datum::Tensor(_) => "a tensor",
+        }
+    }
+
+    /// The value of a number or a logical value.
+    pub fn number(&self) -> Option<f64> {
+        match *self {
+            Datum::Integer(value) => Some(value as f64),
+            Datum::Scalar(value) => Some(value.into()),
+            Datum::Logical(value) => Some(u8::from(value).into()),
+            _ => None,
+        }
+    }
+
+    /// A tensor as it is, or a literal as a tensor; a number takes the type `numbers`.
+    pub fn to_tensor(&self, numbers: Scalar) -> Loaded<Rc<Tensor>> {
+        match (self, self.number()) {
+            (Datum::Tensor(tensor), _) => Ok(tensor.clone()),
+            (Datum::Logical(_), Some(number)) => Ok(Rc::new(Tensor::number(Scalar::Bool, number))),
+            (_, Some(number)) => Ok(Rc::new(Tensor::number(numbers, number))),
+            _ => Err(self.is_not("a tensor")),
+        }
+    }
+
+    /// Each as a tensor. Literal numbers take the type of the first tensor of numbers.
+    pub fn to_tensors(data: &[Datum]) -> Loaded<Vec<Rc<Tensor>>> {
+        let scalar = |datum: &Datum| if let Datum::Tensor(tensor) = datum { Some(tensor.scalar) } else { None };
+        let numbers = data.iter().filter_map(scalar).find(|&scalar| scalar != Scalar::Bool).unwrap_or(Scalar::F32);
+        data.iter().map(|datum| datum.to_tensor(numbers)).collect()
+    }
+
+    pub fn is_not(&self, wanted: &str) -> String {
+        format!("expected {wanted}, found {}", self.kind())
+    }
+}
+
+/// What a loader can ask an argument to be.
+pub trait FromDatum: Sized {
+    fn from_datum(datum: &Datum) -> Loaded<Self>;
+}
+
+macro_rules! from_datum {
+    ($($ty:ty, $wanted:literal, $pattern:pat $(if $guard:expr)? => $value:expr;)*) => {$(
+        impl FromDatum for $ty {
+            fn from_datum(datum: &Datum) -> Loaded<Self> {
+                match datum {
+                    $pattern $(if $guard)? => Ok($value),
+                    _ => Err(datum.is_not($wanted)),
+                }
+            }
+        }
+    )*};
+}
+
+from_datum! {
+    i64, "an integer", Datum::Integer(value) => *value;
+    bool, "a logical value", Datum::Logical(value) => *value;
+    Rc<str>, "a string", Datum::Text(text) => text.clone();
+    Rc<[Datum]>, "an array", Datum::List(list) => list.items.clone();
+}
+
+impl FromDatum for Datum {
+    fn from_datum(datum: &Datum) -> Loaded<Self> {
+        Ok(datum.clone())
+    }
+}
+
+impl FromDatum for usize {
+    fn from_datum(datum: &Datum) -> Loaded<Self> {
+        let value = i64::from_datum(datum)?;
+        let fits = i32::try_from(value).ok().and_then(|value| usize::try_from(value).ok());
+        fits.ok_or_else(|| format!("{value} is out of range"))
+    }
+}
+
+impl FromDatum for Rc<Tensor> {
+    fn from_datum(datum: &Datum) -> Loaded<Self> {
+        datum.to_tensor(Scalar::F32)
+    }
+}
+
+impl<T: FromDatum> FromDatum for Vec<T> {
+    fn from_datum(datum: &Datum) -> Loaded<Self> {
+        Rc::<[Datum]>::from_datum(datum)?.iter().map(T::from_datum).collect()
+    }
+}
+
+/// A value for each parameter of an op.
+pub struct Arguments<'a> {
+    pub params: &'a [Parameter],
+    pub values: Vec<Datum>,
+    /// The type in `op<type>(…)`.
+    pub generic: Option<Scalar>,
+}
+
+impl Arguments<'_> {
+    pub fn get<T: FromDatum>(&self, name: &str) -> Loaded<T> {
+        let at = self.params.iter().position(|param| param.name == name).expect("a loader declares what it reads");
+        T::from_datum(&self.values[at]).map_err(|problem| format!("`{name}`: {problem}"))
+    }
+
+    pub fn tensor(&self, name: &str) -> Loaded<Rc<Tensor>> {
+        self.get(name)
+    }
+}

@@ -1,0 +1,164 @@
+//! Building the function that computes a graph for one pixel, four items to a vector.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::Loaded;
+use super::tensor::{Axis, Item, Shape, Tensor};
+use crate::ir::{Bits, Build, Builder, InstId, Scalar, Type, Value};
+use crate::ops::{self, Op, Signature};
+
+/// The most instructions that a graph becomes.
+pub const MAX_INSTRUCTIONS: usize = 400_000;
+
+/// The most items and expressions that reading a graph goes through.
+const MAX_WORK: usize = 1 << 23;
+
+pub const VECTOR: usize = 4;
+
+pub type Items = SmallVec<[Item; VECTOR]>;
+
+/// What loaders build on.
+pub struct Network<'a> {
+    pub builder: Builder<'a>,
+    /// The bytes of a file that lies beside the graph.
+    pub files: &'a dyn Fn(&str) -> Loaded<Vec<u8>>,
+    /// Whether the graph takes pixel coordinates, so that both axes of an input run over pixels.
+    pub is_picture: bool,
+    /// Each parameter of the function, and whether its tensor has axes that run over pixels.
+    pub inputs: Vec<(InstId, bool)>,
+    vectors: FxHashMap<(Scalar, Items), Value>,
+    work: usize,
+}
+
+impl<'a> Network<'a> {
+    pub fn new(builder: Builder<'a>, files: &'a dyn Fn(&str) -> Loaded<Vec<u8>>, is_picture: bool) -> Self {
+        Network { builder, files, is_picture, inputs: Vec::new(), vectors: FxHashMap::default(), work: 0 }
+    }
+
+    /// Accounts for work, before it is done.
+    pub fn spend(&mut self, work: usize) -> Loaded<()> {
+        self.work = self.work.saturating_add(work);
+        if self.work > MAX_WORK {
+            return Err(format!("the graph is too large: reading it takes over {MAX_WORK} steps"));
+        }
+        match self.builder.function.id_bound() {
+            ..=MAX_INSTRUCTIONS => Ok(()),
+            _ => Err(format!("the graph is too large: it takes over {MAX_INSTRUCTIONS} instructions")),
+        }
+    }
+
+    /// Adds an op, or computes it if its operands are constants.
+    pub fn apply(&mut self, op: Op, declared: Type, args: &[Value]) -> Loaded<Value> {
+        self.spend(1)?;
+        let types: SmallVec<[Type; 4]> = args.iter().map(|&arg| self.builder.type_of(arg)).collect();
+        let ty = Signature { module: self.builder.module, op, declared, args: &types, index: None }.result()?;
+        let folded = ops::fold(self.builder.module, op, ty, args);
+        Ok(folded.unwrap_or_else(|| self.builder.emit(op, ty, args).into()))
+    }
+
+    /// One to four items as a scalar or a vector.
+    pub fn vector(&mut self, scalar: Scalar, items: &[Item]) -> Value {
+        let key = (scalar, Items::from_slice(items));
+        if let Some(&known) = self.vectors.get(&key) {
+            return known;
+        }
+        let ty = Type::of(scalar, items.len() as u8);
+        let same_source = |a: &Item, b: &Item| match (a, b) {
+            (Item::Lane(a, _), Item::Lane(b, _)) => a == b,
+            _ => matches!((a, b), (Item::Constant(_), Item::Constant(_))),
+        };
+        let runs: SmallVec<[&[Item]; VECTOR]> = items.chunk_by(same_source).collect();
+        let value = match items[0] {
+            _ if runs.len() > 1 => {
+                let parts: Vec<Value> = runs.iter().map(|run| self.vector(scalar, run)).collect();
+                self.builder.construct(ty, &parts)
+            }
+            Item::Constant(_) => {
+                let bits = |item: &Item| if let Item::Constant(bits) = *item { bits } else { 0 };
+                self.builder.module.constant(ty, &items.iter().map(bits).collect::<Vec<Bits>>())
+            }
+            Item::Lane(source, _) => {
+                let lane = |item: &Item| if let Item::Lane(_, lane) = *item { lane } else { 0 };
+                let lanes: Vec<u8> = items.iter().map(lane).collect();
+                match self.builder.type_of(source) {
+                    Type::Vector(_, width) if lanes.iter().copied().eq(0..width) => source,
+                    Type::Vector(..) => self.builder.swizzle(source, &lanes),
+                    _ => self.builder.splat(source, lanes.len() as u8),
+                }
+            }
+        };
+        self.vectors.insert(key, value);
+        value
+    }
+
+    /// The lanes of a scalar or vector, as `count` items. A scalar stands for all of them.
+    pub fn items(&self, value: Value, count: usize) -> Items {
+        let last = usize::from(self.builder.type_of(value).width().unwrap_or(1)) - 1;
+        let known = self.builder.module.as_constant(value);
+        let item = |lane: usize| known.map_or(Item::Lane(value, lane as u8), |known| Item::Constant(known.lanes[lane]));
+        (0..count).map(|lane| item(lane.min(last))).collect()
+    }
+
+    /// Applies an op item by item, with broadcasting. `told` is the scalar of an op that is told its type.
+    pub fn map(&mut self, op: Op, told: Option<Scalar>, operands: &[&Tensor]) -> Loaded<Tensor> {
+        let shape = operands.iter().try_fold(Shape::default(), |shape, operand| shape.broadcast(&operand.shape))?;
+        let types: SmallVec<[Type; 4]> = operands.iter().map(|operand| Type::Scalar(operand.scalar)).collect();
+        let declared = told.map_or(Type::Void, Type::Scalar);
+        let result = Signature { module: self.builder.module, op, declared, args: &types, index: None }.result()?;
+        let Type::Scalar(scalar) = result else { return Err("it does not work item by item".to_owned()) };
+        let width = if op.is_lanewise(self.builder.module) { VECTOR } else { 1 };
+        self.spend(shape.count()?)?;
+        // Vectors start afresh with each row, as those of the next dense layer will.
+        let row = shape.0.iter().map(|axis| axis.held()).rfind(|&held| held > 1).unwrap_or(1);
+        let indices: Vec<_> = shape.indices().collect();
+        let mut items = Vec::with_capacity(indices.len());
+        for chunk in indices.chunks(row).flat_map(|row| row.chunks(width)) {
+            let operand = |tensor: &&Tensor| {
+                let lanes: Items = chunk.iter().map(|index| tensor.at(index)).collect();
+                let is_uniform = lanes.iter().all(|lane| *lane == lanes[0]);
+                self.vector(tensor.scalar, if is_uniform { &lanes[..1] } else { &lanes })
+            };
+            let args: SmallVec<[Value; 4]> = operands.iter().map(operand).collect();
+            let declared = told.map_or(Type::Void, |scalar| self.builder.type_of(args[0]).with_scalar(scalar));
+            let value = self.apply(op, declared, &args)?;
+            items.extend(self.items(value, chunk.len()));
+        }
+        Ok(Tensor { shape, scalar, items })
+    }
+
+    pub fn convert(&mut self, tensor: &Tensor, scalar: Scalar) -> Loaded<Tensor> {
+        if tensor.scalar == scalar { Ok(tensor.clone()) } else { self.map(Op::Convert, Some(scalar), &[tensor]) }
+    }
+
+    /// The type in which a function takes or returns this many floats.
+    pub fn floats(&mut self, count: usize) -> Type {
+        match count {
+            ..=VECTOR => Type::of(Scalar::F32, count as u8),
+            _ => self.builder.module.types.array(Type::F32, crate::ir::Length::Fixed(count as u32)),
+        }
+    }
+
+    /// Adds a parameter for an input of the graph. In a network, axis 1 holds the features of a batch or an image.
+    pub fn input(&mut self, extents: &[usize]) -> Loaded<Tensor> {
+        let is_single = extents.iter().filter(|&&extent| extent > 1).count() <= 1;
+        let mut earlier: usize = 1;
+        let axis = |(at, &extent): (usize, &usize)| {
+            let is_pixels = extent > 1 && if self.is_picture { at < 2 } else { at != 1 && !is_single };
+            let pixels = is_pixels.then_some(earlier);
+            earlier = earlier.saturating_mul(if is_pixels { extent } else { 1 });
+            Axis { extent, pixels }
+        };
+        let shape = Shape(extents.iter().enumerate().map(axis).collect());
+        let count = shape.count()?;
+        let (ty, body) = (self.floats(count), self.builder.function.body());
+        let param = self.builder.function.add_param(body, ty, self.builder.span);
+        self.inputs.push((param, earlier > 1));
+        let element = |at| self.spend(1).map(|()| Item::Lane(self.builder.extract(param.into(), at), 0));
+        let items = match count {
+            ..=VECTOR => (0..count as u8).map(|lane| Item::Lane(param.into(), lane)).collect(),
+            _ => (0..count).map(element).collect::<Loaded<_>>()?,
+        };
+        Ok(Tensor { shape, scalar: Scalar::F32, items })
+    }
+}
