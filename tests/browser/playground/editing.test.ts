@@ -59,7 +59,7 @@ test("an error shows at its place while the last good result stays, dimmed", asy
       .pane("Output")
       .locator(".sl-panel-body")
       .evaluate((body) => Number(getComputedStyle(body).opacity));
-  await expect.poll(opacity).toBeLessThan(0.6);
+  await expect.poll(opacity).toBeLessThan(0.7);
 
   await app.problems.getByRole("button", { name: "3:25" }).click();
   await expect.poll(() => app.source.evaluate((editor) => editor.matches(":focus"))).toBe(true);

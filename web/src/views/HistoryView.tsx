@@ -88,7 +88,10 @@ function Event({ lens, event, when }: { lens: Lens; event: HistoryEvent; when: s
       >
         {pass}
       </button>{" "}
-      <Prose text={description} /> {range && <SourceLink lens={lens} range={range} />}
+      {range && <SourceLink lens={lens} range={range} />}
+      <p>
+        <Prose text={description} />
+      </p>
       {text && <code class="sl-event-code">{text}</code>}
     </li>
   );

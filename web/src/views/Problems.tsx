@@ -30,6 +30,7 @@ export function Problems({ lens, children }: { lens: Lens; children?: ComponentC
 
 function crashHeadline({ cause, pass }: Extract<Status, { kind: "crashed" }>): string {
   if (cause === "load") return "The compiler could not be loaded. Your text is kept.";
+  if (cause === "refused") return "The compiler refused this request.";
   const what = cause === "hang" ? "The compiler stopped answering" : "Internal error";
   return `${what}${pass ? ` in ${pass}` : ""}. The compiler was restarted and your text is kept.`;
 }

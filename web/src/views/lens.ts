@@ -23,8 +23,8 @@ import { asInEditor } from "./request";
 export type Status =
   | { kind: "compiling"; pass?: string }
   | { kind: "ready" | "failed" | "cancelled" }
-  /** The worker panicked, hung or did not load. It has been started again. */
-  | { kind: "crashed"; cause: CompilerCrash["kind"]; message: string; pass?: string | undefined };
+  /** The worker panicked, hung or did not load, and has been started again; or it refused a malformed request. */
+  | { kind: "crashed"; cause: CompilerCrash["kind"] | "refused"; message: string; pass?: string | undefined };
 
 export type StepCheck = Omit<Check, "verdict"> & Pick<Check["verdict"], "kind">;
 
@@ -93,10 +93,6 @@ export class Lens {
       this.keepHighlighted(this.selection, this.selected),
       this.keepHighlighted(this.pointedAt, this.hovered),
       effect(() => this.checkSteps()),
-      this.ask(
-        () => clients.client.catalog(),
-        (catalog) => (this.catalog.value = catalog),
-      ),
     ];
   }
 
@@ -198,6 +194,7 @@ export class Lens {
       if (!signal.aborted) this.status.value = { kind: "compiling", pass };
     };
     try {
+      this.catalog.value = this.catalog.peek() ?? (await this.clients.client.catalog());
       const compilation = await this.clients.client.compile(request, { signal, onProgress });
       this.accept(compilation, signal, { kind: compilation.summary.ok ? "ready" : "failed" });
     } catch (error) {
@@ -260,7 +257,7 @@ export class Lens {
 
   private reportCrash(error: unknown): void {
     if (error instanceof DOMException && error.name === "AbortError") return;
-    const { kind = "panic", pass } = error instanceof CompilerCrash ? error : {};
+    const { kind = "refused" as const, pass } = error instanceof CompilerCrash ? error : {};
     this.status.value = { kind: "crashed", cause: kind, message: messageOf(error), pass };
   }
 

@@ -3,8 +3,10 @@
 import type { Diagnostic } from "@codemirror/lint";
 import { countColumn, RangeSet, type Text } from "@codemirror/state";
 import { Decoration, type DecorationSet, gutter, GutterMarker, WidgetType } from "@codemirror/view";
+import { h, render } from "preact";
 
 import type { LineCost, Message } from "../../client";
+import { Prose } from "../controls/Panel";
 import { describeCost, plural } from "../format";
 import { decorationLayer, layer, TAB_SIZE } from "./editor";
 
@@ -55,7 +57,8 @@ class RemarkWidget extends WidgetType {
     const [first = "", ...rest] = this.messages;
     const note = document.createElement("div");
     note.className = "sl-remark";
-    note.textContent = rest.length > 0 ? `${first} (and ${plural(rest.length, "more remark")})` : first;
+    const text = rest.length > 0 ? `${first} (and ${plural(rest.length, "more remark")})` : first;
+    render(h(Prose, { text }), note);
     note.style.setProperty("--indent", String(this.indent));
     note.title = this.messages.join("\n");
     return note;
