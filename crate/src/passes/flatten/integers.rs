@@ -13,7 +13,7 @@ use crate::transform::{Context, Pass};
 const MAX_EXACT: f64 = 4_194_304.0;
 
 /// What an integer from a float or a uniform is taken to stay within: about a pixel coordinate.
-const ASSUMED: f64 = 2048.0;
+const ASSUMED: f64 = 1024.0;
 
 pub struct HoldIntegersInFloats(pub Obstacles);
 
