@@ -1,7 +1,7 @@
 import path from "node:path";
 import { defineConfig } from "vite";
 
-import { stampRelease } from "./release";
+import { stampRelease } from "./release.ts";
 
 const here = (file: string): string => path.join(import.meta.dirname, file);
 

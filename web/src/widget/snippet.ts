@@ -2,7 +2,7 @@
 
 import type { Format, Language, Options } from "../client";
 
-export interface Embedding extends Pick<Options, "rules" | "prelude"> {
+export interface Embedding {
   source: string;
   name: string;
   language?: Language | undefined;
@@ -11,25 +11,14 @@ export interface Embedding extends Pick<Options, "rules" | "prelude"> {
   panes: readonly string[];
   format?: Format | undefined;
   /** Those that have no field above. */
-  options?: Options;
+  options: Options;
 }
 
 const escapeText = (text: string): string => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
 const escapeAttribute = (text: string): string => escapeText(text).replaceAll("'", "&#39;");
 
-export function embedSnippet({
-  source,
-  name,
-  language,
-  passes,
-  step,
-  panes,
-  format,
-  rules,
-  prelude,
-  options,
-}: Embedding): string {
-  const others = JSON.stringify({ ...options, ...(rules && { rules }), ...(prelude && { prelude }) });
+export function embedSnippet({ source, name, language, passes, step, panes, format, options }: Embedding): string {
+  const others = JSON.stringify(options);
   const attributes = {
     name,
     language,

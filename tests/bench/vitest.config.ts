@@ -1,0 +1,11 @@
+import { defineConfig } from "vitest/config";
+
+// Not tests: they print figures for `scripts/bench`, and fail only if they cannot measure.
+export default defineConfig({
+  test: {
+    include: ["tests/bench/browser.ts"],
+    setupFiles: ["tests/browser/support/setup.ts"],
+    disableConsoleIntercept: true,
+    testTimeout: 0,
+  },
+});
