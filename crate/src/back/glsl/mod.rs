@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 
 use self::stage_io::Port;
 use self::target::Target;
-use super::legalize::{convert, fragments_to_functions};
+use super::legalize::{Passable, convert, fragments_to_functions, specialize_pointers};
 use super::restructure::{Dialect, Tree, restructure};
 use super::text::{Name, Names, Printer, Usage};
 use super::{Printed, bindings};
@@ -69,6 +69,7 @@ pub fn print(module: &Module, diagnostics: &mut Vec<Diagnostic>) -> Option<Print
 
 fn write(mut module: Module, warnings: &mut Vec<Diagnostic>) -> Result<Printed> {
     let numbered = bindings::assign(&module);
+    specialize_pointers(&mut module, Passable::PartsOfVariables)?;
     let entry = keep_one_entry(&mut module, warnings);
     let stage = entry.and_then(|id| module.functions[id].entry.as_ref()).map_or(Stage::Fragment, |entry| entry.stage);
     let target = Target::choose(&module, stage);

@@ -6,7 +6,7 @@ use super::target::Target;
 use super::{Result, leaves_undefined};
 use crate::back::legalize::{Editor, edit, evaluate, functions_with};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Build, Function, GlobalKind, Initializer, Inst, InstId, Module, Scalar, Space, Type, Value};
+use crate::ir::{Build, Function, GlobalKind, Initializer, Inst, InstId, Module, Scalar, Type, Value};
 use crate::ops::Op;
 use crate::registry::{Registry, Stack};
 
@@ -131,7 +131,6 @@ fn needs_expanding(module: &Module, function: &Function, inst: &Inst, target: Ta
         Op::ExtractBits | Op::InsertBits => !leaves_undefined(module) && is_variable(2),
         Op::Bitcast => inst.ty.width() != module.type_of(function, inst.args[0]).width(),
         Op::StorageBarrier | Op::TextureBarrier | Op::WorkgroupUniformLoad | Op::FrexpFract | Op::FrexpExp => true,
-        Op::Call(_) => inst.args.iter().any(|&arg| module.type_of(function, arg).space().is_some_and(Space::is_shared)),
         _ => false,
     }
 }
@@ -186,10 +185,6 @@ fn expand_one(editor: &mut Editor, id: InstId) -> Result<()> {
             let value = editor.op(if is_atomic { Op::AtomicLoad } else { Op::Load }, &args);
             editor.op(Op::WorkgroupBarrier, &[]);
             editor.replace(id, value);
-        }
-        Op::Call(_) => {
-            let error = Diagnostic::error(span, "GLSL cannot pass a pointer to memory that invocations share");
-            return Err(error.with_note("the `inline` pass removes the call"));
         }
         _ => return Err(Diagnostic::error(span, format!("GLSL has no `{}` for this type", op.def().name))),
     }

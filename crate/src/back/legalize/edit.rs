@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use crate::ir::{
-    Build, Constant, Function, FunctionId, GlobalKind, Initializer, Inst, InstId, Module, Position, StructId, Type, Value,
+    Build, Constant, Function, FunctionId, GlobalKind, Initializer, Inst, InstId, Module, Position, StructId, Type,
+    Value,
 };
 use crate::ops::Op;
 use crate::source::Span;
@@ -39,7 +40,8 @@ pub fn edit<T>(module: &mut Module, id: FunctionId, change: impl FnOnce(&mut Edi
 
 /// The functions in which some instruction is wanted.
 pub fn functions_with(module: &Module, wanted: impl Fn(&Function, &Inst) -> bool) -> Vec<FunctionId> {
-    let functions = module.functions.iter().filter(|(_, function)| function.walk().any(|id| wanted(function, &function[id])));
+    let functions =
+        module.functions.iter().filter(|(_, function)| function.walk().any(|id| wanted(function, &function[id])));
     functions.map(|(id, _)| id).collect()
 }
 
@@ -80,11 +82,14 @@ impl Editor<'_> {
         }
     }
 
-    /// Removes the constructions and extractions, of those given, that nothing uses any more.
+    /// Removes the constructions, extractions and accesses, of those given, that nothing uses any more.
     pub fn sweep(&mut self, mut candidates: Vec<InstId>) {
         let mut uses = self.function.use_counts();
         while let Some(id) = candidates.pop() {
-            if self.function.contains(id) && uses[id] == 0 && matches!(self.function[id].op, Op::Construct | Op::Extract) {
+            if self.function.contains(id)
+                && uses[id] == 0
+                && matches!(self.function[id].op, Op::Construct | Op::Extract | Op::Access)
+            {
                 for used in self.function[id].args.iter().filter_map(|arg| arg.inst()) {
                     uses[used] -= 1;
                     candidates.push(used);

@@ -26,7 +26,9 @@ impl Handles {
         match (self, module.as_index(index)) {
             (Handles::Array(elements), Some(known)) => elements[known.min(elements.len() - 1)].clone(),
             (Handles::Array(elements), None) => Handles::Choice(index, elements.clone()),
-            (Handles::Choice(outer, options), _) => Handles::Choice(*outer, options.iter().map(|it| it.element(module, index)).collect()),
+            (Handles::Choice(outer, options), _) => {
+                Handles::Choice(*outer, options.iter().map(|it| it.element(module, index)).collect())
+            }
             (Handles::One(_), _) => self.clone(),
         }
     }
@@ -35,7 +37,9 @@ impl Handles {
     fn given(&self, index: Value, value: usize) -> Handles {
         match self {
             Handles::Choice(by, options) if *by == index => options[value.min(options.len() - 1)].given(index, value),
-            Handles::Choice(by, options) => Handles::Choice(*by, options.iter().map(|it| it.given(index, value)).collect()),
+            Handles::Choice(by, options) => {
+                Handles::Choice(*by, options.iter().map(|it| it.given(index, value)).collect())
+            }
             _ => self.clone(),
         }
     }
@@ -59,7 +63,12 @@ fn element_count(module: &Module, ty: Type) -> Option<usize> {
 }
 
 /// Calls `make` for each element, with its type and a name such as `shadows_2`.
-fn expand(module: &mut Module, ty: Type, name: &str, make: &mut impl FnMut(&mut Module, Type, Symbol) -> Value) -> Handles {
+fn expand(
+    module: &mut Module,
+    ty: Type,
+    name: &str,
+    make: &mut impl FnMut(&mut Module, Type, Symbol) -> Value,
+) -> Handles {
     let (Some(element), Some(count)) = (module.types.part(ty, 0), module.types.part_count(ty)) else {
         let name = module.symbol(name);
         return Handles::One(make(module, ty, name));
@@ -68,9 +77,14 @@ fn expand(module: &mut Module, ty: Type, name: &str, make: &mut impl FnMut(&mut 
 }
 
 pub fn split_arrays(module: &mut Module, warnings: &mut Vec<Diagnostic>) -> Result<()> {
-    let mut arrays: Vec<(GlobalId, Global)> =
-        module.globals.iter().filter(|(_, global)| is_handle_array(module, global.ty)).map(|(id, global)| (id, global.clone())).collect();
-    let has_array_param = |function: &crate::ir::Function| function.params().iter().any(|&id| is_handle_array(module, function[id].ty));
+    let mut arrays: Vec<(GlobalId, Global)> = module
+        .globals
+        .iter()
+        .filter(|(_, global)| is_handle_array(module, global.ty))
+        .map(|(id, global)| (id, global.clone()))
+        .collect();
+    let has_array_param =
+        |function: &crate::ir::Function| function.params().iter().any(|&id| is_handle_array(module, function[id].ty));
     if arrays.is_empty() && !module.functions.iter().any(|(_, function)| has_array_param(function)) {
         return Ok(());
     }
@@ -79,7 +93,9 @@ pub fn split_arrays(module: &mut Module, warnings: &mut Vec<Diagnostic>) -> Resu
     for (id, global) in &arrays {
         let name = module[global.name].to_owned();
         let Some(count) = element_count(module, global.ty) else {
-            let message = format!("WebGPU has no arrays of textures, and `{name}` is too long to split into at most {MAX_ELEMENTS}");
+            let message = format!(
+                "WebGPU has no arrays of textures, and `{name}` has no fixed length of at most {MAX_ELEMENTS} to split by"
+            );
             return Err(Diagnostic::error(global.span, message));
         };
         let mut textures = Vec::new();
@@ -93,7 +109,8 @@ pub fn split_arrays(module: &mut Module, warnings: &mut Vec<Diagnostic>) -> Resu
         let mut textures = textures.into_iter();
         let elements = expand(module, global.ty, &name, &mut |module, ty, name| {
             let mut element = Global { name, ty, ..global.clone() };
-            if let (GlobalKind::Resource(resource), Some(Value::Global(texture))) = (&mut element.kind, textures.next()) {
+            if let (GlobalKind::Resource(resource), Some(Value::Global(texture))) = (&mut element.kind, textures.next())
+            {
                 resource.sampler_of = Some(texture);
                 element.name = module.symbol(&format!("{}_sampler", &module[module.globals[texture].name]));
             }
@@ -101,7 +118,11 @@ pub fn split_arrays(module: &mut Module, warnings: &mut Vec<Diagnostic>) -> Resu
         });
         known.insert((*id).into(), elements);
     }
-    module.functions.ids().into_iter().try_for_each(|id| edit(module, id, |editor| split_uses(editor, known.clone())))?;
+    module
+        .functions
+        .ids()
+        .into_iter()
+        .try_for_each(|id| edit(module, id, |editor| split_uses(editor, known.clone())))?;
     arrays.iter().for_each(|(id, _)| module.globals.remove(*id));
     Ok(())
 }
@@ -109,7 +130,9 @@ pub fn split_arrays(module: &mut Module, warnings: &mut Vec<Diagnostic>) -> Resu
 fn split_uses(editor: &mut Editor, mut known: FxHashMap<Value, Handles>) -> Result<()> {
     let params = editor.function.params().to_vec();
     // Parameters can only be appended, so all from the first array on are made again.
-    for &param in params.iter().skip_while(|&&id| !is_handle_array(editor.module, editor.function[id].ty)).collect::<Vec<_>>() {
+    for &param in
+        params.iter().skip_while(|&&id| !is_handle_array(editor.module, editor.function[id].ty)).collect::<Vec<_>>()
+    {
         let Editor { module, function, .. } = editor;
         let (inst, body) = (function[param].clone(), function.body());
         let mut make = |_: &mut Module, ty, name| {
@@ -123,7 +146,8 @@ fn split_uses(editor: &mut Editor, mut known: FxHashMap<Value, Handles>) -> Resu
             editor.replace(param, again);
             continue;
         }
-        element_count(module, inst.ty).ok_or_else(|| Diagnostic::error(inst.span, "this array of textures is too long"))?;
+        element_count(module, inst.ty)
+            .ok_or_else(|| Diagnostic::error(inst.span, "this array of textures is too long"))?;
         let name = module[name].to_owned();
         known.insert(param.into(), expand(module, inst.ty, &name, &mut make));
         editor.remove(param);
@@ -133,9 +157,15 @@ fn split_uses(editor: &mut Editor, mut known: FxHashMap<Value, Handles>) -> Resu
         if !inst.args.iter().any(|arg| known.contains_key(arg)) {
             continue;
         }
-        let operands: Vec<Handles> = inst.args.iter().map(|arg| known.get(arg).cloned().unwrap_or(Handles::One(*arg))).collect();
+        let operands: Vec<Handles> =
+            inst.args.iter().map(|arg| known.get(arg).cloned().unwrap_or(Handles::One(*arg))).collect();
         if matches!(inst.op, Op::Extract | Op::Let) {
-            known.insert(id.into(), inst.args.get(1).map_or_else(|| operands[0].clone(), |&index| operands[0].element(editor.module, index)));
+            known.insert(
+                id.into(),
+                inst.args
+                    .get(1)
+                    .map_or_else(|| operands[0].clone(), |&index| operands[0].element(editor.module, index)),
+            );
             editor.remove(id);
         } else if operands.iter().any(|operand| matches!(operand, Handles::Choice(..))) {
             editor.before(id);
@@ -157,12 +187,17 @@ fn flattened(operands: &[Handles]) -> Vec<Value> {
 /// Adds a copy of an instruction for each choice of handles; `copies` counts those around it.
 fn choose(editor: &mut Editor, id: InstId, operands: &[Handles], copies: usize) -> Result<Value> {
     let (op, ty, span) = (editor.function[id].op, editor.function[id].ty, editor.function[id].span);
-    let choice = |operand: &Handles| if let Handles::Choice(index, options) = operand { Some((*index, options.len())) } else { None };
+    let choice = |operand: &Handles| {
+        if let Handles::Choice(index, options) = operand { Some((*index, options.len())) } else { None }
+    };
     let Some((index, count)) = operands.iter().find_map(choice) else {
         return Ok(editor.emit(op, ty, &flattened(operands)).into());
     };
     if copies * count > MAX_ELEMENTS {
-        return Err(Diagnostic::error(span, format!("this chooses among more than {MAX_ELEMENTS} textures and samplers")));
+        return Err(Diagnostic::error(
+            span,
+            format!("this chooses among more than {MAX_ELEMENTS} textures and samplers"),
+        ));
     }
     editor.module.settings.relaxed_uniformity = true;
     let (outer, switch) = (editor.position, editor.emit(Op::Switch, Type::Void, &[index]));

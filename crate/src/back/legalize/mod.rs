@@ -1,14 +1,17 @@
 //! Makes a copy of a module that WGSL can spell. Instructions keep their ids, so marks in the output lead back.
 
 mod access;
+mod barriers;
 mod buffers;
 mod coordinates;
 mod edit;
 mod fragments;
 mod handles;
 mod loose;
+mod pointers;
 mod stage_io;
 mod stored;
+mod uniformity;
 
 use rustc_hash::FxHashMap;
 
@@ -16,6 +19,7 @@ pub(super) use self::coordinates::convert;
 pub(super) use self::edit::{Editor, edit, functions_with};
 pub(super) use self::fragments::fragments_to_functions;
 pub(super) use self::loose::{LOOSE_BLOCK, LOOSE_STRUCT, evaluate};
+pub(super) use self::pointers::{Passable, specialize_pointers};
 use super::{Flavour, bindings};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Const, GlobalId, GlobalKind, Module, Scalar, Space, Type};
@@ -40,6 +44,14 @@ pub(super) struct LooseBlock {
 
 pub(super) fn interface(module: &Module, flavour: Flavour, warnings: &mut Vec<Diagnostic>) -> Result<Interface> {
     let mut module = module.clone();
+    match flavour {
+        Flavour::Naga => specialize_pointers(&mut module, Passable::WholeVariables)?,
+        // So that a pointer into a buffer with GLSL's layout is converted where it is used.
+        Flavour::Browser if module.settings.relaxed_uniformity => {
+            specialize_pointers(&mut module, Passable::PartsOfVariables)?
+        }
+        Flavour::Browser => {}
+    }
     stage_io::flatten(&mut module, warnings)?;
     let target_size = convert(&mut module, Origin::TopLeft, DepthRange::ZeroToOne, warnings);
     let loose = loose::gather(&mut module, target_size, warnings);
@@ -55,6 +67,9 @@ pub(super) fn interface(module: &Module, flavour: Flavour, warnings: &mut Vec<Di
 
 pub(super) fn legalize(module: &Module, flavour: Flavour, diagnostics: &mut Vec<Diagnostic>) -> Option<Module> {
     let legal = interface(module, flavour, diagnostics).and_then(|Interface { mut module, .. }| {
+        if flavour == Flavour::Browser && module.settings.relaxed_uniformity {
+            barriers::make_uniform(&mut module, diagnostics);
+        }
         buffers::lay_out(&mut module)?;
         fragments_to_functions(&mut module, |_| false)?;
         debug_assert_eq!(crate::ir::verify(&module), Ok(()));

@@ -6,8 +6,8 @@ use super::{Items, Result, match_size_types};
 use crate::diagnostic::Diagnostic;
 use crate::front::naga::spirv::{Entry, Extent, Facts, Id, Index, Target, inexpressible};
 use crate::ir::{
-    Access, Binding, Build, Builder, Builtin, EntryPoint, Function, GlobalId, GlobalKind, Initializer, Interpolation, Io,
-    Item, Location, Member, Module, Sampling, Scalar, Space, StructType, Symbol, Texture, TextureKind, Type, Value,
+    Access, Binding, Build, Builder, Builtin, EntryPoint, Function, GlobalId, GlobalKind, Initializer, Interpolation,
+    Io, Item, Location, Member, Module, Sampling, Scalar, Space, StructType, Symbol, Texture, TextureKind, Type, Value,
 };
 use crate::ops::Op;
 use crate::options::Stage;
@@ -47,18 +47,36 @@ impl Items<'_> {
         })
     }
 
-    pub(super) fn describe_resource(&mut self, module: &mut Module, facts: &Facts, id: Id, global: GlobalId) -> Result<()> {
+    pub(super) fn describe_resource(
+        &mut self,
+        module: &mut Module,
+        facts: &Facts,
+        id: Id,
+        global: GlobalId,
+    ) -> Result<()> {
         let (index, mut ty) = (&facts.index, module.globals[global].ty);
         let Some(mut resource) = module.globals[global].resource().cloned() else { return Ok(()) };
         let decoration = |wanted| index.decoration((id, None), wanted);
         let group = decoration(Decoration::DescriptorSet).unwrap_or(0);
         resource.binding = decoration(Decoration::Binding).map(|binding| Binding { group, binding });
         if let Some(stored) = ty.pointee() {
-            let Type::Struct(block) = stored else { return Err(refusal(inexpressible("arrays of buffers"))) };
+            let block = match (stored, module.types.part(stored, 0)) {
+                (Type::Struct(block), _) => block,
+                (_, Some(Type::Struct(block))) if module.types.is_constructible(stored) => {
+                    let name = &module[module.globals[global].name];
+                    let message =
+                        format!("WebGPU has no arrays of buffers, so the blocks of `{name}` are in one buffer");
+                    self.notes.push(Diagnostic::warning(Span::NONE, message));
+                    block
+                }
+                _ => return Err(refusal(inexpressible("arrays of buffers"))),
+            };
             let block_id = index.innermost(index.type_of(id)).map_or(0, |block| block.word(0));
             let is_read_only = |member| index.decoration((block_id, Some(member)), Decoration::NonWritable).is_some();
             let all_read_only = (0..module.types[block].members.len() as u32).all(is_read_only);
-            if ty.space() == Some(Space::StorageReadWrite) && (all_read_only || decoration(Decoration::NonWritable).is_some()) {
+            if ty.space() == Some(Space::StorageReadWrite)
+                && (all_read_only || decoration(Decoration::NonWritable).is_some())
+            {
                 ty = Type::pointer(Space::Storage, stored);
             }
             resource.layout = self.layouts.get(&block_id).copied().unwrap_or(resource.layout);
@@ -66,7 +84,9 @@ impl Items<'_> {
             if index.name((id, None)).is_none() {
                 module.globals[global].name = module.symbol(&module[module.types[block].name].to_ascii_lowercase());
             }
-        } else if let Some(&Item::Global(texture)) = facts.handles.textures.get(&id).and_then(|texture| self.by_id.get(texture)) {
+        } else if let Some(&Item::Global(texture)) =
+            facts.handles.textures.get(&id).and_then(|texture| self.by_id.get(texture))
+        {
             resource.sampler_of = Some(texture);
         } else {
             let access = match (decoration(Decoration::NonReadable), decoration(Decoration::NonWritable)) {
@@ -88,7 +108,8 @@ impl Items<'_> {
     pub(super) fn finish_spirv(&mut self, module: &mut Module, facts: &Facts) -> Result<()> {
         module.settings.relaxed_uniformity = true;
         for (&id, &item) in &self.by_id {
-            if let (Item::Global(global), Some(number)) = (item, facts.index.decoration((id, None), Decoration::SpecId)) {
+            if let (Item::Global(global), Some(number)) = (item, facts.index.decoration((id, None), Decoration::SpecId))
+            {
                 module.globals[global].kind = GlobalKind::Override { id: Some(number) };
             }
         }
@@ -112,7 +133,8 @@ impl Items<'_> {
         }));
         let mut entry = EntryPoint { early_depth_test: source.early_fragment_tests, ..EntryPoint::new(source.stage) };
         if source.stage == Stage::Compute {
-            entry.workgroup_size = source.workgroup_size.iter().map(|&extent| self.extent(module, extent)).collect::<Result<_>>()?;
+            entry.workgroup_size =
+                source.workgroup_size.iter().map(|&extent| self.extent(module, extent)).collect::<Result<_>>()?;
             match_size_types(module, &mut entry.workgroup_size);
         }
         let result = match outputs[..] {
@@ -122,7 +144,8 @@ impl Items<'_> {
                 ty
             }
             _ => {
-                let members = outputs.iter().map(|output| Member { io: Some(output.io), ..Member::new(output.name, output.ty) });
+                let members =
+                    outputs.iter().map(|output| Member { io: Some(output.io), ..Member::new(output.name, output.ty) });
                 let name = module.symbol(if source.stage == Stage::Vertex { "VertexOutput" } else { "FragmentOutput" });
                 module.types.structure(StructType { name, members: members.collect(), size: None, comment: None })
             }
@@ -142,7 +165,9 @@ impl Items<'_> {
             Extent::Fixed(size) => module.number(Type::U32, size.into()),
             Extent::Specialized(id) => match self.by_id.get(&id) {
                 Some(&Item::Global(by_override)) => by_override.into(),
-                _ => return Err(refusal("a workgroup size has to be a number or a specialisation constant".to_owned())),
+                _ => {
+                    return Err(refusal("a workgroup size has to be a number or a specialisation constant".to_owned()));
+                }
             },
         }))
     }
@@ -182,7 +207,8 @@ fn connection(index: &Index, targets: [Target; 2], location: Option<u32>) -> Res
     if decoration(Decoration::Component).is_some_and(|component| component > 0) {
         return Err(refusal(inexpressible("inputs or outputs that share a location")));
     }
-    let sampling = has(Decoration::Sample).then_some(Sampling::Sample).or(has(Decoration::Centroid).then_some(Sampling::Centroid));
+    let sampling =
+        has(Decoration::Sample).then_some(Sampling::Sample).or(has(Decoration::Centroid).then_some(Sampling::Centroid));
     let (interpolation, sampling) = match (has(Decoration::Flat), has(Decoration::NoPerspective)) {
         (true, _) => (Some(Interpolation::Flat), None),
         (_, true) => (Some(Interpolation::Linear), sampling),
@@ -227,7 +253,13 @@ fn outer_type(io: Io, inner: Type) -> Type {
     }
 }
 
-fn connect(builder: &mut Builder, entry: &mut EntryPoint, inputs: &[Varying], call: Op, outputs: &[Varying]) -> std::result::Result<(), String> {
+fn connect(
+    builder: &mut Builder,
+    entry: &mut EntryPoint,
+    inputs: &[Varying],
+    call: Op,
+    outputs: &[Varying],
+) -> std::result::Result<(), String> {
     let pointer = |builder: &mut Builder, varying: &Varying| {
         let is_mask = varying.io == Io::builtin(Builtin::SampleMask);
         let path = varying.member.into_iter().chain(is_mask.then_some(0));
@@ -247,7 +279,8 @@ fn connect(builder: &mut Builder, entry: &mut EntryPoint, inputs: &[Varying], ca
             entry.inputs.len() - 1
         });
         let pointer = pointer(builder, input)?;
-        let (param, stored) = (builder.function.params()[position], builder.type_of(pointer).pointee().unwrap_or_default());
+        let (param, stored) =
+            (builder.function.params()[position], builder.type_of(pointer).pointee().unwrap_or_default());
         let value = converted(builder, param.into(), stored)?;
         builder.try_op(Op::Store, Type::Void, &[pointer, value])?;
     }

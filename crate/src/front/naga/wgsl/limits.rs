@@ -16,6 +16,8 @@ pub const MAX_STATEMENT_DEPTH: u32 = 127;
 pub const MAX_DEPENDENCY_DEPTH: u32 = 1024;
 /// Tokens that a constant gains when the constants in it are written out, as naga does.
 pub const MAX_CONSTANT_GROWTH: usize = 1 << 18;
+/// Tokens in one function or other declaration. naga's time grows with the square of it.
+pub const MAX_DECLARATION_TOKENS: usize = 1 << 18;
 
 pub struct Excess {
     pub bytes: Range<usize>,
@@ -31,6 +33,10 @@ pub fn check(tokens: &Tokens) -> Result<(), Excess> {
     })?;
     refuse(deep_statement(tokens), &|| {
         format!("blocks and `else if` are nested more than {MAX_STATEMENT_DEPTH} deep")
+    })?;
+    let long = tokens.declarations().into_iter().find(|declaration| declaration.len() > MAX_DECLARATION_TOKENS);
+    refuse(long.map(|declaration| declaration.start), &|| {
+        format!("this declaration has more than {MAX_DECLARATION_TOKENS} tokens")
     })?;
     refuse(swollen_constant(tokens), &|| {
         format!("with the constants in it written out, this one has more than {MAX_CONSTANT_GROWTH} tokens")
