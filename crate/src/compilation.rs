@@ -146,6 +146,7 @@ impl Compilation {
             true => None,
             false => Writer { options, registries, sources, diagnostics: &mut diagnostics }.write(&module, format),
         };
+        diagnostics.retain(|warning| self.language != Language::Shadertoy || !back::is_about_target_size(warning));
         match written {
             Some((bytes, marks)) => Ok(Output { format, bytes, warnings: diagnostics, marks }),
             None => Err(self.error(diagnostics)),

@@ -20,6 +20,11 @@ use crate::options::{Format, Options};
 use crate::registry::{self, Stack};
 use crate::source::{Sources, Span};
 
+/// Whether a warning says that the output has gained `iResolution`, which is no news for a Shadertoy shader.
+pub(crate) fn is_about_target_size(warning: &Diagnostic) -> bool {
+    warning.message.starts_with(legalize::NEEDS_TARGET_SIZE)
+}
+
 /// Text, and where its parts came from.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Printed {

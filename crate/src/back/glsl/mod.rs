@@ -80,7 +80,7 @@ fn write(mut module: Module, warnings: &mut Vec<Diagnostic>) -> Result<Printed> 
     let bindings = if added.is_some_and(|id| numbered[id].is_none()) { bindings::assign(&module) } else { numbered };
     polyfills::use_fragments(&mut module);
     fragments_to_functions(&mut module, |fragment| fragment.glsl.is_some())?;
-    polyfills::expand(&mut module, target)?;
+    polyfills::expand(&mut module, target, warnings)?;
     let ports = entry.map_or(Ok(Vec::new()), |id| stage_io::to_variables(&mut module, id, target))?;
     blocks::access_by_member(&mut module, target);
 
@@ -120,7 +120,9 @@ fn name_ports(module: &Module, ports: &[Port], stage: Stage, names: &mut Names) 
     let (varyings, others): (Vec<&Port>, _) = ports.iter().partition(|port| port.is_varying(stage));
     for port in varyings.into_iter().chain(others) {
         let wanted = &module[module.globals[port.global].name];
-        let name = if let Io::Location(_) = port.io { names.claim(wanted, true) } else { wanted.into() };
-        names.fix_global(port.global, name);
+        match port.io {
+            Io::Location(_) => names.name_first(port.global, wanted),
+            Io::Builtin { .. } => names.fix_global(port.global, wanted.into()),
+        }
     }
 }

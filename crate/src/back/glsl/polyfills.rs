@@ -116,6 +116,15 @@ fn fold_initializers(module: &mut Module) {
     }
 }
 
+fn plain_derivative(op: Op) -> Option<Op> {
+    match op {
+        Op::DpdxCoarse | Op::DpdxFine => Some(Op::Dpdx),
+        Op::DpdyCoarse | Op::DpdyFine => Some(Op::Dpdy),
+        Op::FwidthCoarse | Op::FwidthFine => Some(Op::Fwidth),
+        _ => None,
+    }
+}
+
 fn needs_expanding(module: &Module, function: &Function, inst: &Inst, target: Target) -> bool {
     let is_float = inst.ty.scalar().is_some_and(Scalar::is_float);
     let is_variable = |count: usize| inst.args.iter().rev().take(count).any(|&arg| module.as_constant(arg).is_none());
@@ -123,6 +132,7 @@ fn needs_expanding(module: &Module, function: &Function, inst: &Inst, target: Ta
         Op::Dot => !is_float,
         Op::Abs => inst.ty.scalar() == Some(Scalar::U32),
         Op::Fma => target.is_es,
+        op if plain_derivative(op).is_some() => target.is_es,
         Op::Select => target.is_es && !is_float && module.type_of(function, inst.args[0]) != Type::BOOL,
         Op::Shl | Op::Shr => {
             !leaves_undefined(module)
@@ -136,21 +146,26 @@ fn needs_expanding(module: &Module, function: &Function, inst: &Inst, target: Ta
 }
 
 /// Rewrites in place the ops that take only a few others.
-pub fn expand(module: &mut Module, target: Target) -> Result<()> {
+pub fn expand(module: &mut Module, target: Target, warnings: &mut Vec<Diagnostic>) -> Result<()> {
     let users = functions_with(module, |function, inst| needs_expanding(module, function, inst, target));
     users.into_iter().try_for_each(|id| {
         edit(module, id, |editor| {
             let mut insts = editor.insts();
             insts.retain(|&id| needs_expanding(editor.module, &editor.function, &editor.function[id], target));
-            insts.into_iter().try_for_each(|id| expand_one(editor, id))
+            insts.into_iter().try_for_each(|id| expand_one(editor, id, warnings))
         })
     })
 }
 
-fn expand_one(editor: &mut Editor, id: InstId) -> Result<()> {
+fn expand_one(editor: &mut Editor, id: InstId, warnings: &mut Vec<Diagnostic>) -> Result<()> {
     let Inst { op, args, span, .. } = editor.function[id].clone();
     editor.before(id);
     match op {
+        _ if let Some(plain) = plain_derivative(op) => {
+            let warning = Diagnostic::warning(span, "WebGL 2 cannot choose between fine and coarse derivatives");
+            warnings.extend(warnings.iter().all(|other| other.message != warning.message).then_some(warning));
+            editor.rewrite(id, plain, &args);
+        }
         Op::Abs => editor.rewrite(id, Op::Let, &args),
         Op::Select => by_lane(editor, id, op),
         Op::Fma => {

@@ -11,7 +11,7 @@ use crate::ops::{Op, Spelling};
 pub static LEXICON: Lexicon = Lexicon {
     is_keyword: |name| name.len() > 1 && (KEYWORDS.contains(name) || is_type(name)),
     is_predeclared: |name| name.len() > 2 && WRITTEN.contains(name),
-    is_built_in: |name| BUILT_INS.contains(name) || name.starts_with("subgroup"),
+    is_built_in: |name| BUILT_INS.contains(name),
     spelling,
     reserved_prefixes: &["gl_", "GL_", "webgl_", "_webgl_"],
     is_strict: true,
@@ -58,12 +58,16 @@ static BUILT_INS: Words = LazyLock::new(|| {
 
 fn is_type(name: &str) -> bool {
     let has_size = |rest: &str| matches!(rest.as_bytes(), [b'2'..=b'4'] | [b'2'..=b'4', b'x', b'2'..=b'4']);
-    let has_shape = |rest: &str| ["1D", "2D", "3D", "Cube", "Buffer", "External"].iter().any(|it| rest.starts_with(it));
+    let has_shape = |rest: &str| {
+        let shape =
+            ["Shadow", "Array", "MS"].iter().fold(rest, |rest, suffix| rest.strip_suffix(suffix).unwrap_or(rest));
+        matches!(shape, "1D" | "2D" | "3D" | "Cube" | "2DRect" | "3DRect" | "Buffer" | "ExternalOES")
+    };
     let mut stems = ["", "i", "u", "b", "d", "f", "h", "f16"].iter().filter_map(|prefix| name.strip_prefix(prefix));
     stems.any(|stem| {
         ["vec", "mat"].iter().filter_map(|family| stem.strip_prefix(family)).any(has_size)
             || ["sampler", "texture", "image"].iter().filter_map(|family| stem.strip_prefix(family)).any(has_shape)
-            || stem.starts_with("subpassInput")
+            || matches!(stem, "subpassInput" | "subpassInputMS")
     })
 }
 

@@ -1,6 +1,7 @@
 //! Between OpenGL's conventions and WebGPU's: which way y counts, and the range of depth.
 
-use super::edit::{Editor, edit, functions_with};
+use super::derivatives;
+use super::edit::{Editor, edit};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{
     Build, Builtin, Function, FunctionId, Global, GlobalId, GlobalKind, Inst, InstId, Io, Module, Resource, Scalar,
@@ -12,6 +13,8 @@ use crate::source::Span;
 
 /// The uniform that holds the size of the render target. Shadertoy has it, and other shaders are given it.
 const TARGET_SIZE: &str = "iResolution";
+
+pub const NEEDS_TARGET_SIZE: &str = "the output counts y the other way, so it needs the target's size in a new uniform";
 
 /// A uniform, or a member of a uniform block.
 type Uniform = (GlobalId, Option<usize>);
@@ -25,7 +28,7 @@ pub fn convert(
 ) -> Option<GlobalId> {
     let mut target_size = None;
     if std::mem::replace(&mut module.settings.origin, origin) != origin {
-        negate_derivatives(module);
+        derivatives::turn_over(module, origin);
         for id in entries(module, Stage::Fragment) {
             if let Some((param, member)) = used_position(module, &module.functions[id]) {
                 let span = module.functions[id][param].span;
@@ -60,21 +63,6 @@ fn position_member(module: &Module, ty: Type) -> Option<usize> {
         module.types[id].members.iter().position(|member| is_position(member.io))
     } else {
         None
-    }
-}
-
-fn negate_derivatives(module: &mut Module) {
-    let is_vertical = |op| matches!(op, Op::Dpdy | Op::DpdyCoarse | Op::DpdyFine);
-    for function in functions_with(module, |_, inst| is_vertical(inst.op)) {
-        edit(module, function, |editor| {
-            for id in editor.insts() {
-                if is_vertical(editor.function[id].op) {
-                    editor.before(id);
-                    let opposite = editor.op(editor.function[id].op, &[editor.function[id].args[0]]);
-                    editor.rewrite(id, Op::Neg, &[opposite]);
-                }
-            }
-        });
     }
 }
 
@@ -117,10 +105,7 @@ fn find_target_size(module: &mut Module, span: Span, warnings: &mut Vec<Diagnost
         } else {
             name
         };
-        let message = format!(
-            "the output counts y the other way, so it needs the target's size in a new uniform, `{}`",
-            &module[name]
-        );
+        let message = format!("{NEEDS_TARGET_SIZE}, `{}`", &module[name]);
         warnings.push(Diagnostic::warning(span, message).with_note("`--origin` says where the source counts from"));
         let kind = GlobalKind::Resource(Resource { loose: true, ..Resource::default() });
         (

@@ -36,14 +36,17 @@ pub fn fragments_to_functions(module: &mut Module, keep: impl Fn(&Fragment) -> b
     Ok(())
 }
 
+/// A type as part of a name: `vec3f`.
+pub fn type_suffix(module: &Module, ty: Type) -> String {
+    module.type_name(ty).replace("<f32>", "f").replace(['<', '>'], "")
+}
+
 fn helper(module: &mut Module, id: FragmentId, types: &[Type], result: Type, span: Span) -> FunctionId {
     let fragment = module.fragments[id].clone();
     let mut generic: Vec<Type> =
         types.iter().zip(&fragment.params).filter(|(_, param)| param.ty.is_none()).map(|it| *it.0).collect();
     generic.dedup();
-    let suffixes = generic
-        .into_iter()
-        .map(|ty| format!("_{}", module.type_name(ty).replace("<f32>", "f").replace(['<', '>'], "")));
+    let suffixes = generic.into_iter().map(|ty| format!("_{}", type_suffix(module, ty)));
     let name = module.symbol(&suffixes.fold(fragment.name.to_string(), |name, suffix| name + &suffix));
     let mut builder = Builder::new(module, Function::new(name, result, Span::NONE));
     builder.span = span;

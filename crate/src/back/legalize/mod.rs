@@ -4,6 +4,7 @@ mod access;
 mod barriers;
 mod buffers;
 mod coordinates;
+mod derivatives;
 mod edit;
 mod fragments;
 mod handles;
@@ -15,7 +16,7 @@ mod uniformity;
 
 use rustc_hash::FxHashMap;
 
-pub(super) use self::coordinates::convert;
+pub(super) use self::coordinates::{NEEDS_TARGET_SIZE, convert};
 pub(super) use self::edit::{Editor, edit, functions_with};
 pub(super) use self::fragments::fragments_to_functions;
 pub(super) use self::loose::{LOOSE_BLOCK, LOOSE_STRUCT, evaluate};

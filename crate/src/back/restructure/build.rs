@@ -182,7 +182,22 @@ impl<'a> Builder<'a> {
             }
             self.tree[param].is_copied = self.tree[param].name == function[id].name;
         }
-        let (value, local) = (self.value(function, initial), self.local(function, id));
+        let value = self.value(function, initial);
+        let is_merged = initial.inst().is_some_and(|source| {
+            let is_next = function.result_of(source).is_some_and(|(owner, _)| function[owner].next() == Some(id));
+            is_next && function[source].name.is_none() && self.facts[source].uses == 1
+        });
+        // The branches that choose its first value assign to the variable itself.
+        if let Some(merged) = self
+            .tree
+            .as_local(value)
+            .filter(|&local| is_merged && self.locals[initial.inst().unwrap_or(id)] == Some(local))
+        {
+            (self.tree[merged].name, self.tree[merged].storage) = (function[id].name, Storage::Memory);
+            self.locals[id] = Some(merged);
+            return;
+        }
+        let local = self.local(function, id);
         let statement = self.tree.set(local, value);
         self.push(statement, id);
     }

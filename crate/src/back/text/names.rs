@@ -221,9 +221,14 @@ impl Names {
         name
     }
 
-    /// Gives a global the name that the language or the host expects, ahead of [`Names::assign`].
+    /// Gives a global the name that the language expects, ahead of [`Names::assign`].
     pub fn fix_global(&mut self, id: GlobalId, name: Name) {
         self.globals[id] = name;
+    }
+
+    /// Names a global that the host sees, ahead of [`Names::assign`].
+    pub fn name_first(&mut self, id: GlobalId, wanted: &str) {
+        self.globals[id] = self.choose(wanted, true, false);
     }
 
     pub fn fix_function(&mut self, id: FunctionId, name: Name) {

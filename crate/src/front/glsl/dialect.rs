@@ -106,6 +106,10 @@ impl Version {
         !self.exact || self.number == 100 || !(self.es || self.vulkan)
     }
 
+    pub fn is_webgl(self) -> bool {
+        self.es && self.number <= 300
+    }
+
     pub fn converts_implicitly(self) -> bool {
         !self.es && self.number >= 120
     }

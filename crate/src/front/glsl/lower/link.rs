@@ -6,7 +6,7 @@ use super::interface::Variable;
 use super::operand::Operand;
 use super::{Context, Lowered, Unit};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Binding, Io, Location, Module, StructType, Type};
+use crate::ir::{Binding, FunctionId, Io, Location, Module, StructType, Type};
 use crate::options::{DepthRange, Options, Origin, Stage};
 use crate::source::Span;
 
@@ -16,6 +16,8 @@ pub struct Program {
     pub(super) is_pair: bool,
     /// Each struct by its definition without comments.
     pub(super) structs: FxHashMap<StructType, Type>,
+    /// The helper for `texelFetch` on each type of texture.
+    pub(super) fetchers: FxHashMap<Type, FunctionId>,
     uniforms: FxHashMap<String, Uniform>,
     /// The fragment shader's inputs, with whether it reads them, until the vertex shader is lowered.
     pub(super) varyings: Vec<(Variable, bool)>,
@@ -39,8 +41,8 @@ impl Program {
         module.settings.origin = options.origin.unwrap_or(origin);
         module.settings.depth_range = options.depth_range.unwrap_or(depth_range);
         module.settings.relaxed_uniformity = true;
-        let (structs, uniforms) = Default::default();
-        Program { module, is_pair: units.len() > 1, structs, uniforms, varyings: Vec::new() }
+        let (structs, fetchers, uniforms) = Default::default();
+        Program { module, is_pair: units.len() > 1, structs, fetchers, uniforms, varyings: Vec::new() }
     }
 }
 

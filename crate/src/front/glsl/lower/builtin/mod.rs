@@ -1,5 +1,6 @@
 //! Calls to built-in functions.
 
+mod fetch;
 mod image;
 mod signature;
 mod special;

@@ -194,6 +194,10 @@ impl Context<'_> {
         }
         self.unpack_coordinate(lookup, source, &mut operands);
         let texel = match lookup.mode {
+            Mode::Fetch if self.version.is_webgl() => {
+                let args = self.fetch_operands(source, &operands);
+                self.fetch_or_zero(&args)
+            }
             Mode::Fetch => self.fetch(source, &operands),
             Mode::Implicit | Mode::Level | Mode::Gradient if source.texture.scalar().is_integer() => {
                 self.nearest(source, operands)
@@ -271,13 +275,17 @@ impl Context<'_> {
     }
 
     fn fetch(&mut self, source: Source, operands: &Operands) -> Value {
+        let args = self.fetch_operands(source, operands);
+        self.op(Op::TextureLoad, &args)
+    }
+
+    fn fetch_operands(&mut self, source: Source, operands: &Operands) -> Values {
         let parts = [Role::Coordinate, Role::Offset].into_iter().filter_map(|role| operands.get(role));
         let coordinate = parts.reduce(|coordinate, offset| self.op(Op::Add, &[coordinate, offset]));
-        let args: Values = [Some(source.value), coordinate, operands.get(Role::Layer), operands.get(Role::Level)]
+        [Some(source.value), coordinate, operands.get(Role::Layer), operands.get(Role::Level)]
             .into_iter()
             .flatten()
-            .collect();
-        self.op(Op::TextureLoad, &args)
+            .collect()
     }
 
     /// WebGPU cannot sample integers, which GLSL samples without filtering.
