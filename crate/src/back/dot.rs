@@ -36,8 +36,8 @@ pub(crate) fn write_view(module: &Module, view: &View) -> String {
     let names = Names::new(module);
     let mut text = String::from(concat!(
         "digraph shader {\n",
-        "  graph [fontname=\"monospace\", fontsize=11, labeljust=l, style=rounded, color=\"#8892a0\", ranksep=0.3]\n",
-        "  node [fontname=\"monospace\", fontsize=10, shape=box, style=\"rounded,filled\", fillcolor=white, height=0.3]\n",
+        "  graph [fontname=Courier, fontsize=11, labeljust=l, style=rounded, color=\"#8892a0\", ranksep=0.3]\n",
+        "  node [fontname=Courier, fontsize=10, shape=box, style=\"rounded,filled\", fillcolor=white, height=0.3]\n",
         "  edge [arrowsize=0.6, color=\"#5b6573\"]\n",
     ));
     let only = view.function.or(view.around.map(|(centre, _)| centre.function));
@@ -144,7 +144,9 @@ impl Drawing<'_> {
         match inst.op {
             Op::If => format!("{} {}", ["if", "else of"][position], self.value(inst.args[0])),
             Op::Loop => ["loop", "continuing"][position].to_owned(),
-            _ => shortened(self.function[inst.regions()[position]].cases.iter().map(case).collect::<Vec<_>>().join(", ")),
+            _ => {
+                shortened(self.function[inst.regions()[position]].cases.iter().map(case).collect::<Vec<_>>().join(", "))
+            }
         }
     }
 
@@ -160,7 +162,9 @@ impl Drawing<'_> {
         let action = match inst.op {
             Op::Param | Op::Result => return format!("{}: {}", self.value(id.into()), names.ty(inst.ty)),
             Op::Call(callee) => format!("call {}({operands})", names.function(callee)),
-            op if matches!(op.def().effect, Effect::Control | Effect::Terminator) => format!("{} {operands}", call.name),
+            op if matches!(op.def().effect, Effect::Control | Effect::Terminator) => {
+                format!("{} {operands}", call.name)
+            }
             _ => format!("{}({operands})", call.name),
         };
         match inst.ty {
@@ -192,7 +196,10 @@ impl Drawing<'_> {
                 Value::Global(id) => {
                     if globals.insert(id) {
                         let (number, label) = (id.index(), quoted(&self.value(edge.from)));
-                        self.line(1, format_args!("g{number} [id=g{number}, class=global, shape=ellipse, label={label}]"));
+                        self.line(
+                            1,
+                            format_args!("g{number} [id=g{number}, class=global, shape=ellipse, label={label}]"),
+                        );
                     }
                     format!("g{}", id.index())
                 }

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::listing::function_label;
 use super::{Inspector, InstructionKey};
 use crate::back::dot;
 use crate::ir::{Function, FunctionId, Place};
@@ -41,7 +42,7 @@ impl Inspector {
         let focus = query.focus.map(|key| key.0).filter(|&place| self.inst(step, place).is_some());
         self.at(step, |module| {
             let names = Names::new(module);
-            let is_named = |id: &FunctionId| query.function.as_deref() == Some(names.function(*id));
+            let is_named = |id: &FunctionId| query.function.as_deref() == Some(function_label(&names, *id));
             let ids = module.functions.ids();
             let id = (ids.iter().copied().find(is_named))
                 .or(focus.map(|place| place.function))
@@ -56,8 +57,13 @@ impl Inspector {
                 around: centre.map(|centre| (centre, NEIGHBOURS)),
                 classes: query.since.map(|since| self.changes_since(since, id, function)).unwrap_or_default(),
             };
-            let name = |&id: &FunctionId| names.function(id).to_owned();
- Some(Graph { dot: dot::write_view(module, &view), function: name(&id), functions: ids.iter().map(name).collect(), partial })
+            let name = |&id: &FunctionId| function_label(&names, id).to_owned();
+            Some(Graph {
+                dot: dot::write_view(module, &view),
+                function: name(&id),
+                functions: ids.iter().map(name).collect(),
+                partial,
+            })
         })?
     }
 

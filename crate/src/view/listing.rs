@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::position::Utf16;
 use super::{Inspector, InstructionKey};
-use crate::ir::{Item, Module, Place, Value};
-use crate::registry::text::{self, LineKind, MarkKind, Printer};
+use crate::ir::{FunctionId, Item, Module, Place, Value};
+use crate::registry::text::{self, LineKind, MarkKind, Names, Printer};
 
 #[derive(Clone, Debug, Default, Serialize)]
 #[cfg_attr(feature = "js", derive(tsify::Tsify))]
@@ -63,13 +63,17 @@ impl Mark {
 /// A module's lines, or one function's, and the names of all its functions.
 pub(super) fn print(module: &Module, function: Option<&str>) -> (Vec<text::Line>, Vec<String>) {
     let printer = Printer::new(module);
-    let named = || module.functions.iter().map(|(id, function)| (id, &module[function.name]));
+    let named = || module.functions.iter().map(|(id, _)| (id, function_label(&printer.names, id)));
     let lines = match function {
         Some(wanted) => named().filter(|(_, name)| *name == wanted).flat_map(|(id, _)| printer.function(id)).collect(),
         None => printer.lines(),
     };
-    let names: indexmap::IndexSet<&str> = named().map(|(_, name)| name).collect();
-    (lines, names.into_iter().map(str::to_owned).collect())
+    (lines, named().map(|(_, name)| name.to_owned()).collect())
+}
+
+/// How a filter names a function: as the IR does, which tells overloads apart, but without the `@`.
+pub(super) fn function_label<'a>(names: &'a Names, id: FunctionId) -> &'a str {
+    &names.function(id)[1..]
 }
 
 impl Line {

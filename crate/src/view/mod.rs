@@ -9,6 +9,7 @@ mod graph;
 mod history;
 mod listing;
 mod output;
+mod pointing;
 mod position;
 mod selection;
 mod summary;

@@ -117,7 +117,7 @@ impl Positions {
 
     pub fn span(&self, file: usize, from: usize, to: usize) -> Option<Span> {
         let (source, encoding) = (self.sources.files().get(file)?, &self.encodings[file]);
-        let byte = |offset: usize| encoding.byte(offset).min(source.text.len());
+        let byte = |offset: usize| source.text.floor_char_boundary(encoding.byte(offset));
         Some(source.span(byte(from.min(to))..byte(from.max(to))))
     }
 

@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 
 use super::{Inspector, InstructionKey, Range};
 use crate::ir::{Inst, Place, Type, Value};
-use crate::ops::Op;
 use crate::source::Span;
 use crate::transform::{Change, ChangeKind};
 
@@ -14,7 +13,7 @@ use crate::transform::{Change, ChangeKind};
 #[cfg_attr(feature = "js", derive(tsify::Tsify))]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Selection {
-    /// Everything within a range; if that is nothing, the innermost expression around it.
+    /// Everything within a range; if that is nothing, the value that it names or the innermost expression around it.
     Source {
         file: usize,
         from: usize,
@@ -93,26 +92,6 @@ impl Inspector {
                 (0, self.positions.span(file, from, to).map_or(Vec::new(), |span| self.lowered_from(span)))
             }
         }
-    }
-
-    fn lowered_from(&self, wanted: Span) -> Vec<Place> {
-        let mut all: Vec<(Place, &Inst)> = Vec::new();
-        for (id, function) in self.compilation.trace.steps.iter().take(1).flat_map(|step| step.after.functions.iter()) {
-            all.extend(function.definitions().map(|inst| (Place { function: id, inst }, &function[inst])));
-        }
-        all.retain(|(_, inst)| !matches!(inst.op, Op::Comment { .. }));
-        if all.iter().any(|(_, inst)| wanted.contains(inst.span)) && !wanted.is_empty() {
-            all.retain(|(_, inst)| wanted.contains(inst.span));
-        } else {
-            let around = all.iter().map(|(_, inst)| inst.span).filter(|span| span.contains(wanted));
-            let innermost = around.min_by_key(|span| (span.len(), std::cmp::Reverse(span.start)));
-            all.retain(|(_, inst)| Some(inst.span) == innermost);
-        }
-        // The value of the whole is the widest expression, and the last of those.
-        let is_data = |ty: Type| !matches!(ty, Type::Void | Type::Pointer(..));
-        all.reverse();
-        all.sort_by_key(|(_, inst)| std::cmp::Reverse((is_data(inst.ty), inst.span.len())));
-        all.into_iter().map(|(place, _)| place).collect()
     }
 }
 

@@ -10,6 +10,7 @@ use super::{Inspector, Message};
 use crate::ir::{Function, FunctionId, InstId, Module, Table, Type};
 use crate::ops;
 use crate::options::{Language, Stage};
+use crate::source::SourceFile;
 
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "js", derive(tsify::Tsify))]
@@ -30,6 +31,9 @@ pub struct Summary {
 #[cfg_attr(feature = "js", derive(tsify::Tsify))]
 pub struct FileSummary {
     pub name: String,
+    /// An NNEF graph's text, which the caller may have only inside an archive.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -108,11 +112,15 @@ impl Inspector {
                 })
             })
         });
+        let summarise = |file: &SourceFile| FileSummary {
+            name: file.name.clone(),
+            text: (compilation.language == Language::Nnef).then(|| file.text.to_string()),
+        };
         Summary {
             ok: compilation.succeeded(),
             language: compilation.language,
             diagnostics: self.positions.messages(&compilation.diagnostics),
-            files: compilation.sources.files().iter().map(|file| FileSummary { name: file.name.clone() }).collect(),
+            files: compilation.sources.files().iter().map(summarise).collect(),
             entry_points: entry_points.collect(),
             steps: self.steps(),
         }

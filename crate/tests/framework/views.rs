@@ -76,6 +76,28 @@ fn a_cursor_selects_the_innermost_expression_in_utf16_positions() {
     assert_eq!((text_of(range), range.line, range.column), ("x * 3.0".to_owned(), 2, 34));
 }
 
+/// The source of the main value for a cursor at the start of some text.
+fn pointed_at(inspector: &Inspector, text: &str) -> Option<String> {
+    let Selection::Source { from, .. } = select(text) else { unreachable!() };
+    inspector.highlight(0, Selection::Source { file: 0, from, to: from }).ranges.first().copied().map(text_of)
+}
+
+#[test]
+fn a_name_or_an_assignment_selects_its_value() {
+    let (inspector, _) = inspect("none");
+    let cases = [
+        ("b = sqrt", "sqrt(p.x /* again */)"),
+        ("a * b", "sqrt(p.x)"),
+        ("x * 3.0", "float x"),
+        ("sum, a", "sum"),
+        ("= vec4", "vec4(wave(p.x), wave(p.y), sum, a * b)"),
+    ];
+    for (cursor, value) in cases {
+        assert_eq!(pointed_at(&inspector, cursor).as_deref(), Some(value), "at `{cursor}`");
+    }
+    assert_eq!(pointed_at(&inspector, "☃"), None);
+}
+
 #[test]
 fn an_instruction_is_followed_back_to_the_source() {
     let (inspector, last) = inspect("opt");

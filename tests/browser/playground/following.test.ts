@@ -197,10 +197,7 @@ test("the gutter gives each line's cost at the step, and remarks sit under their
   );
   const heat = app.pane("Source").locator(".sl-heat:visible");
   const titles = () => expect.poll(() => heat.evaluateAll((cells) => cells.map((cell) => cell.getAttribute("title"))));
-  await titles().toEqual([
-    expect.stringContaining("4 arithmetic, 0 transcendentals"),
-    expect.stringContaining("4 transcendentals"),
-  ]);
+  await titles().toEqual(["Cost 4: 4 arithmetic", expect.stringContaining("4 transcendentals")]);
   await textOf(app.source.locator(".cm-line:has-text('sin(x)') + .sl-remark")).toMatch(/int.*float/);
   await app.choose("Remarks in the source", "No remarks");
   await expect.poll(() => app.source.locator(".sl-remark").count()).toBe(0);

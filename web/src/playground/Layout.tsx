@@ -27,7 +27,7 @@ export function Layout({ workspace }: { workspace: Workspace }): JSX.Element {
   const picture = <PicturePane lens={lens} />;
   const ir = <IrPane workspace={workspace} />;
   const passes = (
-    <Split name="passes" direction="column" share={0.66}>
+    <Split name="passes" direction="column" share={0.62}>
       <PassesPane workspace={workspace} />
       <DetailsPane lens={lens} />
     </Split>
@@ -60,7 +60,7 @@ export function Layout({ workspace }: { workspace: Workspace }): JSX.Element {
           {source}
           {picture}
         </Split>
-        <Split name="passes and results" direction="row" share={0.34}>
+        <Split name="passes and results" direction="row" share={0.35}>
           {passes}
           <Split name="output and IR" direction="column" share={0.5}>
             {output}

@@ -104,13 +104,13 @@ export const EXAMPLES: Example[] = [
     snapshot: { title: "A compute shader", request: single("prefix-sum.wgsl") },
   },
   {
+    idea: "A small trained sine network, compiled into matrix arithmetic.",
+    tag: "NNEF",
+    snapshot: { title: "A network as a shader", request: single("network.nnef") },
+  },
+  {
     idea: "Flattened to straight-line arithmetic for a tensor runtime.",
     tag: "NNEF",
     snapshot: { title: "A shader as a graph", request: single("repeats.glsl"), format: "nnef" },
-  },
-  {
-    idea: "The shortest GLSL that draws the same picture.",
-    tag: "min",
-    snapshot: { title: "Minified", request: single("march.glsl", { passes: "min" }), format: "glsl" },
   },
 ];

@@ -46,8 +46,8 @@ function Check({ lens, step }: { lens: Lens; step: number }): JSX.Element {
   return (
     <div class="sl-check-result" data-verdict={verdict.kind}>
       <strong>Check:</strong> <Prose text={verdict.text} />
+      {verdict.kind === "same" && <span class="sl-muted"> (a test, not a proof)</span>}
       {verdict.details.length > 0 && <pre>{verdict.details.join("\n")}</pre>}
-      {verdict.kind === "same" && <div class="sl-muted">Run before and after the pass: a test, not a proof.</div>}
     </div>
   );
 }

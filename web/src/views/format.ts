@@ -27,11 +27,9 @@ export function exact(value: number): string {
 }
 
 export function describeCost({ total, arithmetic, transcendental, texture }: Cost): string {
-  const parts = [
-    `${count(arithmetic)} arithmetic`,
-    plural(transcendental, "transcendental"),
-    plural(texture, "texture read"),
-  ];
+  const parts = [`${count(arithmetic)} arithmetic`];
+  if (transcendental > 0) parts.push(plural(transcendental, "transcendental"));
+  if (texture > 0) parts.push(plural(texture, "texture read"));
   return `Cost ${count(total)}: ${parts.join(", ")}`;
 }
 

@@ -18,10 +18,10 @@ export function asInEditor(request: Request): Request {
   };
 }
 
-export function textOf({ inputs, files = [], options }: Request, name: string): string | undefined {
-  const file = [...inputs, ...files].find((candidate) => candidate.name === name);
-  if (file) return file.text;
-  return name === "prelude" || name === "rules" ? options?.[name] : undefined;
+export function textOf({ request, summary }: RemoteCompilation, name: string): string | undefined {
+  const { inputs, files = [], options } = request;
+  if (name === "prelude" || name === "rules") return options?.[name];
+  return [...inputs, ...files, ...summary.files].find((file) => file.name === name && file.text !== undefined)?.text;
 }
 
 const MOST_EXCERPT_LENGTH = 120;
@@ -29,6 +29,6 @@ const MOST_EXCERPT_LENGTH = 120;
 /** The source in a range, on one line. */
 export function excerpt(compilation: RemoteCompilation | undefined, range: Range | undefined): string {
   if (!compilation || !range) return "";
-  const text = textOf(compilation.request, compilation.summary.files[range.file]?.name ?? "") ?? "";
+  const text = textOf(compilation, compilation.summary.files[range.file]?.name ?? "") ?? "";
   return text.slice(range.from, Math.min(range.to, range.from + MOST_EXCERPT_LENGTH)).replace(/\s+/g, " ");
 }

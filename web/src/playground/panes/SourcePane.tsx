@@ -8,7 +8,7 @@ import { Empty } from "../../views/controls/Panel";
 import { Tabs } from "../../views/controls/Tabs";
 import { plural } from "../../views/format";
 import { ShareLink } from "../dialogs/Share";
-import { filesOf, projectOf } from "../state/project";
+import { projectOf } from "../state/project";
 import type { Workspace } from "../state/workspace";
 import { Pane } from "./Pane";
 import { SourceOptions } from "./SourceOptions";
@@ -29,8 +29,13 @@ export function SourcePane({ workspace }: { workspace: Workspace }): JSX.Element
   const { lens } = workspace;
   const { request } = workspace.project.value;
   const { prelude, rules = "" } = request.options ?? {};
+  const isBinary = request.inputs[0]?.text === undefined;
+  const unpacked = isBinary
+    ? (lens.latest.value?.summary.files ?? []).filter(({ name, text }) => text && name !== "rules")
+    : [];
   const files: InputFile[] = [
-    ...filesOf(request).filter((file) => file.text !== undefined || request.inputs.includes(file)),
+    ...(unpacked.length > 0 ? unpacked : request.inputs),
+    ...(request.files ?? []).filter(({ text }) => text !== undefined),
     ...(prelude === undefined ? [] : [{ name: "prelude", text: prelude }]),
     { name: "rules", text: rules },
   ];
@@ -65,6 +70,7 @@ export function SourcePane({ workspace }: { workspace: Workspace }): JSX.Element
               text={file.text}
               language={file.name === "rules" ? "rules" : undefined}
               hint={HINTS[file.name] ?? SOURCE_HINT}
+              readOnly={unpacked.includes(file)}
               isShown={file.name === current}
               onChange={(text, isReplaced) => workspace.editText(file.name, text, isReplaced)}
             />

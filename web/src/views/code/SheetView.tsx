@@ -120,7 +120,7 @@ function opTooltip({ lens, sheet }: SheetViewProps, view: EditorView, at: number
   const name = sheet.rows[view.state.doc.lineAt(at).number - 1]?.op;
   const word = view.state.wordAt(at);
   if (!word || view.state.sliceDoc(word.from, word.to) !== name) return null;
-  const op = lens.catalog.peek()?.ops.find((known) => known.name === name);
+  const op = lens.catalog.peek()?.ops.find((known) => known.name === name && known.registry === "core");
   if (!op) return null;
   return {
     pos: word.from,

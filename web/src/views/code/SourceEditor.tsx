@@ -41,7 +41,7 @@ export interface SourceEditorProps {
 
 /** The index that ranges use for a text, if the compilation was made from exactly this text. */
 function fileIn(compilation: RemoteCompilation | undefined, name: string, text: string): number | undefined {
-  if (!compilation || textOf(compilation.request, name) !== text) return undefined;
+  if (!compilation || textOf(compilation, name) !== text) return undefined;
   const index = compilation.summary.files.findIndex((file) => file.name === name);
   return index < 0 ? undefined : index;
 }
@@ -68,7 +68,7 @@ export function SourceEditor(props: SourceEditorProps): JSX.Element {
 
   function onPointer(at: number | undefined): void {
     const { lens, file } = latest.current;
-    lens.hover(at === undefined || file === undefined ? undefined : { kind: "source", file, from: at, to: at });
+    lens.hover(at === undefined || file === undefined ? undefined : { kind: "source", file, from: at, to: at + 1 });
   }
 
   const changing = useMemo(
