@@ -125,7 +125,7 @@ test("a bad attribute or a missing file is named", async () => {
       "options is not a JSON object.",
       "step cannot be inlin: no such pass ran.",
     ]);
-  expect(await textIn(page, "IR")).toContain("0.75");
+  await expect.poll(() => textIn(page, "IR")).toContain("0.75");
   await setAttributes(page, { options: '{"pases": "min"}' });
   await expect.poll(() => page.getByRole("log").textContent()).toContain("pases");
   await setAttributes(page, { src: "gone.glsl" });

@@ -92,7 +92,7 @@ test("every pane works under the documented Content-Security-Policy", async () =
   await page.locator(".sl-graph-drawing .node").first().waitFor();
   await page.getByRole("tab", { name: "Preview" }).click();
   await page.locator('[data-gpu="WebGPU"]').waitFor();
-  await replaceSource(page, "void main() { missing; }");
+  await page.getByRole("textbox", { name: /^Source/ }).pressSequentially("?");
   await page.locator(".cm-lintRange-error").hover();
   await page.locator(".cm-diagnostic").waitFor();
   expect(page.errors).toEqual([]);

@@ -46,7 +46,7 @@ markdown_extensions: [attr_list]
 extra_javascript:
   - path: ${cdn.url}widget.js?fences&panes=output,diff
     type: module`,
-    "docs/index.md": `# Shaders\n\n${fence("glsl", TOY)}${fence("wgsl", "fn less(a: vec2<f32>) -> bool { return a.x < a.y && a.x > 0; }")}${fence("python", "print(1)")}${fence("{ .glsl .no-shader-lens }", "x += 1.0;")}`,
+    "docs/index.md": `# Shaders\n\n${fence("glsl", TOY)}${fence("wgsl", "fn less(a: vec2<f32>) -> bool { return a.x < a.y && a.x > 0; }")}${fence("python", "print(1)")}${fence("glsl", "x += 1.0;")}${fence("{ .wgsl .no-shader-lens }", "fn f() {}")}`,
     "docs/next.md": "# Next",
   });
   execFileSync(process.env.SHADERLENS_PYTHON ?? "python3", ["-m", "mkdocs", "build", "--quiet"], { cwd: project });
@@ -57,7 +57,11 @@ extra_javascript:
   await second.scrollIntoViewIfNeeded();
   await expect.poll(() => textIn(second, "Output")).toContain("fn less(");
   expect(await page.locator("shader-lens").count()).toBe(2);
-  expect(await page.locator(":not(shader-lens) > pre > code").allInnerTexts()).toEqual(["print(1)\n", "x += 1.0;\n"]);
+  expect(await page.locator(":not(shader-lens) > pre > code").allInnerTexts()).toEqual([
+    "print(1)\n",
+    "x += 1.0;\n",
+    "fn f() {}\n",
+  ]);
 
   // Outside a text field, the theme takes `n` for "next page".
   await first.getByRole("textbox", { name: /^Source/ }).press("n");

@@ -9,6 +9,8 @@ export function convertFences(root: ParentNode = document, attributes: Record<st
       // Where there are two, the first holds line numbers.
       const pre = marked.closest("pre") ?? [...marked.querySelectorAll("pre")].at(-1);
       if (!pre || marked.closest(".no-shader-lens") || pre.closest("shader-lens, .no-shader-lens")) continue;
+      // GLSL without an entry point is an excerpt, which could only show an error.
+      if (extension === "glsl" && !/\bmain(Image)?\s*\(/.test(pre.textContent)) continue;
       const widget = document.createElement("shader-lens");
       for (const [name, value] of Object.entries({ name: `shader.${extension}`, ...attributes }))
         widget.setAttribute(name, value);

@@ -1,46 +1,43 @@
-import { useEffect, useState } from "preact/hooks";
+// Browsers allow a page few graphics contexts, so all of its previews share one.
+
+import { batch, signal } from "@preact/signals";
+import { useEffect } from "preact/hooks";
 
 import type { Gpu } from "./gpu";
 import type { Scene } from "./scene";
 import { openWebGl } from "./webgl";
 import { openWebGpu } from "./webgpu";
 
-let shared: Promise<Gpu | undefined> | undefined;
-
-async function open(): Promise<Gpu | undefined> {
-  const gpu = (await openWebGpu().catch(() => undefined)) ?? openWebGl();
-  void gpu?.lost.then(() => (shared = undefined));
-  return gpu;
-}
-
-/** WebGPU, else WebGL2. Browsers allow few contexts, so all previews share one; after it is lost, the next call opens another. */
-function sharedGpu(): Promise<Gpu | undefined> {
-  return (shared ??= open());
-}
-
-/** A device that is lost again this soon is probably being hung by the shader. */
+/** A device that is lost again this soon is probably being hung by a shader. */
 const SUSPICIOUS_MS = 10_000;
 
-/** The shared device, once it is open: `null` if the browser has none. It is opened again whenever it is lost. */
+const shared = signal<Gpu | null>();
+const users = new Set<Scene>();
+let isOpening = false;
+let lostAt = -Infinity;
+
+async function open(): Promise<void> {
+  if (isOpening) return;
+  isOpening = true;
+  const gpu = (await openWebGpu().catch(() => undefined)) ?? openWebGl();
+  isOpening = false;
+  shared.value = gpu ?? null;
+  void gpu?.lost.then(() => batch(forget));
+}
+
+function forget(): void {
+  if (performance.now() - lostAt < SUSPICIOUS_MS) for (const scene of users) scene.held.value = true;
+  lostAt = performance.now();
+  shared.value = undefined;
+}
+
+/** WebGPU, else WebGL2, else `null`; `undefined` while it opens, which it does again whenever it is lost. */
 export function useGpu(scene: Scene): Gpu | null | undefined {
-  const [gpu, setGpu] = useState<Gpu | null>();
-  const held = scene.held.value;
+  const gpu = shared.value;
   useEffect(() => {
-    let wanted = !held;
-    async function keepOpen(): Promise<void> {
-      for (let lostAt = -Infinity; wanted; lostAt = performance.now()) {
-        const opened = await sharedGpu();
-        setGpu(opened ?? null);
-        if (!opened) return;
-        await opened.lost;
-        setGpu(undefined);
-        if (wanted && performance.now() - lostAt < SUSPICIOUS_MS) return void (scene.held.value = true);
-      }
-    }
-    void keepOpen();
-    return () => {
-      wanted = false;
-    };
-  }, [held]);
-  return held ? undefined : gpu;
+    if (gpu === undefined) void open();
+    users.add(scene);
+    return () => void users.delete(scene);
+  }, [gpu, scene]);
+  return gpu;
 }

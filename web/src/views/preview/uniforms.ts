@@ -107,6 +107,7 @@ export function initialValue({ name, member, offsets }: Uniform): number[] {
     if (given) return given[lane % given.length] ?? 0;
     const within = lane % (member.rows * member.columns);
     if (member.columns > 1) return Number(within % member.rows === Math.floor(within / member.rows));
+    if (member.scalar === "bool") return 0;
     return member.scalar?.startsWith("f") && within < 3 ? 0.5 : 1;
   });
 }
