@@ -43,7 +43,7 @@ static WRITTEN: Words = LazyLock::new(|| {
     )
 });
 
-/// GLSL ES lets no function have the name of a built-in one.
+/// GLSL ES lets nothing global have the name of a built-in one.
 static BUILT_INS: Words = LazyLock::new(|| {
     let mut names = words(
         "inverse isinf isnan matrixCompMult mod modf noise1 noise2 noise3 noise4 outerProduct round uaddCarry usubBorrow

@@ -93,11 +93,11 @@ pub fn restructure(module: &Module, dialect: &Dialect) -> Program {
         }
     }
     // Each kind uses only its own kind and those before it.
-    program.globals.sort_by_key(|&(id, _)| match module.globals[id].kind {
-        GlobalKind::Constant(_) => 0,
-        GlobalKind::Override { .. } => 1,
-        GlobalKind::Resource(_) => 2,
-        GlobalKind::Variable => 3,
+    program.globals.sort_by_key(|&(id, _)| match &module.globals[id].kind {
+        GlobalKind::Constant(_) => (0, None),
+        GlobalKind::Override { .. } => (1, None),
+        GlobalKind::Resource(resource) => (2, resource.binding),
+        GlobalKind::Variable => (3, None),
     });
     program.add_tables(module, dialect);
     program

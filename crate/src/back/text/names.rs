@@ -22,7 +22,7 @@ pub struct Lexicon {
     pub is_keyword: fn(&str) -> bool,
     /// A name that the printer may write at any point, which only a struct member can also have.
     pub is_predeclared: fn(&str) -> bool,
-    /// A name that a function cannot have.
+    /// A name that nothing outside a function should have.
     pub is_built_in: fn(&str) -> bool,
     /// The function that an op is written as. Its name is free wherever the op is not used.
     pub spelling: fn(&Module, Op) -> Option<&str>,
@@ -170,7 +170,7 @@ impl Names {
         let minify = module.settings.minify;
         entities.sort_by_key(|&(_, _, is_interface, uses)| (!is_interface, Reverse(if minify { uses } else { 0 })));
         for (entity, wanted, is_interface, _) in entities {
-            let name = self.choose(wanted, is_interface, matches!(entity, Entity::Function(_)));
+            let name = self.choose(wanted, is_interface);
             match entity {
                 Entity::Global(id) => self.globals[id] = name,
                 Entity::Function(id) => self.functions[id] = name,
@@ -199,10 +199,10 @@ impl Names {
         names
     }
 
-    fn choose(&mut self, wanted: &str, is_interface: bool, is_function: bool) -> Name {
+    fn choose(&mut self, wanted: &str, is_interface: bool) -> Name {
         let lexicon = self.lexicon;
         let is_reserved = |name: &str| {
-            lexicon.is_reserved(name) || self.built_ins.contains(name) || (is_function && (lexicon.is_built_in)(name))
+            lexicon.is_reserved(name) || self.built_ins.contains(name) || (!is_interface && (lexicon.is_built_in)(name))
         };
         let is_taken = |name: &str| self.taken.contains(name);
         let short = self.short.as_mut().filter(|_| !is_interface);
@@ -216,7 +216,7 @@ impl Names {
 
     /// A name for something that a printer adds, which no local will hide.
     pub fn claim(&mut self, wanted: &str, is_interface: bool) -> Name {
-        let name = self.choose(wanted, is_interface, !is_interface);
+        let name = self.choose(wanted, is_interface);
         self.pinned.insert(name.clone());
         name
     }
@@ -228,7 +228,7 @@ impl Names {
 
     /// Names a global that the host sees, ahead of [`Names::assign`].
     pub fn name_first(&mut self, id: GlobalId, wanted: &str) {
-        self.globals[id] = self.choose(wanted, true, false);
+        self.globals[id] = self.choose(wanted, true);
     }
 
     pub fn fix_function(&mut self, id: FunctionId, name: Name) {
