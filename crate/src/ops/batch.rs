@@ -220,14 +220,23 @@ impl Batch<'_> {
     #[inline]
     pub(super) fn map<const N: usize, T: Lane, R: Lane>(&mut self, formula: impl Fn([T; N]) -> R) {
         let (count, result) = (self.count, scalar_of(self.result));
+        let is_single = result == Scalar::F32 && self.args.iter().all(|arg| scalar_of(arg.ty) == Scalar::F32);
         for (lane, out) in self.out.chunks_exact_mut(count).enumerate() {
             let inputs: [(Scalar, &[Bits]); N] = std::array::from_fn(|arg| {
                 let Operand { ty, bits } = self.args[arg];
                 let start = if matches!(ty, Type::Scalar(_)) { 0 } else { lane * count };
                 (scalar_of(ty), &bits[start..start + count])
             });
-            for (index, out) in out.iter_mut().enumerate() {
-                *out = formula(inputs.map(|(scalar, bits)| T::read(scalar, bits[index]))).write(result);
+            // Nearly all work is on `f32`. With the type known, the loop has no branch in it.
+            if is_single {
+                for (index, out) in out.iter_mut().enumerate() {
+                    let operands = std::array::from_fn(|arg| T::read(Scalar::F32, inputs[arg].1[index]));
+                    *out = formula(operands).write(Scalar::F32);
+                }
+            } else {
+                for (index, out) in out.iter_mut().enumerate() {
+                    *out = formula(std::array::from_fn(|arg| T::read(inputs[arg].0, inputs[arg].1[index]))).write(result);
+                }
             }
         }
     }

@@ -58,7 +58,9 @@ pub static SWIZZLE: OpDef = OpDef::new("swizzle", &["vector"], |signature| match
 })
 .eval(|e| {
     let Op::Swizzle(swizzle) = e.op else { return };
-    e.fill(|at, lane| at.get::<Bits>(0, swizzle.lanes[lane].into()));
+    for (row, &lane) in e.out.chunks_exact_mut(e.count).zip(swizzle.lanes()) {
+        row.copy_from_slice(&e.args[0].bits[usize::from(lane) * e.count..][..e.count]);
+    }
 })
 .syntax();
 
@@ -101,7 +103,12 @@ fn extract(batch: &mut Batch) {
     let (types, composite) = (&batch.module.types, batch.args[0].ty);
     let last = types.part_count(composite).unwrap_or(1) - 1;
     let (count, source) = (batch.count, batch.args[0].bits);
-    for (invocation, &index) in batch.args[1].bits.iter().enumerate() {
+    let indices = batch.args[1].bits;
+    if indices.iter().all(|&index| index == indices[0]) {
+        let lanes = types.part_lanes(composite, (indices[0] as usize).min(last));
+        return batch.out.copy_from_slice(&source[lanes.start * count..lanes.end * count]);
+    }
+    for (invocation, &index) in indices.iter().enumerate() {
         for (lane, from) in types.part_lanes(composite, (index as usize).min(last)).enumerate() {
             batch.out[lane * count + invocation] = source[from * count + invocation];
         }

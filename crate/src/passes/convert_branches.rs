@@ -8,7 +8,7 @@ use crate::ops::Op;
 use crate::transform::{Context, Pass, Visitor};
 
 /// The most that both arms and the `select`s may weigh together.
-const MAX_WEIGHT: u32 = 8;
+const MAX_WEIGHT: u32 = 6;
 /// The most instructions in an arm, the free ones included.
 const MAX_LENGTH: usize = 16;
 const CONVERTED: &str = "the branch became a `select`";

@@ -75,16 +75,13 @@ impl Visitor for HoistInvariants {
         self.pin(id, depth);
         let least =
             cx[id].args.iter().filter_map(|arg| arg.inst()).map(|arg| self.levels[arg].least).max().unwrap_or(0);
-        if least as usize == depth || !is_speculatable(cx, id) {
-            return;
-        }
-        let cost = cost(cx, id);
-        // A read that a branch guards may be rare, and is too dear to run on the chance.
-        if cost.texture_reads > 0 && cx.ancestors().next().is_some_and(|owner| cx[owner].op != Op::Loop) {
+        // Work that a branch guards may run on no trip at all.
+        let is_guarded = || cx.ancestors().next().is_some_and(|owner| cx[owner].op != Op::Loop);
+        if least as usize == depth || is_guarded() || !is_speculatable(cx, id) {
             return;
         }
         self.levels[id].least = least;
-        if cost.weight() > 0 {
+        if cost(cx, id).weight() > 0 {
             self.remarks.remark(cx, cx[id].span, |_| "moved out of the loop: it is the same on every trip".to_owned());
             self.hoist(cx, id);
         }

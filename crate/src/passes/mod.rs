@@ -9,6 +9,7 @@ mod hoist_invariants;
 mod inline;
 mod localize_globals;
 mod minify;
+mod number_lanes;
 mod number_values;
 mod presets;
 mod promote_variables;
@@ -71,6 +72,7 @@ const PASSES: &[Maker] = &[
     |_| Ok(Box::new(prune_branches::PruneBranches)),
     |_| Ok(Box::new(simplify_composites::SimplifyComposites)),
     |_| Ok(Box::<number_values::NumberValues>::default()),
+    |_| Ok(Box::<number_lanes::NumberLanes>::default()),
     |_| Ok(Box::<forward_memory::ForwardMemory>::default()),
     |_| Ok(Box::new(sink_splats::SinkSplats)),
     |_| Ok(Box::new(remove_dead_lanes::RemoveDeadLanes)),

@@ -1,21 +1,22 @@
 //! Value numbering: an instruction that repeats an earlier one in scope gives way to it.
 
-use std::collections::hash_map::Entry;
-
 use rustc_hash::FxHashMap;
 
-use super::shared::effects::{Callees, Freedom};
+use super::shared::effects::{Callees, Freedom, cost, is_speculatable};
 use super::shared::regions::{self, Scopes};
-use crate::ir::{Build, FunctionId, Inst, InstId, Operands, RegionId, Table, Type, Value};
+use crate::ir::{Build, FunctionId, Inst, InstId, Operands, Position, RegionId, Table, Type, Value};
 use crate::ops::Op;
 use crate::transform::{Context, Pass, Visitor};
 
+/// The most weight that is lifted out of one branch or loop, on paths that did not have it before.
+const MAX_SPECULATED: u32 = 16;
+
 /// What an instruction computes, the same for `a < b` and `b > a`.
 #[derive(PartialEq, Eq, Hash)]
-pub struct Expression(Op, Type, Operands);
+struct Expression(Op, Type, Operands);
 
 impl Expression {
-    pub fn of(inst: &Inst) -> Expression {
+    fn of(inst: &Inst) -> Expression {
         match (inst.op.def().flipped, &inst.args[..]) {
             (Some(twin), &[a, b]) if b < a => Expression(twin, inst.ty, Operands::from_slice(&[b, a])),
             _ => Expression(inst.op, inst.ty, Operands::from_slice(&inst.args)),
@@ -30,6 +31,7 @@ pub struct NumberValues {
     scopes: Scopes,
     /// What a condition is known to be, for the rest of a region.
     conditions: Table<InstId, Option<(bool, RegionId)>>,
+    speculated: FxHashMap<InstId, u32>,
 }
 
 impl Pass for NumberValues {
@@ -45,6 +47,7 @@ impl Pass for NumberValues {
         self.callees.forget(function);
         self.seen = FxHashMap::with_capacity_and_hasher(cx.function().walk().count(), Default::default());
         self.conditions.clear();
+        self.speculated.clear();
         cx.walk(self);
     }
 }
@@ -58,6 +61,27 @@ impl NumberValues {
         if let Some(id) = condition.inst().filter(|_| self.known(condition).is_none()) {
             self.conditions[id] = Some((holds, region));
         }
+    }
+
+    /// Moves an instruction in front of the control flow that hides it from its twin, unless that adds much work.
+    fn lift(&mut self, cx: &mut Context, earlier: InstId, twin: InstId) -> bool {
+        let function = cx.function();
+        let is_ready = |&arg: &Value| self.scopes.sees(function, arg);
+        if !is_speculatable(cx, twin) || !cx[twin].args.iter().all(is_ready) {
+            return false;
+        }
+        let is_visible = |&owner: &InstId| self.scopes.is_open(function.region_of(owner));
+        let Some(hider) = function.ancestors(earlier).find(is_visible) else { return false };
+        let is_in_arm = |id: InstId| cx[hider].op == Op::If && function.ancestors(id).next() == Some(hider);
+        let runs_anyway = function.region_of(twin) == function.region_of(hider) || (is_in_arm(earlier) && is_in_arm(twin));
+        let weight = if runs_anyway { 0 } else { cost(cx, twin).weight() };
+        let speculated = self.speculated.entry(hider).or_default();
+        if *speculated + weight > MAX_SPECULATED {
+            return false;
+        }
+        *speculated += weight;
+        cx.move_to(earlier, Position::Before(hider), "another path computes it too");
+        true
     }
 
     fn apply_conditions(&self, cx: &mut Context, id: InstId) {
@@ -78,11 +102,14 @@ impl Visitor for NumberValues {
         if inst.ty == Type::Void || self.callees.freedom(cx.module(), function, inst) > Freedom::Mergeable {
             return;
         }
-        match self.seen.entry(Expression::of(inst)) {
-            Entry::Occupied(earlier) if self.scopes.sees(function, Value::Inst(*earlier.get())) => {
-                cx.replace(id, Value::Inst(*earlier.get()), "the same value was computed before");
-            }
-            entry => drop(entry.insert_entry(id)),
+        let earlier = *self.seen.entry(Expression::of(inst)).or_insert(id);
+        if earlier == id {
+            return;
+        }
+        if self.scopes.sees(function, earlier.into()) || self.lift(cx, earlier, id) {
+            cx.replace(id, earlier.into(), "the same value was computed before");
+        } else {
+            self.seen.insert(Expression::of(&cx[id]), id);
         }
     }
 

@@ -57,6 +57,7 @@ const SCHEDULE: &[(&str, u8)] = &[
     ("simplify-composites", ALL),
     ("hoist-invariants", OPT | FAST),
     ("number-values", ALL),
+    ("number-lanes", OPT | FAST),
     ("forward-memory", ALL),
     ("remove-dead-code", ALL),
     ("unroll", OPT | FAST),

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::shared::lanes::{self, Lane, Lanes};
 use super::shared::merges::{self, Edges, Shape};
 use crate::ir::{Build, InstId, Table, Type, Value};
-use crate::ops::{Effect, Op};
+use crate::ops::Op;
 use crate::transform::{Context, Pass};
 
 const NARROWED: &str = "some of its lanes are never read";
@@ -38,21 +38,17 @@ impl Pass for RemoveDeadLanes {
             let positions = (0..width).map(|lane| kept.iter().position(|&other| other == lane).unwrap_or(0) as u8);
             if merges::is_merge(cx.function(), id) {
                 shapes.insert(id, Shape::Lanes { rebuilt: positions.collect(), kept });
-            } else if is_narrowable(cx, id) {
+            } else if lanes::is_lanewise(cx, &cx[id]) {
                 cx.focus(id);
                 let narrow = lanes::narrowed(cx, id, &kept);
-                cx.set_name(narrow.inst().unwrap_or(id), cx[id].name);
-                let whole: Lanes = positions.map(|position| Lane::Of(narrow, position)).collect();
+                cx.set_name(narrow, cx[id].name);
+                let whole: Lanes = positions.map(|position| Lane::Of(narrow.into(), position)).collect();
                 let whole = lanes::assemble(cx, scalar, &whole);
                 cx.replace(id, whole, NARROWED);
             }
         }
         merges::reshape(cx, &shapes, NARROWED);
     }
-}
-
-fn is_narrowable(cx: &Context, id: InstId) -> bool {
-    cx[id].op.def().effect == Effect::Pure && lanes::is_lanewise(cx, &cx[id]) && !lanes::is_shuffle(cx, &cx[id])
 }
 
 /// Which lanes of each vector are read, found by going back from the instructions that take their operands whole.
@@ -76,7 +72,7 @@ impl Demand {
                 _ if merges::feeds_merges(inst.op) => {
                     function.flows(id).for_each(|(position, merge)| incoming.add(merge, inst.args[position]));
                 }
-                Type::Vector(..) if lanes::is_shuffle(cx, inst) || is_narrowable(cx, id) => {}
+                Type::Vector(..) if lanes::is_shuffle(cx, inst) || lanes::is_lanewise(cx, &cx[id]) => {}
                 _ if inst.op == Op::Extract
                     && let Some((vector, lane)) = lanes::source(cx, inst, 0) =>
                 {
@@ -90,7 +86,7 @@ impl Demand {
             if lanes::is_shuffle(cx, inst) {
                 let sources = (0..4).filter(|lane| mask >> lane & 1 == 1).filter_map(|at| lanes::source(cx, inst, at));
                 sources.for_each(|(vector, lane)| demand.add(cx, vector, 1 << lane));
-            } else if is_narrowable(cx, id) {
+            } else if lanes::is_lanewise(cx, &cx[id]) {
                 inst.args.iter().for_each(|&arg| demand.add(cx, arg, mask));
             } else {
                 incoming.of(id).for_each(|value| demand.add(cx, value, mask));

@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 use super::shared::lanes;
 use super::shared::merges::{self, Edges, Shape};
 use crate::ir::{Build, InstId, Operands, Table, Type, Value};
-use crate::ops::{self, Effect, Op};
+use crate::ops::{self, Op};
 use crate::transform::{Context, Pass};
 
 const ALL_EQUAL: &str = "all its lanes are equal";
@@ -39,7 +39,7 @@ impl Pass for SinkSplats {
 
 fn is_vector_work(cx: &Context, id: InstId) -> bool {
     let inst = &cx[id];
-    matches!(inst.ty, Type::Vector(..)) && inst.op.def().effect == Effect::Pure && lanes::is_lanewise(cx, inst)
+    matches!(inst.ty, Type::Vector(..)) && lanes::is_lanewise(cx, inst)
 }
 
 /// Whether a value is plainly a vector with one scalar in every lane.
@@ -84,13 +84,13 @@ fn splatted_merges(cx: &Context) -> Vec<InstId> {
 /// Has an op take scalars for its splats. If it then takes only scalars, its result is splatted.
 fn sink_splats(cx: &mut Context, id: InstId) -> Option<()> {
     let (op, ty) = (cx[id].op, cx[id].ty);
-    if op == Op::Splat || !cx[id].args.iter().any(|&arg| is_splat(cx, arg)) {
+    if !cx[id].args.iter().any(|&arg| is_splat(cx, arg)) {
         return None;
     }
     let is_scalar = |arg: Value| matches!(cx.type_of(arg), Type::Scalar(_)) || is_splat(cx, arg);
     if cx[id].args.iter().all(|&arg| is_scalar(arg)) {
         let scalar = lanes::narrowed(cx, id, &[0]);
-        let whole = cx.splat(scalar, ty.width()?);
+        let whole = cx.splat(scalar.into(), ty.width()?);
         cx.replace(id, whole, ALL_EQUAL);
         return Some(());
     }

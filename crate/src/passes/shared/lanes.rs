@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::ir::{Bits, Build, Inst, InstId, Operands, Scalar, Type, Value};
-use crate::ops::Op;
+use crate::ops::{Effect, Op};
 use crate::transform::Context;
 
 /// How many shuffles a lane is followed through. Simplified code has at most two in a row.
@@ -65,9 +65,9 @@ pub fn is_shuffle(cx: &Context, inst: &Inst) -> bool {
     inst.ty.width().is_some() && source(cx, inst, 0).is_some()
 }
 
-/// Whether an instruction works on scalars and vectors lane by lane, so that it can be made narrower.
+/// Whether an instruction computes on scalars and vectors lane by lane, so that it can be made narrower.
 pub fn is_lanewise(cx: &Context, inst: &Inst) -> bool {
-    inst.ty.width().is_some() && inst.op.is_lanewise(cx.module())
+    inst.ty.width().is_some() && inst.op.def().effect == Effect::Pure && inst.op.is_lanewise(cx.module())
 }
 
 /// The stretches of lanes that each come from one vector. Any other lane stands alone.
@@ -122,12 +122,12 @@ pub fn select(cx: &mut Context, value: Value, indices: &[u8]) -> Value {
 }
 
 /// Adds a copy of a lane-wise instruction that computes only some of its lanes.
-pub fn narrowed(cx: &mut Context, id: InstId, kept: &[u8]) -> Value {
+pub fn narrowed(cx: &mut Context, id: InstId, kept: &[u8]) -> InstId {
     let Inst { op, ty, .. } = cx[id];
     let part = |cx: &mut Context, arg: Value| match cx.type_of(arg) {
         Type::Vector(..) => select(cx, arg, kept),
         _ => arg,
     };
     let args: Operands = cx[id].args.clone().into_iter().map(|arg| part(cx, arg)).collect();
-    cx.emit(op, Type::of(ty.scalar().unwrap_or(Scalar::F32), kept.len() as u8), &args).into()
+    cx.emit(op, Type::of(ty.scalar().unwrap_or(Scalar::F32), kept.len() as u8), &args)
 }

@@ -1,0 +1,117 @@
+//! What each preset promises.
+
+use shaderlens::ops::Op;
+use shaderlens::view::Inspector;
+use shaderlens::{Compilation, Compiler, Format, Input};
+
+use crate::{compile, compile_with, first_doubt, instructions, options, text};
+
+const TOY: &str = "// Rings
+const float RADIUS = 0.25;
+float ring(vec2 at, float width) { return smoothstep(width, 0.0, abs(length(at) - RADIUS * 2.0)); }
+float hash(float n) { return fract(sin(n) * 43758.5453); }
+void mainImage(out vec4 colour, vec2 pixel) {
+    vec2 at = pixel / iResolution.xy;
+    float glow = ring(at, 0.1) + ring(at.yx - 0.3, 0.2);
+    for (int i = 1; i <= 4; i++) glow += cos(at.x * float(i));
+    if (at.y > 0.5) glow *= 0.5;
+    colour = vec4(sin(vec3(glow)) * 2.0 * 3.0, hash(7.0));
+}";
+
+fn count(compilation: &Compilation, op: Op) -> usize {
+    instructions(compilation.module().unwrap()).filter(|inst| inst.op == op).count()
+}
+
+#[test]
+fn port_keeps_functions_names_constants_and_comments() {
+    let wgsl = text(&compile("port", TOY), Format::Wgsl);
+    for kept in ["// Rings", "fn ring(", "fn hash(", "RADIUS * 2.0", "glow", "for ("] {
+        assert!(wgsl.contains(kept), "no `{kept}` in\n{wgsl}");
+    }
+}
+
+#[test]
+fn opt_and_fast_inline_unroll_and_convert_branches() {
+    for preset in ["opt", "fast"] {
+        let compilation = compile(preset, TOY);
+        assert_eq!(compilation.module().unwrap().functions.iter().count(), 1);
+        assert_eq!([Op::Loop, Op::If, Op::Cos, Op::Select].map(|op| count(&compilation, op)), [0, 0, 4, 1]);
+        assert_eq!(first_doubt(&compilation), None);
+    }
+}
+
+#[test]
+fn a_splatted_sine_is_one_sine_and_a_hash_is_not_folded() {
+    let compilation = compile("opt", TOY);
+    let sines = instructions(compilation.module().unwrap()).filter(|inst| inst.op == Op::Sin);
+    assert_eq!(sines.map(|inst| inst.ty.width()).collect::<Vec<_>>(), [Some(1); 2]);
+}
+
+#[test]
+fn fast_costs_less_than_opt() {
+    let cost = |preset| Inspector::new(compile(preset, TOY)).summary().steps.last().unwrap().cost.total;
+    assert!(cost("fast") < cost("opt"));
+}
+
+#[test]
+fn min_keeps_loops_and_shared_functions_and_is_the_shortest() {
+    let compilation = compile("min", TOY);
+    assert_eq!((count(&compilation, Op::Loop), count(&compilation, Op::Smoothstep)), (1, 1));
+    for other in ["minify", "opt,minify"] {
+        assert!(text(&compilation, Format::Wgsl).len() < text(&compile(other, TOY), Format::Wgsl).len(), "{other}");
+    }
+}
+
+#[test]
+fn the_rounds_reach_a_fixed_point() {
+    for seed in 0..6 {
+        let steps = Inspector::new(compile(["opt", "fast", "min"][seed % 3], &crate::programs::program(seed as u64))).summary().steps;
+        let last = steps.iter().map(|step| step.round).max().unwrap();
+        assert!(steps.iter().all(|step| step.round != last || !step.changed), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_barrier_stays_out_of_the_branches_of_an_inlined_callee() {
+    let source = "var<workgroup> tile: array<f32, 8>;
+        @group(0) @binding(0) var<storage, read_write> out: array<f32, 8>;
+        fn fill(index: u32) { if index > 5 { return; } tile[index] = f32(index); }
+        @compute @workgroup_size(8) fn main(@builtin(local_invocation_index) index: u32) {
+            fill(index);
+            workgroupBarrier();
+            out[index] = tile[7 - index];
+        }";
+    let compilation = compile("opt", source);
+    let (_, main) = compilation.module().unwrap().entry_points().next().unwrap();
+    let barrier = main.walk().find(|&id| main[id].op == Op::WorkgroupBarrier).unwrap();
+    assert_eq!(main.ancestors(barrier).count(), 0);
+    assert_eq!(first_doubt(&compilation), None);
+}
+
+fn setting(passes: &str, name: &str, value: &str) -> Compiler {
+    let mut options = options(passes);
+    options.set.insert(name.to_owned(), value.to_owned());
+    Compiler::new(options)
+}
+
+#[test]
+fn setting_a_uniform_lets_its_loop_unroll() {
+    let source = "void mainImage(out vec4 c, vec2 p) { for (int i = 0; i < iFrame; i++) p.x = sin(p.x); c = p.xxxx; }";
+    let compilation = compile_with(setting("opt", "iFrame", "3"), source);
+    assert_eq!([Op::Loop, Op::Sin, Op::Load].map(|op| count(&compilation, op)), [0, 3, 0]);
+    assert_eq!(first_doubt(&compilation), None);
+}
+
+#[test]
+fn a_misspelt_name_is_a_warning_and_a_bad_value_an_error() {
+    let misspelt = compile_with(setting("port", "iResolutoin", "1"), TOY);
+    assert!(misspelt.render(misspelt.diagnostics()).contains("did you mean `iResolution`"));
+    let bad = setting("port", "iResolution", "1,2").compile(&[Input::new("toy.glsl", TOY)]);
+    assert!(!bad.succeeded() && bad.render(bad.diagnostics()).contains("takes 3 numbers, not 2"));
+}
+
+#[test]
+fn an_unknown_pass_is_an_error_with_a_suggestion() {
+    let compilation = Compiler::new(options("inlin")).compile(&[Input::new("toy.glsl", TOY)]);
+    assert!(!compilation.succeeded() && compilation.render(compilation.diagnostics()).contains("did you mean `inline`"));
+}
