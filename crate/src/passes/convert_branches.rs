@@ -2,7 +2,7 @@
 
 use super::shared::effects::{cost, is_speculatable};
 use super::shared::regions::{self, falls_through, operands, terminator};
-use super::shared::remarks::Refusals;
+use super::shared::remarks::Remarks;
 use crate::ir::{Build, InstId};
 use crate::ops::Op;
 use crate::transform::{Context, Pass, Visitor};
@@ -15,7 +15,7 @@ const CONVERTED: &str = "the branch became a `select`";
 
 #[derive(Default)]
 pub struct ConvertBranches {
-    remarks: Refusals,
+    remarks: Remarks,
 }
 
 impl Pass for ConvertBranches {

@@ -1,14 +1,14 @@
 //! Computes what has constant operands.
 
 use super::shared::folding::Folder;
-use super::shared::remarks::Refusals;
+use super::shared::remarks::Remarks;
 use crate::ir::Build;
 use crate::ops::Op;
 use crate::transform::{Context, Pass};
 
 #[derive(Default)]
 pub struct FoldConstants {
-    refusals: Refusals,
+    remarks: Remarks,
 }
 
 impl Pass for FoldConstants {
@@ -34,7 +34,7 @@ impl Pass for FoldConstants {
             match folder.try_fold(cx, id, &args) {
                 Ok(Some(value)) => cx.replace(id, value, "its operands are constants"),
                 Ok(None) => {}
-                Err(refusal) => self.refusals.remark(cx, cx[id].span, |_| refusal.explanation().to_owned()),
+                Err(refusal) => self.remarks.remark(cx, cx[id].span, |_| refusal.explanation().to_owned()),
             }
         });
     }

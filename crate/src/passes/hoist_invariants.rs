@@ -2,14 +2,14 @@
 
 use super::shared::effects::{cost, is_speculatable};
 use super::shared::regions::operands;
-use super::shared::remarks::Refusals;
+use super::shared::remarks::Remarks;
 use crate::ir::{InstId, Position, Table, Value};
 use crate::ops::Op;
 use crate::transform::{Context, Pass, Visitor};
 
 #[derive(Default)]
 pub struct HoistInvariants {
-    remarks: Refusals,
+    remarks: Remarks,
     /// The loops around the walk, outermost first.
     loops: Vec<InstId>,
     levels: Table<InstId, Level>,

@@ -7,20 +7,20 @@ use rustc_hash::FxHashSet;
 
 use super::shared::exits;
 use super::shared::regions::{self, MAX_GROWN_NESTING};
-use super::shared::remarks::{Refusals, count};
+use super::shared::remarks::{Remarks, count};
 use crate::ir::{Build, Function, FunctionId, InstId, Item, Module, Place, Position, Table, Type, Value};
 use crate::ops::Op;
 use crate::transform::{Context, Pass, Scope, ValueMap};
 
 /// The most instructions that inlining adds to a module.
 const MAX_GROWTH: usize = 20_000;
-/// A body of this many instructions, its `return` among them, is about as short as a call to it.
-const TINY: usize = 2;
+/// The text of a function's header and `return` is about as long as this many instructions, and one for each parameter.
+const HEADER: usize = 3;
 const INLINED: &str = "the call was inlined";
 
 pub struct Inline {
     only_if_shorter: bool,
-    refusals: Refusals,
+    remarks: Remarks,
 }
 
 /// What is known of a function as a callee.
@@ -42,7 +42,7 @@ impl Pass for Inline {
 
     fn help(&self) -> &'static str {
         match self.only_if_shorter {
-            true => "Inlines only the functions that are tiny or called once",
+            true => "Inlines only where that makes the text shorter: functions that are tiny or called once",
             false => "Replaces calls by the bodies of their callees, within a budget for growth",
         }
     }
@@ -70,7 +70,7 @@ impl Pass for Inline {
 
 impl Inline {
     pub fn all() -> Self {
-        Inline { only_if_shorter: false, refusals: Refusals::default() }
+        Inline { only_if_shorter: false, remarks: Remarks::default() }
     }
 
     pub fn small() -> Self {
@@ -96,9 +96,11 @@ impl Inline {
             let size = inlined.map(|callee| callees[callee].size - 1).fold(function.size(), usize::saturating_add);
             let callee = &mut callees[id];
             let growth = size.saturating_mul(callee.callers.saturating_sub(1));
+            let added = (size - 1).saturating_mul(callee.callers.saturating_sub(1));
+            let saved = HEADER + function.params().len() + callee.callers;
             callee.size = size;
             callee.refusal = match () {
-                _ if self.only_if_shorter && growth > 0 && size > TINY => Some("its copies would make the text longer"),
+                _ if self.only_if_shorter && added > saved => Some("its copies would make the text longer"),
                 _ if self.only_if_shorter && callee.returns.len() > 1 => Some("its early returns keep the text short"),
                 _ if growth > budget => Some("its copies would pass the budget for growth"),
                 _ => None,
@@ -117,11 +119,11 @@ impl Inline {
             let (callee, span) = (&callees[id], cx[call].span);
             let name = |cx: &Context| cx.module()[cx.module().functions[id].name].to_owned();
             if let Some(reason) = callee.refusal.or_else(|| obstacle(cx, call, id, callee)) {
-                self.refusals.remark(cx, span, |cx| format!("`{}` not inlined: {reason}", name(cx)));
+                self.remarks.remark(cx, span, |cx| format!("`{}` not inlined: {reason}", name(cx)));
                 kept.push(id);
             } else {
                 let size = count(callee.size, "instruction");
-                self.refusals.remark(cx, span, |cx| format!("`{}` inlined: {size}", name(cx)));
+                self.remarks.remark(cx, span, |cx| format!("`{}` inlined: {size}", name(cx)));
                 let copies = inline(cx, call, id, &callee.returns);
                 pending.extend(callee.calls.iter().rev().filter_map(|inner| copies[inner].inst()));
             }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::shared::remarks::Refusals;
+use super::shared::remarks::Remarks;
 use crate::ir::{
     Build, Global, GlobalId, GlobalKind, Initializer, Item, Module, Operands, Position, Space, Table, Type, Value,
 };
@@ -13,7 +13,7 @@ const LOCALIZED: &str = "the global became a local variable";
 
 #[derive(Default)]
 pub struct LocalizeGlobals {
-    refusals: Refusals,
+    remarks: Remarks,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -62,7 +62,7 @@ impl Pass for LocalizeGlobals {
             let Some(used) = usage[id] else { continue };
             match used.obstacle() {
                 Some(reason) => {
-                    self.refusals.remark(cx, span, |cx| format!("`{}` stays global: {reason}", &cx.module()[name]));
+                    self.remarks.remark(cx, span, |cx| format!("`{}` stays global: {reason}", &cx.module()[name]));
                 }
                 None => drop(starts.insert(id, first_value(cx, id, used))),
             }

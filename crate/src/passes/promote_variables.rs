@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::shared::lanes::{self, Lanes};
 use super::shared::regions;
-use super::shared::remarks::Refusals;
+use super::shared::remarks::Remarks;
 use crate::ir::{Build, Function, InstId, Operands, RegionId, Table, Type, Value};
 use crate::ops::Op;
 use crate::transform::{Context, Pass, Visitor};
@@ -15,7 +15,7 @@ const PROMOTED: &str = "the variable became a value";
 
 #[derive(Default)]
 pub struct PromoteVariables {
-    refusals: Refusals,
+    remarks: Remarks,
 }
 
 impl Pass for PromoteVariables {
@@ -37,7 +37,7 @@ impl Pass for PromoteVariables {
         for &variable in &variables {
             if let (Some(obstacle), Some(name)) = (obstacles[variable], cx[variable].name) {
                 let message = |cx: &Context| format!("`{}` stays in memory: {obstacle}", &cx.module()[name]);
-                self.refusals.remark(cx, cx[variable].span, message);
+                self.remarks.remark(cx, cx[variable].span, message);
             }
             promoter.is_promoted[variable] = obstacles[variable].is_none();
         }

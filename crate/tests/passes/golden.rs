@@ -36,11 +36,8 @@ fn each_case_gives_its_reviewed_text_and_keeps_its_meaning() {
         options.set = set.map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
         options.rules = settings(&source, "rule").collect::<Vec<_>>().join("\n");
         options.entry = settings(&source, "entry").next().map(str::to_owned);
-        let drops_entry_points = options.entry.is_some();
         let compilation = compile_with(Compiler::new(options), &source);
-        if !drops_entry_points {
-            assert_eq!(first_doubt(&compilation), None, "in {name}");
-        }
+        assert_eq!(first_doubt(&compilation), None, "in {name}");
         let mut result = text(&compilation, Format::Ir);
         assert_ne!(result.as_bytes(), compilation.output_at(0, Format::Ir).unwrap().bytes, "{name} changed nothing");
         for remark in remarks(compilation) {

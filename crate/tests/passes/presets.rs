@@ -55,17 +55,20 @@ fn fast_costs_less_than_opt() {
 
 #[test]
 fn min_keeps_loops_and_shared_functions_and_is_the_shortest() {
-    let compilation = compile("min", TOY);
+    let source = TOY.replace("ring(at, 0.1)", "ring(at, 0.1) * ring(at * at, at.x) - ring(at + 0.1, at.y)");
+    let compilation = compile("min", &source);
     assert_eq!((count(&compilation, Op::Loop), count(&compilation, Op::Smoothstep)), (1, 1));
     for other in ["minify", "opt,minify"] {
-        assert!(text(&compilation, Format::Wgsl).len() < text(&compile(other, TOY), Format::Wgsl).len(), "{other}");
+        assert!(text(&compilation, Format::Wgsl).len() < text(&compile(other, &source), Format::Wgsl).len(), "{other}");
     }
 }
 
 #[test]
 fn the_rounds_reach_a_fixed_point() {
     for seed in 0..6 {
-        let steps = Inspector::new(compile(["opt", "fast", "min"][seed % 3], &crate::programs::program(seed as u64))).summary().steps;
+        let steps = Inspector::new(compile(["opt", "fast", "min"][seed % 3], &crate::programs::program(seed as u64)))
+            .summary()
+            .steps;
         let last = steps.iter().map(|step| step.round).max().unwrap();
         assert!(steps.iter().all(|step| step.round != last || !step.changed), "seed {seed}");
     }
@@ -113,5 +116,7 @@ fn a_misspelt_name_is_a_warning_and_a_bad_value_an_error() {
 #[test]
 fn an_unknown_pass_is_an_error_with_a_suggestion() {
     let compilation = Compiler::new(options("inlin")).compile(&[Input::new("toy.glsl", TOY)]);
-    assert!(!compilation.succeeded() && compilation.render(compilation.diagnostics()).contains("did you mean `inline`"));
+    assert!(
+        !compilation.succeeded() && compilation.render(compilation.diagnostics()).contains("did you mean `inline`")
+    );
 }

@@ -15,12 +15,14 @@ pub use verdict::{Agreement, Difference, Divergence, Verdict};
 use self::pair::Pair;
 use self::trial::{Subject, Trials};
 use super::scene::Scene;
-use crate::ir::{FunctionId, Id, Items, Module};
+use crate::ir::{Function, FunctionId, Id, Items, Module};
 use crate::options::Options;
 
 /// Checks a series of states of one module, each against the one before it, and runs each only once.
 pub struct Checker {
     scene: Scene,
+    /// The only entry point that counts, if the user has chosen one.
+    entry: Option<String>,
     module: Module,
     /// For each entry point, in order: what `module` does in each trial, or why it cannot be run.
     records: Vec<Result<Trials, String>>,
@@ -32,8 +34,9 @@ impl Checker {
     pub fn new(module: Module, options: &Options) -> Self {
         let size = options.size.map(|side| side.clamp(1, 1 << 16));
         let scene = Scene { size, set: options.set.clone(), image: None, seed: Some(0) };
-        let records = module.entry_points().map(|(id, _)| trial::choose(&module, id, &scene)).collect();
-        Checker { records, scene, module, agreement: None }
+        let entry = options.entry.clone();
+        let records = chosen(&module, &entry).map(|(id, _)| trial::choose(&module, id, &scene)).collect();
+        Checker { records, entry, scene, module, agreement: None }
     }
 
     /// Compares the next state with the last: bit for bit if `exact`, else within a tolerance.
@@ -41,9 +44,9 @@ impl Checker {
         if let Some(agreement) = self.agreement.filter(|_| is_same_code(&self.module, &next)) {
             return Verdict::Same(Agreement { largest_error: 0.0, unstable: 0, ..agreement });
         }
-        let mut earlier: Vec<_> = self.module.entry_points().zip(std::mem::take(&mut self.records)).collect();
+        let mut earlier: Vec<_> = chosen(&self.module, &self.entry).zip(std::mem::take(&mut self.records)).collect();
         let (mut verdicts, mut records) = (Vec::new(), Vec::new());
-        for (id, function) in next.entry_points() {
+        for (id, function) in chosen(&next, &self.entry) {
             let name = &next[function.name];
             let found = earlier.iter().position(|((_, old), _)| &self.module[old.name] == name);
             let (verdict, kept) = match found.map(|index| earlier.remove(index)) {
@@ -95,6 +98,10 @@ impl Checker {
         }
         Ok((verdict, kept))
     }
+}
+
+fn chosen<'m>(module: &'m Module, entry: &Option<String>) -> impl Iterator<Item = (FunctionId, &'m Function)> {
+    module.entry_points().filter(|(_, function)| entry.as_ref().is_none_or(|name| *name == module[function.name]))
 }
 
 /// Whether two states share all their items, as they do after a pass that changed nothing.

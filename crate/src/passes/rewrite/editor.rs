@@ -6,6 +6,7 @@ use super::draft::{Draft, Item, weight};
 use super::fragile::Fragility;
 use crate::ir::{Build, InstId, Table, Type, Value};
 use crate::ops::Op;
+use crate::passes::shared::remarks::Remarks;
 use crate::transform::{Context, Element};
 
 /// The most instructions that one rewrite is credited with removing. Any more are left for dead code removal.
@@ -18,6 +19,7 @@ pub(super) struct MadeByUser;
 pub(super) struct Editor {
     uses: Table<InstId, u32>,
     fragility: Fragility,
+    pub remarks: Remarks,
 }
 
 impl Editor {
@@ -35,7 +37,8 @@ impl Editor {
     pub fn is_fragile(&mut self, cx: &mut Context, id: InstId) -> bool {
         let is_fragile = self.fragility.holds(cx, id);
         if is_fragile {
-            cx.remark(cx[id].span, |_| "not rewritten: it feeds a hash, where the last bit decides the result");
+            let message = "not rewritten: it feeds a hash, where the last bit decides the result";
+            self.remarks.remark(cx, cx[id].span, |_| message.to_owned());
         }
         is_fragile
     }

@@ -109,7 +109,9 @@ impl Reassociate {
             }
         }
         let (saving, draft, result) = best.filter(|_| !self.editor.is_fragile(cx, root))?;
-        cx.remark(cx[root].span, |_| format!("regrouped, which saves {saving} of its scalar operations"));
+        self.editor
+            .remarks
+            .remark(cx, cx[root].span, |_| format!("regrouped, which saves {saving} of its scalar operations"));
         self.editor.commit(cx, root, &draft, result, "regrouped to need fewer operations");
         Some(())
     }

@@ -66,7 +66,9 @@ impl Pass for SparseLanes {
             let saving = self.editor.saving(cx, id, &draft, result);
             let regroups = matches!(cx[id].op, Op::MatMul | Op::Dot);
             if saving > 0 && !Editor::is_users(cx, id) && !(regroups && self.editor.is_fragile(cx, id)) {
-                cx.remark(cx[id].span, |_| format!("some lanes need no work, which saves {saving} scalar operations"));
+                let message =
+                    |_: &Context| format!("some lanes need no work, which saves {saving} of its scalar operations");
+                self.editor.remarks.remark(cx, cx[id].span, message);
                 self.editor.commit(cx, id, &draft, result, "some of its lanes need no work");
             }
         });

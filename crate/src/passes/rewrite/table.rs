@@ -52,7 +52,7 @@ impl Rewrite {
         });
         let Some(Match { rule, result: Some((draft, result)) }) = found else { return false };
         let text = rule.text;
-        cx.remark(cx[id].span, |_| format!("rewritten by `{text}`"));
+        editor.remarks.remark(cx, cx[id].span, |_| format!("rewritten by `{text}`"));
         editor.commit(cx, id, &draft, result, text).into_iter().for_each(|made| cx.revisit(made));
         true
     }

@@ -10,11 +10,11 @@ use crate::transform::Context;
 /// How many values are searched for one with a name.
 const MAX_SEARCHED: usize = 64;
 
-/// Says each refusal once, though a pass meets the same code in every round and every inlined copy.
+/// Makes each remark once, though a pass meets the same code in every round and every inlined copy.
 #[derive(Default)]
-pub struct Refusals(FxHashSet<(u32, u32, String)>);
+pub struct Remarks(FxHashSet<(u32, u32, String)>);
 
-impl Refusals {
+impl Remarks {
     pub fn remark(&mut self, cx: &mut Context, span: Span, message: impl FnOnce(&Context) -> String) {
         if cx.is_tracking() {
             let message = message(cx);

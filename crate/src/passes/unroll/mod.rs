@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use self::trips::{Trips, Unknown};
 use super::shared::effects::{cost, local_root};
 use super::shared::regions::operands;
-use super::shared::remarks::{Refusals, count, varying_input};
+use super::shared::remarks::{Remarks, count, varying_input};
 use crate::ir::{Build, InstId, Value};
 use crate::ops::{Effect, Op};
 use crate::transform::{Context, Pass, Visitor};
@@ -25,7 +25,7 @@ const MAX_BODY: usize = 400;
 
 #[derive(Default)]
 pub struct Unroll {
-    remarks: Refusals,
+    remarks: Remarks,
     growth: usize,
 }
 
