@@ -55,9 +55,7 @@ const SCHEDULE: &[(&str, u8)] = &[
     ("sink-splats", ALL),
     ("remove-dead-lanes", OPT | FAST),
     ("simplify-composites", ALL),
-    ("hoist-invariants", OPT | FAST),
     ("number-values", ALL),
-    ("number-lanes", OPT | FAST),
     ("forward-memory", ALL),
     ("remove-dead-code", ALL),
     ("unroll", OPT | FAST),
@@ -69,6 +67,12 @@ const SCHEDULE: &[(&str, u8)] = &[
     ("sparse-lanes-fast", FAST),
     ("trim-signatures", ALL),
     (END, ALL),
+    // These make little work for the others, so once is enough.
+    ("hoist-invariants", OPT | FAST),
+    ("number-lanes", OPT | FAST),
+    ("simplify-composites", OPT | FAST),
+    ("number-values", OPT | FAST),
+    ("remove-dead-code", OPT | FAST),
     ("remove-unused-items", ALL),
     ("minify", MIN),
 ];

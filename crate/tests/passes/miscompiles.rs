@@ -73,7 +73,8 @@ impl Pass for Planted {
 
 /// The counterexample, and the source of the first value that diverges.
 fn blame(source: &str, planted: Planted) -> (Difference, String) {
-    let passes = format!("promote-variables,propagate-constants,fold-constants,number-values,{FAULT},inline,unroll,rewrite");
+    let passes =
+        format!("promote-variables,propagate-constants,fold-constants,number-values,{FAULT},inline,unroll,rewrite");
     let compilation = compile_with(Compiler::new(options(&passes)).with_pass(move || planted), source);
     let doubts: Vec<_> = verdicts(&compilation).filter(|(_, verdict)| !matches!(verdict, Verdict::Same(_))).collect();
     let [(FAULT, Verdict::Differs(difference))] = &doubts[..] else { panic!("{doubts:?}") };
@@ -98,62 +99,87 @@ fn swapped_lanes() {
 
 #[test]
 fn a_side_effect_hoisted_out_of_its_branch() {
-    caught(PICTURE, |op| op == Op::If, |cx, id| {
-        let arm: Vec<InstId> = cx.function().insts(cx[id].regions()[0]).collect();
-        if arm.iter().any(|&inner| cx[inner].op == Op::Store) {
-            arm[..arm.len() - 1].iter().for_each(|&inner| cx.move_to(inner, Position::Before(id), FAULT));
-        }
-    });
+    caught(
+        PICTURE,
+        |op| op == Op::If,
+        |cx, id| {
+            let arm: Vec<InstId> = cx.function().insts(cx[id].regions()[0]).collect();
+            if arm.iter().any(|&inner| cx[inner].op == Op::Store) {
+                arm[..arm.len() - 1].iter().for_each(|&inner| cx.move_to(inner, Position::Before(id), FAULT));
+            }
+        },
+    );
 }
 
 #[test]
 fn an_unroll_that_peels_one_trip_too_many() {
-    caught(PICTURE, |op| op == Op::Loop, |cx, id| {
-        let peeled = cx.copy(cx.place(id), &mut ValueMap::default(), FAULT);
-        let test = cx.function().walk_region(cx[peeled].regions()[0]).find(|&inner| cx[inner].op == Op::Lt).unwrap();
-        cx.edit(test, FAULT).args[1] = cx.tables().number(Type::I32, 1.0);
-        // The loop takes over the sum from the peeled trip, but its counter still starts at zero.
-        let sum = *cx[peeled].results().iter().find(|&&result| cx[result].ty == Type::F32).unwrap();
-        let position = cx[id].args.iter().position(|&start| cx.type_of(start) == Type::F32).unwrap();
-        cx.edit(id, FAULT).args[position] = sum.into();
-    });
+    caught(
+        PICTURE,
+        |op| op == Op::Loop,
+        |cx, id| {
+            let peeled = cx.copy(cx.place(id), &mut ValueMap::default(), FAULT);
+            let test =
+                cx.function().walk_region(cx[peeled].regions()[0]).find(|&inner| cx[inner].op == Op::Lt).unwrap();
+            cx.edit(test, FAULT).args[1] = cx.tables().number(Type::I32, 1.0);
+            // The loop takes over the sum from the peeled trip, but its counter still starts at zero.
+            let sum = *cx[peeled].results().iter().find(|&&result| cx[result].ty == Type::F32).unwrap();
+            let position = cx[id].args.iter().position(|&start| cx.type_of(start) == Type::F32).unwrap();
+            cx.edit(id, FAULT).args[position] = sum.into();
+        },
+    );
 }
 
 #[test]
 fn a_variable_that_is_not_reset_on_each_trip() {
-    caught(PICTURE, |op| op == Op::Var, |cx, id| {
-        let outermost = cx.ancestors().last();
-        outermost.into_iter().for_each(|owner| cx.move_to(id, Position::Before(owner), FAULT));
-    });
+    caught(
+        PICTURE,
+        |op| op == Op::Var,
+        |cx, id| {
+            let outermost = cx.ancestors().last();
+            outermost.into_iter().for_each(|owner| cx.move_to(id, Position::Before(owner), FAULT));
+        },
+    );
 }
 
 #[test]
 fn operands_exchanged_where_they_do_not_commute() {
-    let (_, place) = caught(PICTURE, |op| op == Op::Sub, |cx, id| {
-        if cx[id].ty == Type::F32 {
-            cx.edit(id, FAULT).args.swap(0, 1);
-        }
-    });
+    let (_, place) = caught(
+        PICTURE,
+        |op| op == Op::Sub,
+        |cx, id| {
+            if cx[id].ty == Type::F32 {
+                cx.edit(id, FAULT).args.swap(0, 1);
+            }
+        },
+    );
     assert!(place.ends_with("- 0.7"), "{place}");
 }
 
 #[test]
 fn arms_exchanged_without_negating_the_condition() {
-    caught(PICTURE, |op| op == Op::If, |cx, id| {
-        if cx.definition(cx[id].args[0]).is_some_and(|condition| condition.op == Op::Gt) {
-            cx.swap_arms(id, FAULT);
-        }
-    });
+    caught(
+        PICTURE,
+        |op| op == Op::If,
+        |cx, id| {
+            if cx.definition(cx[id].args[0]).is_some_and(|condition| condition.op == Op::Gt) {
+                cx.swap_arms(id, FAULT);
+            }
+        },
+    );
 }
 
 #[test]
 fn a_signed_division_turned_into_a_shift() {
-    let (_, place) = caught(PICTURE, |op| op == Op::Div, |cx, id| {
-        if cx[id].ty == Type::I32 {
-            let (bits, shift) = (cx.tables().number(Type::U32, 2.0), cx.edit(id, FAULT));
-            (shift.op, shift.args[1]) = (Op::Shr, bits);
-        }
-    });
+    let (_, place) = caught(
+        PICTURE,
+        |op| op == Op::Div,
+        |cx, id| {
+            if cx[id].ty == Type::I32 {
+                let (bits, shift) = (cx.tables().number(Type::U32, 2.0), cx.edit(id, FAULT));
+                (shift.op, shift.args[1]) = (Op::Shr, bits);
+            }
+        },
+    );
     assert_eq!(place, "(int(pixel.x) - 21) / 4");
 }
 
@@ -191,11 +217,15 @@ fn an_inexact_pass_may_round_otherwise_but_not_be_wrong() {
 
 #[test]
 fn a_load_merged_with_one_before_a_store() {
-    let (difference, _) = caught(COMPUTE, |op| op == Op::Load, |cx, id| {
-        let is_twin = |&other: &InstId| cx[other].op == Op::Load && cx[other].args == cx[id].args;
-        let first = cx.function().walk().find(is_twin).filter(|&first| first != id);
-        first.into_iter().for_each(|first| cx.replace(id, Value::Inst(first), FAULT));
-    });
+    let (difference, _) = caught(
+        COMPUTE,
+        |op| op == Op::Load,
+        |cx, id| {
+            let is_twin = |&other: &InstId| cx[other].op == Op::Load && cx[other].args == cx[id].args;
+            let first = cx.function().walk().find(is_twin).filter(|&first| first != id);
+            first.into_iter().for_each(|first| cx.replace(id, Value::Inst(first), FAULT));
+        },
+    );
     assert_eq!(difference.output, "total");
 }
 
@@ -216,16 +246,15 @@ fn a_counter_that_never_advances() {
             cx.replace(id, cx[id].args[0], FAULT);
         }
     };
-    let planted = Planted { op: |op| op == Op::Add, change: stall, is_exact: true };
-    let compilation = compile_with(Compiler::new(options(FAULT)).with_pass(move || planted), PICTURE);
-    let Some((FAULT, Verdict::Differs(difference))) = verdicts(&compilation).last() else { panic!("not caught") };
-    assert_eq!(difference.after, "does not finish");
+    let source = "void mainImage(out vec4 c, vec2 p) { for (int i = 0; i < iFrame % 2; i++) c += 1.0; }";
+    assert_eq!(caught(source, |op| op == Op::Add, stall).0.after, "does not finish");
 }
 
 #[test]
 fn what_cannot_be_run_is_not_called_the_same() {
-    let endless = "void mainImage(out vec4 colour, vec2 pixel) { while (pixel.x > -1.0) colour.x += 1.0; }";
-    for (source, cause) in [("fn twice(x: f32) -> f32 { return 2 * x; }", "no entry point"), (endless, "steps")] {
+    let (library, crowd) =
+        ("fn twice(x: f32) -> f32 { return 2 * x; }", "@compute @workgroup_size(128, 64) fn main() {}");
+    for (source, cause) in [(library, "no entry point"), (crowd, "invocations")] {
         let verdict = crate::compile("promote-variables", source).check().next().unwrap();
         assert!(matches!(&verdict, Verdict::NotChecked { reason } if reason.contains(cause)), "{verdict}");
     }

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::draft::{Draft, Item, weight};
 use super::fragile::Fragility;
+use super::novelty::Novelty;
 use crate::ir::{Build, InstId, Table, Type, Value};
 use crate::ops::Op;
 use crate::passes::shared::remarks::Remarks;
@@ -19,6 +20,7 @@ pub(super) struct MadeByUser;
 pub(super) struct Editor {
     uses: Table<InstId, u32>,
     fragility: Fragility,
+    novelty: Novelty,
     pub remarks: Remarks,
 }
 
@@ -27,6 +29,11 @@ impl Editor {
     pub fn open(&mut self, cx: &Context) {
         self.uses = cx.function().use_counts();
         self.fragility.forget_function();
+    }
+
+    /// Whether a rewrite could apply here that did not on the last walk. Ask about every instruction in turn.
+    pub fn is_novel(&mut self, cx: &Context, id: InstId) -> bool {
+        self.novelty.holds(cx, id, &self.uses)
     }
 
     pub fn is_users(cx: &Context, id: InstId) -> bool {

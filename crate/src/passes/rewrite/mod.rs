@@ -7,6 +7,7 @@ mod draft;
 mod editor;
 mod fragile;
 mod matching;
+mod novelty;
 mod range;
 mod reassociate;
 mod rule;

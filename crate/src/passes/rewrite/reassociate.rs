@@ -74,7 +74,7 @@ impl Pass for Reassociate {
             }
         }
         cx.each(|cx, id| {
-            if matches!(chains[id], (2.., false)) {
+            if self.editor.is_novel(cx, id) && matches!(chains[id], (2.., false)) {
                 self.regroup(cx, id);
             }
         });

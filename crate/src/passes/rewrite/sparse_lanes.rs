@@ -61,6 +61,9 @@ impl Pass for SparseLanes {
     fn transform_body(&mut self, cx: &mut Context) {
         self.editor.open(cx);
         cx.each(|cx, id| {
+            if !self.editor.is_novel(cx, id) {
+                return;
+            }
             let mut writer = Writer { cx, draft: Draft::default(), is_exact: self.is_exact };
             let (Some(result), draft) = (writer.instruction(id), writer.draft) else { return };
             let saving = self.editor.saving(cx, id, &draft, result);

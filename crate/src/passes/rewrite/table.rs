@@ -14,15 +14,18 @@ use crate::transform::{Context, Pass};
 
 const TEXT: &str = include_str!("rules.txt");
 
-static TABLE: LazyLock<RuleSet> = LazyLock::new(|| {
+static EXACT: LazyLock<RuleSet> = LazyLock::new(|| read(&["exact"]));
+static ALL: LazyLock<RuleSet> = LazyLock::new(|| read(&["exact", "fast"]));
+
+fn read(marks: &[&str]) -> RuleSet {
     let (registries, mut scratch) = (Stack::default(), Module::default());
     let read = |line: &'static str| {
         let rule = parse_line(Parser::built_in(line), &registries, &mut scratch).expect("the table is well formed");
         Rule { text: &line["exact ".len()..], ..rule }
     };
-    let rules = TEXT.lines().filter(|line| line.starts_with(char::is_alphabetic)).map(read).collect();
+    let rules = TEXT.lines().filter(|line| marks.iter().any(|mark| line.starts_with(mark))).map(read).collect();
     RuleSet::new(rules, registries)
-});
+}
 
 /// The rewrites that one run may make for each instruction, so that it ends even if some rules form a cycle.
 const REWRITES_EACH: usize = 4;
@@ -42,8 +45,8 @@ impl Rewrite {
     }
 
     fn rewrite(&mut self, cx: &mut Context, id: InstId) -> bool {
-        let editor = &mut self.editor;
-        let found = TABLE.find(cx, id, self.with_fast, &mut |cx, Match { rule, result }| {
+        let (editor, table) = (&mut self.editor, if self.with_fast { &ALL } else { &EXACT });
+        let found = table.find(cx, id, self.with_fast, &mut |cx, Match { rule, result }| {
             result.as_ref().is_some_and(|(draft, result)| {
                 editor.saving(cx, id, draft, *result) >= 0
                     && !Editor::is_users(cx, id)
@@ -86,7 +89,7 @@ impl Pass for Rewrite {
         self.editor.open(cx);
         let mut left = REWRITES_EACH * cx.function().id_bound();
         cx.each(|cx, id| {
-            if left > 0 && self.rewrite(cx, id) {
+            if left > 0 && self.editor.is_novel(cx, id) && self.rewrite(cx, id) {
                 left -= 1;
             }
         });

@@ -38,9 +38,6 @@ impl Token<'_> {
     }
 }
 
-const PAIRS: [&str; 8] = ["->", "=>", "<=", ">=", "==", "!=", "&&", "||"];
-const SINGLES: &str = "()[]{}<>,;:=+-*/^!?.";
-
 #[derive(Clone, Copy)]
 pub(super) struct Lexer<'a> {
     text: &'a str,
@@ -62,8 +59,7 @@ impl<'a> Lexer<'a> {
             Some('"' | '\'') => string_length(rest).map_or((TokenKind::Invalid, 1), |end| (TokenKind::String, end)),
             Some('0'..='9') => (TokenKind::Number, number_length(rest)),
             Some(first) if is_word_start(first) => (TokenKind::Word, word_length(rest)),
-            Some(_) if PAIRS.iter().any(|pair| rest.starts_with(pair)) => (TokenKind::Symbol, 2),
-            Some(first) if SINGLES.contains(first) => (TokenKind::Symbol, 1),
+            Some(_) if let Some(length) = symbol_length(rest) => (TokenKind::Symbol, length),
             Some(first) => (TokenKind::Invalid, first.len_utf8()),
         };
         self.at += length;
@@ -77,7 +73,7 @@ impl<'a> Lexer<'a> {
             let rest = self.text[self.at..].trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
             self.at = self.text.len() - rest.len();
             if !rest.starts_with('#') && !rest.starts_with("//") {
-                return from == 0 || self.text[from..self.at].contains('\n');
+                return from == 0 || self.text[from..self.at].bytes().any(|byte| byte == b'\n');
             }
             self.at += rest.find('\n').unwrap_or(rest.len());
         }
@@ -87,6 +83,16 @@ impl<'a> Lexer<'a> {
 /// Whether the text is one [`TokenKind::Word`].
 pub fn is_word(text: &str) -> bool {
     text.starts_with(is_word_start) && word_length(text) == text.len()
+}
+
+fn symbol_length(text: &str) -> Option<usize> {
+    match text.as_bytes() {
+        [b'-' | b'=', b'>', ..] | [b'<' | b'>' | b'=' | b'!', b'=', ..] | [b'&', b'&', ..] | [b'|', b'|', ..] => {
+            Some(2)
+        }
+        [first, ..] => b"()[]{}<>,;:=+-*/^!?.".iter().any(|single| single == first).then_some(1),
+        [] => None,
+    }
 }
 
 fn is_word_start(c: char) -> bool {
