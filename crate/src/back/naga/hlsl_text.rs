@@ -63,7 +63,7 @@ impl<'a> Respeller<'a> {
         out + line
     }
 
-    /// glslang takes a call in a global's initialiser for recursion, so there constructors become lists.
+    /// glslang takes a call in a global's initialiser for recursion, so there arrays are written as lists.
     fn without_calls(&self, line: &str) -> String {
         let Some((declaration, value)) = line.split_once(" = ") else { return line.to_owned() };
         let (mut out, mut closers) = (format!("{declaration} = "), Vec::new());
@@ -74,7 +74,7 @@ impl<'a> Respeller<'a> {
                     pieces.next();
                     out += zero;
                 } else {
-                    let is_list = callee.starts_with("Construct");
+                    let is_list = callee.starts_with("Constructarray");
                     closers.push(if is_list { " }" } else { ")" });
                     out += if is_list { "{ " } else { piece };
                 }

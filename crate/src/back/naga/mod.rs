@@ -36,7 +36,7 @@ pub fn translate(
 ) -> Result<Vec<u8>, Diagnostic> {
     let in_context =
         |error: Diagnostic| error.with_note(format!("found by naga, which writes the {} output", format.name()));
-    let validate = |module| match wgsl::validate(&module) {
+    let validate = |module, _: &str| match wgsl::validate(&module) {
         Ok(info) => Ok((module, info)),
         Err(error) => Err(errors::from_validator(&error, locate)),
     };

@@ -43,12 +43,6 @@ struct Wgsl {
     aliases: Vec<(Type, Name)>,
 }
 
-/// The names that [`print`] gives.
-pub fn interface_names(module: &Module) -> Names {
-    let program = restructure(module, &DIALECT);
-    name(module, &program, &Usage::of(module, &program))
-}
-
 fn name(module: &Module, program: &Program, usage: &Usage) -> Names {
     let mut names = Names::new(module, usage, &words::LEXICON);
     names.assign(module, program, usage);

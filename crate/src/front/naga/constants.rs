@@ -8,7 +8,7 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::import::{Source, import};
-use super::wgsl::{self, Text, Tokens};
+use super::wgsl::{self, ADDED, Text, Tokens};
 use crate::ir::{Constant, Module, Scalar, Type, Value};
 use crate::ops::{self, Op};
 use crate::options::Options;
@@ -16,8 +16,6 @@ use crate::source::{Sources, Span};
 
 const FUNCTIONS: [&str; 9] =
     ["mix", "smoothstep", "transpose", "determinant", "ldexp", "modf", "frexp", "quantizeToF16", "bitcast"];
-/// Starts the names of the added constants. It is a letter that no keyboard has.
-const PREFIX: char = 'ǂ';
 /// The tokens that may be looked at in all, which bounds the time. Reading one call counts as [`CALL_COST`].
 const BUDGET: usize = 1 << 21;
 const CALL_COST: usize = 1 << 10;
@@ -80,8 +78,8 @@ impl<'a> Folder<'a> {
 
     fn fold(&mut self, call: &Call) -> Option<()> {
         let bytes = self.tokens.bytes(call.callee, call.last);
-        let name = format!("{PREFIX}{}", self.count);
-        let padding = bytes.len().checked_sub(name.len())?;
+        let name = format!("{ADDED}{}", self.count);
+        (name.len() <= bytes.len()).then_some(())?;
         // It has gone with a call around it.
         self.text.get(bytes.clone()).filter(|text| text.starts_with(self.tokens.at(call.callee)))?;
         let mut names: FxHashSet<&str> = self.names_in(call.callee..call.last + 1).collect();
@@ -90,8 +88,8 @@ impl<'a> Folder<'a> {
         self.spend(CALL_COST + self.count)?;
         let read = |call: &str| {
             let body =
-                locals.iter().fold(format!("let {PREFIX} = {call};"), |inner, local| format!("{local} {{ {inner} }}"));
-            evaluate(&format!("enable f16; {globals}{} fn {PREFIX}read() {{ {body} }}", self.added))
+                locals.iter().fold(format!("let {ADDED} = {call};"), |inner, local| format!("{local} {{ {inner} }}"));
+            evaluate(&format!("enable f16; {globals}{} fn {ADDED}read() {{ {body} }}", self.added))
         };
         let written = &self.text[bytes.clone()];
         let value = match read(written) {
@@ -103,7 +101,7 @@ impl<'a> Folder<'a> {
             }
         }?;
         self.added += &format!("\nconst {name} = {value};");
-        self.text.replace_range(bytes, &(name + &" ".repeat(padding)));
+        wgsl::overwrite(&mut self.text, bytes, &name);
         self.count += 1;
         Some(())
     }

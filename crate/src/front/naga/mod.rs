@@ -30,20 +30,25 @@ fn from_wgsl(file: &SourceFile, options: &Options, notes: &mut Vec<Diagnostic>) 
     let end = file.text.len();
     let locate = |bytes: Range<usize>| file.span(bytes.start.min(end)..bytes.end.min(end));
     let tokens = wgsl::Tokens::new(&file.text);
-    let module = read_with(&tokens, &locate, |module| match wgsl::validate(&module) {
+    let validate = |module: &naga::Module| match wgsl::validate(module) {
         Err(error) if !browsers_accept(error.as_inner()) => Err(errors::from_validator(&error, &locate)),
-        _ => Ok(module),
+        _ => Ok(()),
+    };
+    let module = read_with(&tokens, &locate, |module, text| {
+        let again =
+            |error| validate(&wgsl::parse(&wgsl::with_variables_for_lets(&module, text).ok_or(error)?, &locate)?);
+        validate(&module).or_else(again).map(|()| module)
     })?;
     import(&module, Source::Wgsl(&wgsl::Text::new(file, tokens)), options, notes)
 }
 
-/// Has naga parse WGSL and gives its module to `validate`. If either fails, constant calls may be why.
+/// Has naga parse WGSL and gives its module and text to `validate`. If either fails, constant calls may be why.
 pub fn read_with<T>(
     tokens: &wgsl::Tokens,
     locate: errors::Locate,
-    validate: impl Fn(naga::Module) -> Result<T, Diagnostic>,
+    validate: impl Fn(naga::Module, &str) -> Result<T, Diagnostic>,
 ) -> Result<T, Diagnostic> {
-    let (text, read) = (wgsl::prepared(tokens, locate)?, |text: &str| validate(wgsl::parse(text, locate)?));
+    let (text, read) = (wgsl::prepared(tokens, locate)?, |text: &str| validate(wgsl::parse(text, locate)?, text));
     read(&text).or_else(|error| constants::fold_calls(&text).map_or(Err(error), |folded| read(&folded)))
 }
 

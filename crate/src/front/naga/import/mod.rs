@@ -218,6 +218,13 @@ impl<'a> Items<'a> {
 
     fn variable(&mut self, module: &mut Module, variable: &naga::GlobalVariable, span: Span) -> Result<GlobalId> {
         let name = variable.name.as_deref();
+        if let Some((text, name)) = self.text().zip(name).filter(|(text, name)| !text.declares_variable(name)) {
+            // A long table, or one of its pieces, which nothing uses.
+            let Some(init) = variable.init else { return Ok(module.globals.reserve()) };
+            let name = text.declarations.get_key_value(name).map_or("table", |(&name, _)| name);
+            let value = Body::constant(self, module, init, span)?;
+            return Ok(self.named_constant(module, name, value, span));
+        }
         let stored = self.compared(module, name, self.ty(variable.ty, span)?);
         let binding = variable.binding.map(|naga::ResourceBinding { group, binding }| Binding { group, binding });
         let resource = GlobalKind::Resource(Resource { binding, ..Resource::default() });

@@ -99,12 +99,29 @@ pub fn functions(binary: &Binary, index: &Index) -> Result<()> {
             return Err(undefined(ty));
         }
     }
+    if let Some(misfit) = binary.functions.iter().flatten().find(|instruction| !has_numbers(instruction, index)) {
+        return Err(damaged(&format!("`Op{:?}` has operands of the wrong type", misfit.op)));
+    }
     let functions: FxHashSet<Id> = binary.functions.iter().map(|function| function[0].word(1)).collect();
     let mut calls = binary.functions.iter().flatten().filter(|instruction| instruction.op == Op::FunctionCall);
     if let Some(call) = calls.find(|call| !functions.contains(&call.word(2))) {
         return Err(undefined(call.word(2)));
     }
     binary.functions.iter().try_for_each(|function| control_flow(function, index))
+}
+
+/// Conversions, arithmetic, comparisons and bit operations, which SPIR-V numbers in a row, work on numbers.
+fn has_numbers(instruction: &Instruction, index: &Index) -> bool {
+    let is_arithmetic = (Op::ConvertFToU as u32..=Op::FwidthCoarse as u32).contains(&(instruction.op as u32));
+    let gives_struct = matches!(instruction.op, Op::IAddCarry | Op::ISubBorrow | Op::UMulExtended | Op::SMulExtended);
+    let is_number = |ty: Id| {
+        let declared = index.declaration(ty).map(|declaration| declaration.op);
+        matches!(declared, Some(Op::TypeBool | Op::TypeInt | Op::TypeFloat | Op::TypeVector | Op::TypeMatrix))
+    };
+    let takes_numbers = || instruction.rest(2).iter().all(|&operand| is_number(index.type_of(operand)));
+    !is_arithmetic
+        || instruction.op == Op::Select
+        || ((gives_struct || is_number(instruction.word(0))) && takes_numbers())
 }
 
 /// Blocks are whole, each is named before it starts, and only a loop's header is named after.
@@ -128,9 +145,10 @@ fn control_flow(function: &[Instruction], index: &Index) -> Result<()> {
                 merges.push(instruction.word(0));
                 block.is_some()
             }
-            Op::Phi => instruction.rest(2).chunks(2).all(|pair| {
-                matches!(pair, [value, label] if is_value(*value) && labels.contains(label))
-            }),
+            Op::Phi => instruction
+                .rest(2)
+                .chunks(2)
+                .all(|pair| matches!(pair, [value, label] if is_value(*value) && labels.contains(label))),
             Op::Switch => is_value(instruction.word(0)) && block.is_some(),
             _ => block.is_some(),
         };

@@ -1,6 +1,9 @@
 //! Mends what naga makes of valid WGSL and then refuses itself.
 
 use naga::{Arena, Block, Expression, Function, GatherMode, Literal, Module, Scalar, Statement};
+use rustc_hash::FxHashSet;
+
+use super::tokens::Tokens;
 
 /// Fails with the name of a function that can reach its end without returning its value.
 pub fn mend(module: &mut Module) -> Result<(), String> {
@@ -106,4 +109,26 @@ fn make_lanes_unsigned(block: &mut Block, expressions: &mut Arena<Expression>, c
             }
         }
     }
+}
+
+/// naga's validator takes a `let` of a constant for the constant, and so refuses `let zero = 0; x / zero`. This gives
+/// the module's text with a `var` for each such `let`, if it has any.
+pub fn with_variables_for_lets(module: &Module, text: &str) -> Option<String> {
+    use Expression::{Compose, Constant, Literal, Splat, ZeroValue};
+    let helpers = module.functions.iter().map(|(_, function)| function);
+    let mut names = FxHashSet::default();
+    for function in helpers.chain(module.entry_points.iter().map(|entry| &entry.function)) {
+        for (&value, name) in &function.named_expressions {
+            let is_known = matches!(
+                function.expressions[value],
+                Literal(_) | Constant(_) | ZeroValue(_) | Compose { .. } | Splat { .. }
+            );
+            names.extend(is_known.then_some(name.as_str()));
+        }
+    }
+    let (tokens, mut changed) = (Tokens::new(text), text.to_owned());
+    for keyword in (0..tokens.list.len()).filter(|&at| tokens.at(at) == "let" && names.contains(tokens.at(at + 1))) {
+        super::overwrite(&mut changed, tokens.bytes(keyword, keyword), "var");
+    }
+    (changed != text).then_some(changed)
 }

@@ -9,7 +9,7 @@ pub const ELECT: &str = "subgroupElect";
 
 pub fn prepare(tokens: &Tokens) -> String {
     let mut text = tokens.text.to_owned();
-    let mut blank = |bytes: Range<usize>| text.replace_range(bytes.clone(), &" ".repeat(bytes.len()));
+    let mut blank = |bytes: Range<usize>| super::overwrite(&mut text, bytes, "");
     if tokens.text.starts_with('\u{feff}') {
         blank(0..'\u{feff}'.len_utf8());
     }

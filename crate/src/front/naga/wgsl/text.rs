@@ -46,6 +46,10 @@ impl<'a> Text<'a> {
         Some(self.file.span(self.tokens.bytes(range.start, range.end - 1)))
     }
 
+    pub fn declares_variable(&self, name: &str) -> bool {
+        self.declarations.get(name).is_some_and(|range| self.tokens.at(range.start) != "const")
+    }
+
     /// The constant that these bytes name or initialise.
     pub fn constant_at(&self, bytes: Range<usize>) -> Option<&'a str> {
         let text = self.tokens.text.get(bytes.clone())?;
@@ -95,6 +99,9 @@ impl<'a> Text<'a> {
             let rule = (keyword + 4..super::filter_end(tokens, keyword)?).map(|index| tokens.at(index));
             Some((tokens.at(keyword + 2), rule.filter(|&part| part != ",").collect()))
         };
-        range.filter(|&index| tokens.at(index) == "diagnostic" && tokens.at(index + 1) == "(").filter_map(filter).collect()
+        range
+            .filter(|&index| tokens.at(index) == "diagnostic" && tokens.at(index + 1) == "(")
+            .filter_map(filter)
+            .collect()
     }
 }
