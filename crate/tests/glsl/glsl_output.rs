@@ -27,6 +27,12 @@ fn a_shader_that_fits_webgl_is_es_with_loose_uniforms() {
 }
 
 #[test]
+fn an_output_is_not_indexed_at_run_time() {
+    let glsl = text(&compile("a.glsl", &toy("", "c[iFrame] = one;"), "opt"), Format::Glsl);
+    assert!(glsl.contains("[iFrame] =") && !glsl.contains("fragColor["), "{glsl}");
+}
+
+#[test]
 fn vulkan_glsl_keeps_its_interface() {
     let source = "#version 450
         layout(constant_id = 3) const int TAPS = 2;

@@ -170,7 +170,14 @@ impl Rewiring<'_, '_> {
                 == if is_struct { module.types.part(held, index) } else { Some(held) }
         };
         let uses = function.use_counts();
+        // WebGL indexes an output only by constants.
+        let is_indexed = function.walk().map(|id| &function[id]).any(|inst| {
+            inst.op == Op::Access
+                && module.as_index(inst.args[1]).is_none()
+                && function.root(inst.args[0]) == local.into()
+        });
         let is_possible = function[local].op == Op::Var
+            && !is_indexed
             && function[local].args.is_empty()
             && function.region_of(local) == function.body()
             && loads.iter().all(|(&load, &other)| other == local && uses[load] == 1)

@@ -155,7 +155,7 @@ impl Declarer<'_> {
         let mut out = Vec::with_capacity(list.len() + sites.len());
         for (index, mut statement) in list.into_iter().enumerate() {
             let here = sites.split_off(..sites.partition_point(|(site, _)| site.index == index)).unwrap_or_default();
-            // A declaration goes above the comments that introduce the statement.
+            // A variable that the source declared earlier goes above the comments that introduce the statement.
             let is_heading = |statement: &Statement| matches!(statement.kind, Stmt::Comment { trailing: false, .. });
             let above =
                 out.len() - out.iter().rev().take(here.len() * 64).take_while(|&other| is_heading(other)).count();
@@ -165,7 +165,11 @@ impl Declarer<'_> {
                 } else {
                     self.tree[local].is_mutable = true;
                     let origin = self.usage[local].fresh.and_then(|(_, origin)| origin);
-                    out.insert(above, Stmt::Declare(local, self.default_value(&mut statement.kind, local)).at(origin));
+                    let position = if origin.is_some() { above } else { out.len() };
+                    out.insert(
+                        position,
+                        Stmt::Declare(local, self.default_value(&mut statement.kind, local)).at(origin),
+                    );
                 }
             }
             if let Stmt::Loop(repeated) = &mut statement.kind {
