@@ -58,6 +58,9 @@ fn trace(shader: &Shader, json: bool) -> Outcome {
 fn check(shader: &Shader) -> Outcome {
     let compilation = load(shader, true)?;
     finish(&compilation)?;
+    if compilation.trace.steps.len() == 1 {
+        return print(b"No pass ran, so there is nothing to compare.\n");
+    }
     let mut outcome = Ok(());
     for (step, verdict) in compilation.trace.steps[1..].iter().zip(compilation.check()) {
         print(format!("{}: {verdict}\n", step_title(step.pass, step.round)).as_bytes())?;

@@ -43,9 +43,9 @@ impl Visitor for ConvertBranches {
         }
         let span = cx[id].span;
         match obstacle(cx, id) {
-            Some(reason) => self.remarks.remark(cx, span, |_| format!("branch kept: {reason}")),
+            Some(reason) => self.remarks.remark(cx, span, |_| reason),
             None => {
-                self.remarks.remark(cx, span, |_| "branch turned into a `select`: both arms are cheap".to_owned());
+                self.remarks.remark(cx, span, |_| "branch turned into a `select`: both arms are cheap");
                 convert(cx, id);
             }
         }
@@ -56,20 +56,20 @@ fn obstacle(cx: &Context, id: InstId) -> Option<&'static str> {
     let Some(mut weight) =
         cx[id].results().iter().map(|&result| cx[result].ty.width().map(u32::from)).sum::<Option<u32>>()
     else {
-        return Some("`select` only takes scalars and vectors");
+        return Some("branch kept: `select` only takes scalars and vectors");
     };
     for &arm in cx[id].regions() {
         for (index, inner) in cx.function().insts(arm).filter(|&inner| cx[inner].op != Op::Yield).enumerate() {
             if !is_speculatable(cx, inner) {
-                return Some("an arm has work that must not run for the other");
+                return Some("branch kept: an arm has work that must not run for the other");
             }
             weight += cost(cx, inner).weight();
             if weight > MAX_WEIGHT || index == MAX_LENGTH {
-                return Some("running both arms would cost more");
+                return Some("branch kept: running both arms would cost more");
             }
         }
     }
-    (weight > MAX_WEIGHT).then_some("it chooses too many values")
+    (weight > MAX_WEIGHT).then_some("branch kept: it chooses too many values")
 }
 
 fn convert(cx: &mut Context, id: InstId) {

@@ -34,7 +34,7 @@ impl Pass for FoldConstants {
             match folder.try_fold(cx, id, &args) {
                 Ok(Some(value)) => cx.replace(id, value, "its operands are constants"),
                 Ok(None) => {}
-                Err(refusal) => self.remarks.remark(cx, cx[id].span, |_| refusal.explanation().to_owned()),
+                Err(refusal) => self.remarks.remark(cx, cx[id].span, |_| refusal.explanation()),
             }
         });
     }

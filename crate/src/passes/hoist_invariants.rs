@@ -82,7 +82,7 @@ impl Visitor for HoistInvariants {
         }
         self.levels[id].least = least;
         if cost(cx, id).weight() > 0 {
-            self.remarks.remark(cx, cx[id].span, |_| "moved out of the loop: it is the same on every trip".to_owned());
+            self.remarks.remark(cx, cx[id].span, |_| "moved out of the loop: it is the same on every trip");
             self.hoist(cx, id);
         }
     }

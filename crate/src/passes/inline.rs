@@ -122,8 +122,8 @@ impl Inline {
                 self.remarks.remark(cx, span, |cx| format!("`{}` not inlined: {reason}", name(cx)));
                 kept.push(id);
             } else {
-                let size = count(callee.size, "instruction");
-                self.remarks.remark(cx, span, |cx| format!("`{}` inlined: {size}", name(cx)));
+                let size = || count(callee.size, "instruction");
+                self.remarks.remark(cx, span, |cx| format!("`{}` inlined: {}", name(cx), size()));
                 let copies = inline(cx, call, id, &callee.returns);
                 pending.extend(callee.calls.iter().rev().filter_map(|inner| copies[inner].inst()));
             }

@@ -31,8 +31,8 @@ impl Pass for NumberLanes {
 
     fn transform_body(&mut self, cx: &mut Context) {
         if !*self.needs_uniformity.get_or_insert_with(|| needs_uniformity(cx.module())) {
+            self.seen = FxHashMap::with_capacity_and_hasher(cx.function().walk().count(), Default::default());
             cx.walk(self);
-            self.seen.clear();
         }
     }
 }

@@ -50,9 +50,11 @@ fn each_case_gives_its_reviewed_text_and_keeps_its_meaning() {
 }
 
 #[test]
-fn every_pass_has_a_case() {
+fn every_pass_has_a_case_and_is_documented() {
     let cases = cases();
     let tested: Vec<&str> = cases.iter().flat_map(|(name, source)| passes(name, source).split(',')).collect();
-    let all = shaderlens::view::catalog().passes.into_iter().map(|pass| pass.name);
-    assert_eq!(all.filter(|name| !tested.contains(name)).collect::<Vec<_>>(), [""; 0]);
+    for name in shaderlens::view::catalog().passes.into_iter().map(|pass| pass.name) {
+        assert!(tested.contains(&name), "`{name}` has no case");
+        assert!(include_str!("../../../docs/passes.md").contains(&format!("`{name}`")), "`{name}` is not documented");
+    }
 }

@@ -13,7 +13,8 @@ const INSTANCES: usize = 4;
 const ATTEMPTS: usize = 3000;
 
 const ORDINARY: &str = "0.5, -0.75, 1.0, -1.0, 2.0, 0.3, -2.6, 3.25, 0.125, 1.7, -0.1, 5.5, 0.9, -4.0, 0.0, 0.6";
-const EXTREME: &str = "0.0, -0.0, inf, -inf, nan, 1.0, -1.0, 0.1, -2.6, 3e38, -3e38, 1e-40, 0.5, 7.0, 1e-20, 16777217.0";
+const EXTREME: &str =
+    "0.0, -0.0, inf, -inf, nan, 1.0, -1.0, 0.1, -2.6, 3e38, -3e38, 1e-40, 0.5, 7.0, 1e-20, 16777217.0";
 const INTEGERS: &str = "0, 1, -1, 2, 3, 7, -8, 31, 32, 100, 2147483647, -2147483648, 65536, -77, 5, 1";
 
 /// A pattern as a fragment whose parameters stand for its names and its numbers, and operands for those.
@@ -69,17 +70,21 @@ impl<'a> Instance<'a> {
         };
         let width = if is_scalar || (!is_matrix && self.random.u8(..5) == 0) { 1 } else { self.width };
         let count = if is_matrix { width * width } else { width };
-        let lanes: Vec<_> = (0..count).map(|_| if is_constant { self.constant(scalar) } else { self.input(scalar) }).collect();
+        let lanes: Vec<_> =
+            (0..count).map(|_| if is_constant { self.constant(scalar) } else { self.input(scalar) }).collect();
         let value = match width {
             _ if is_matrix => format!("mat{width}x{width}f({})", lanes.join(", ")),
             1 => lanes.join(""),
             _ => format!("vec{width}<{scalar}>({})", lanes.join(", ")),
         };
-        let bounds = ["abs($)", "saturate($)", "sin($)", "exp($)", "max($, 0.5)", "min($, -1.0)", "and($, 7u)", "max($, 1u)"];
+        let bounds =
+            ["abs($)", "saturate($)", "sin($)", "exp($)", "max($, 0.5)", "min($, -1.0)", "and($, 7u)", "max($, 1u)"];
         let has_bound = self.rule.split_once(" if ").is_some_and(|(_, conditions)| conditions.contains(['<', '>']));
         match () {
             _ if is_lane => format!("extract({value}, {})", self.random.usize(..width)),
-            _ if !is_constant && (is_bounded || has_bound) && self.random.bool() => self.pick(&bounds).replace('$', &value),
+            _ if !is_constant && (is_bounded || has_bound) && self.random.bool() => {
+                self.pick(&bounds).replace('$', &value)
+            }
             _ => value,
         }
     }
@@ -215,6 +220,21 @@ fn a_right_rule_stays_applied_though_a_built_in_one_is_its_reverse() {
 fn a_rule_whose_result_matches_it_again_applies_once() {
     let compilation = with_rules("repeat,user-rules,end", "sin(a) => -sin(-a)");
     assert_eq!(instructions(compilation.module().unwrap()).filter(|inst| inst.op == Op::Neg).count(), 2);
+}
+
+#[test]
+fn a_rule_matches_the_source_as_it_is_written() {
+    let tangents = |passes: &str, body: &str| {
+        let mut options = options(passes);
+        options.rules = "fast sin(a) / cos(a) => tan(a)\nexact a * a => tan(a)".to_owned();
+        let source = format!("@fragment fn main(@location(0) p: vec2f) -> @location(0) f32 {{ {body} }}");
+        let compilation = compile_with(Compiler::new(options), &source);
+        instructions(compilation.module().unwrap()).filter(|inst| inst.op == Op::Tan).count()
+    };
+    assert_eq!(tangents("user-rules-fast", "let top = sin(p.x + 1); return top / cos(p.x + 1);"), 1);
+    assert_eq!(tangents("port", "var x = p.x; return x * x;"), 1);
+    assert_eq!(tangents("port", "var x = p.x; let old = x; x = p.y; return old * x;"), 0);
+    assert_eq!(tangents("port", "return p.x * p.y;"), 0);
 }
 
 #[test]

@@ -45,7 +45,7 @@ impl Editor {
         let is_fragile = self.fragility.holds(cx, id);
         if is_fragile {
             let message = "not rewritten: it feeds a hash, where the last bit decides the result";
-            self.remarks.remark(cx, cx[id].span, |_| message.to_owned());
+            self.remarks.remark(cx, cx[id].span, |_| message);
         }
         is_fragile
     }

@@ -6,6 +6,7 @@ use super::condition::{Condition, always};
 use super::draft::{Draft, Item};
 use super::range::Range;
 use super::rule::{Head, Rule, Term};
+use super::twins::{are_twins, unnamed};
 use crate::ir::{Build, InstId, Scalar, Type, Value};
 use crate::ops::Op;
 use crate::registry::Stack;
@@ -54,7 +55,11 @@ impl RuleSet {
         for (index, rule) in rules.iter().enumerate() {
             let Term::Call(head, args) = &rule.terms[0] else { continue };
             let needed = args.iter().fold(0, |needed, &arg| match &rule.terms[arg] {
-                Term::Variable(_) if !rule.conditions.iter().any(|condition| condition.needs_constant(arg, &rule.terms)) => needed,
+                Term::Variable(_)
+                    if !rule.conditions.iter().any(|condition| condition.needs_constant(arg, &rule.terms)) =>
+                {
+                    needed
+                }
                 Term::Call(head, _) => needed | kind(head.op()),
                 _ => needed | CONSTANT,
             });
@@ -81,7 +86,10 @@ impl RuleSet {
         if candidates.is_empty() {
             return None;
         }
-        let kinds = inst.args.iter().fold(0, |kinds, arg| kinds | arg.inst().map_or(CONSTANT, |id| kind(cx[id].op)));
+        let kinds = inst
+            .args
+            .iter()
+            .fold(0, |kinds, arg| kinds | unnamed(cx, *arg).inst().map_or(CONSTANT, |id| kind(cx[id].op)));
         let rules = candidates.iter().filter(|(needed, _)| needed & !kinds == 0).map(|&(_, index)| &self.rules[index]);
         rules.filter(|rule| with_fast || rule.is_exact).find_map(|rule| {
             let values = smallvec![root.into(); rule.result];
@@ -100,7 +108,12 @@ struct Search<'r> {
 
 impl<'r> Search<'r> {
     /// Matches the terms from `index` on.
-    fn from(&mut self, cx: &mut Context, index: usize, accept: &mut dyn FnMut(&mut Context, &Match) -> bool) -> Option<Match<'r>> {
+    fn from(
+        &mut self,
+        cx: &mut Context,
+        index: usize,
+        accept: &mut dyn FnMut(&mut Context, &Match) -> bool,
+    ) -> Option<Match<'r>> {
         let rule = self.rule;
         self.fuel = self.fuel.checked_sub(1)?;
         if index == rule.result {
@@ -110,8 +123,12 @@ impl<'r> Search<'r> {
         }
         let value = self.values[index];
         let (head, args) = match &rule.terms[index] {
-            Term::Variable(first) if self.values[*first] == value => return self.from(cx, index + 1, accept),
-            &Term::Number(number, scalar) if self.is_number(cx, value, number, scalar) => return self.from(cx, index + 1, accept),
+            Term::Variable(first) if self.is_same(cx, self.values[*first], value) => {
+                return self.from(cx, index + 1, accept);
+            }
+            &Term::Number(number, scalar) if self.is_number(cx, value, number, scalar) => {
+                return self.from(cx, index + 1, accept);
+            }
             Term::Call(head, args) => (head, args),
             _ => return None,
         };
@@ -120,10 +137,17 @@ impl<'r> Search<'r> {
         let orders = [(op == wanted, false), (op.def().flipped == Some(wanted), true)];
         orders.into_iter().filter(|&(fits, _)| fits).find_map(|(_, swapped)| {
             for (position, &arg) in args.iter().enumerate() {
-                self.values[arg] = cx.arg(id, position ^ usize::from(swapped));
+                let operand = cx.arg(id, position ^ usize::from(swapped));
+                self.values[arg] =
+                    if matches!(rule.terms[arg], Term::Variable(_)) { operand } else { unnamed(cx, operand) };
             }
             self.from(cx, index + 1, accept)
         })
+    }
+
+    /// A user's rules run before values are numbered, when one value may still be written twice.
+    fn is_same(&self, cx: &Context, a: Value, b: Value) -> bool {
+        a == b || (!self.rule.span.is_none() && are_twins(cx, a, b))
     }
 
     /// The op that a head asks of an instruction, unless its type or its fragment's name already rule it out.

@@ -13,6 +13,7 @@ mod reassociate;
 mod rule;
 mod sparse_lanes;
 mod table;
+mod twins;
 mod user_rules;
 
 pub(crate) use reassociate::Reassociate;

@@ -1,5 +1,7 @@
 //! Wording that remarks share.
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashSet;
 
 use crate::ir::{Build, InstId, Value};
@@ -12,13 +14,18 @@ const MAX_SEARCHED: usize = 64;
 
 /// Makes each remark once, though a pass meets the same code in every round and every inlined copy.
 #[derive(Default)]
-pub struct Remarks(FxHashSet<(u32, u32, String)>);
+pub struct Remarks(FxHashSet<(Span, Cow<'static, str>)>);
 
 impl Remarks {
-    pub fn remark(&mut self, cx: &mut Context, span: Span, message: impl FnOnce(&Context) -> String) {
+    pub fn remark<M: Into<Cow<'static, str>>>(
+        &mut self,
+        cx: &mut Context,
+        span: Span,
+        message: impl FnOnce(&Context) -> M,
+    ) {
         if cx.is_tracking() {
-            let message = message(cx);
-            if self.0.insert((span.start, span.end, message.clone())) {
+            let message = message(cx).into();
+            if self.0.insert((span, message.clone())) {
                 cx.remark(span, |_| message);
             }
         }
