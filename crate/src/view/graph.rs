@@ -17,7 +17,7 @@ const NEIGHBOURS: usize = 60;
 #[cfg_attr(feature = "js", derive(tsify::Tsify))]
 #[serde(default)]
 pub struct GraphQuery {
-    /// Without one: the function that holds `focus`, or else the first entry point.
+    /// Without one: the function that holds `focus`, or else the one that changed most, or else the biggest.
     pub function: Option<String>,
     /// What to draw the neighbourhood of, if the function is too big.
     pub focus: Option<InstructionKey>,
@@ -44,19 +44,18 @@ impl Inspector {
             let names = Names::new(module);
             let is_named = |id: &FunctionId| query.function.as_deref() == Some(function_label(&names, *id));
             let ids = module.functions.ids();
+            let changes =
+                |id| query.since.map(|since| self.changes_since(since, id, &module.functions[id])).unwrap_or_default();
             let id = (ids.iter().copied().find(is_named))
                 .or(focus.map(|place| place.function))
-                .or(module.entry_points().next().map(|(id, _)| id))
-                .or(ids.last().copied())?;
+                .or_else(|| ids.iter().copied().max_by_key(|&id| (changes(id).len(), module.functions[id].size())))?;
             let function = &module.functions[id];
             let partial = function.size() > MAX_NODES;
             let end = function[function.body()].last().map(|inst| Place { function: id, inst });
-            let centre = focus.filter(|place| place.function == id).or(end).filter(|_| partial);
-            let view = dot::View {
-                function: Some(id),
-                around: centre.map(|centre| (centre, NEIGHBOURS)),
-                classes: query.since.map(|since| self.changes_since(since, id, function)).unwrap_or_default(),
-            };
+            let classes = changes(id);
+            let changed = classes.keys().copied().min_by_key(|place| place.inst);
+            let centre = focus.filter(|place| place.function == id).or(changed).or(end).filter(|_| partial);
+            let view = dot::View { function: Some(id), around: centre.map(|centre| (centre, NEIGHBOURS)), classes };
             let name = |&id: &FunctionId| function_label(&names, id).to_owned();
             Some(Graph {
                 dot: dot::write_view(module, &view),

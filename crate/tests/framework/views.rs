@@ -1,7 +1,7 @@
 //! What the panels are told: positions, diffs, selections and histories.
 
 use shaderlens::ops::Op;
-use shaderlens::view::{HistoryKind, Inspector, LineStatus, Range, Selection};
+use shaderlens::view::{GraphQuery, HistoryKind, Inspector, LineStatus, Range, Selection};
 use shaderlens::{Format, Input};
 
 use crate::compiler;
@@ -174,6 +174,16 @@ fn output_marks_and_line_costs_lead_to_the_same_instructions() {
     };
     assert_eq!(slow(0), [(2, 1), (4, 1), (6, 1), (7, 2)]);
     assert_eq!(slow(last), [(2, 2), (6, 3), (7, 1)]);
+}
+
+#[test]
+fn the_graph_opens_on_the_function_that_matters_and_names_it_as_listings_do() {
+    let (inspector, _) = inspect("none");
+    let function = |query| inspector.graph(0, &query).unwrap().function;
+    assert_eq!(function(GraphQuery::default()), "mainImage");
+    let focus = inspector.highlight(0, select("sin(x * 3.0)")).instructions.first().copied();
+    assert_eq!(function(GraphQuery { focus, ..GraphQuery::default() }), "wave");
+    assert_eq!(inspector.graph(0, &GraphQuery::default()).unwrap().functions, inspector.listing(0, None).functions);
 }
 
 #[test]

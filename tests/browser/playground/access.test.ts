@@ -58,9 +58,12 @@ test("the theme and the size of the panes can be changed, and are remembered", a
 });
 
 test("at phone width every screen fits and works", async () => {
-  const app = await openPlayground(snapshotOf(toy("float unused = tan(pixel.y);\ncolour = vec4(tanh(pixel.x));")), {
-    viewport: PHONE,
-  });
+  const app = await openPlayground(
+    snapshotOf(toy("float unused = tan(pixel.y);\ncolour = vec4(tanh(pixel.x));"), { passes: "remove-dead-code" }),
+    {
+      viewport: PHONE,
+    },
+  );
   const screens = {
     Source: "mainImage",
     Passes: "remove-dead-code",

@@ -29,7 +29,7 @@ test("a pasted shader is stepped to a pass, whose diff and JSON graph show its w
   await app.paste(WGSL);
   await textOf(app.status).toMatch(/^WGSL/);
   await app.step("remove-dead-code").click();
-  await textOf(app.ir.locator(".sl-row-removed")).toMatch(/^\s*%unused\b.*tan\(%x\)$/);
+  await textOf(app.ir.locator(".sl-row-removed")).toMatch(/^\s*%unused\b.*tan\(%x\.\d+\)$/);
   expect(await app.ir.locator(".sl-row-added").count()).toBe(0);
 
   const opsAt = async (pass: string): Promise<string> => {

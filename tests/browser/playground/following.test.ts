@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { openPlayground, type Playground, snapshotOf, textOf, toy } from "./playground";
 
 const SHADER = `float wave(float x) { return sin(x); }
-${toy(`  float first = cos(pixel.x);
+${toy(`  float first; first = cos(pixel.x);
   float again = cos(pixel.x);
   float unused = tan(pixel.y);
   colour = vec4(first, again, wave(pixel.y), exp(pixel.y));`)}`;
@@ -44,9 +44,9 @@ test("the history tells of lowering, inlining, merging and removal", async () =>
   const app = await openPlayground(snapshotOf(SHADER));
   const events = app.page.locator(".sl-event");
   await app.clickOn(app.source, "sin(");
-  await textOf(events).toMatch(/lower Lowered from the source line 1[^]*inline.* Copied.* line 6/);
+  await textOf(events).toMatch(/^lower\s+line 1\s+Lowered from the source[^]*inline\s+line 6\s+Copied: .*inlined/);
   await app.clickOn(app.source, "cos(", 1);
-  await textOf(events).toMatch(/line 4[^]*number-values Merged with another value.* line 3/);
+  await textOf(events).toMatch(/^lower\s+line 4[^]*number-values\s+line 3\s+Merged with another value/);
   await app.clickOn(app.source, "tan(");
   await textOf(app.page.locator(".sl-fate")).toMatch(/^Removed by remove-dead-code: \w/);
   await textOf(app.source.locator(".sl-gone")).toBe("tan(pixel.y)");
@@ -207,7 +207,9 @@ test("the gutter gives each line's cost at the step, and remarks sit under their
 
 test("the graph nests regions, colours changes, pans, zooms and downloads", async () => {
   const body = "for (float i = 0.; i < pixel.x; i++) if (i > pixel.y) colour += sin(i) / 4.;";
-  const app = await openPlayground(snapshotOf(toy(body), { passes: "promote-variables,rewrite" }, { panel: "graph" }));
+  const app = await openPlayground(
+    snapshotOf(toy(body), { passes: "promote-variables,rewrite" }, { panel: "graph", functionName: "mainImage" }),
+  );
   const drawing = app.page.locator(".sl-graph-drawing");
   await expect
     .poll(() => drawing.locator(".node:is(.added, .changed)").allTextContents())
@@ -238,7 +240,7 @@ test("a long function is listed only where it is in sight, and drawn only around
     snapshotOf(
       toy(`float x = tanh(pixel.x);\n${lines.join("\n")}\ncolour = vec4(x);`),
       { passes: "promote-variables" },
-      { panel: "ir" },
+      { panel: "ir", functionName: "mainImage" },
     ),
   );
   await textOf(app.ir).toContain("tanh(");

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { linkFragment } from "../../../web/src/share/link";
 import { blankPlayground, type Playground, siteUrl, snapshotOf, textOf, toy } from "./playground";
 
-const SHADER = toy("float unused = tan(pixel.y);\ncolour = vec4(tanh(pixel.x));");
+const SHADER = toy("float unused; unused = tan(pixel.y);\ncolour = vec4(tanh(pixel.x));");
 const PASSES = "promote-variables,number-values,remove-dead-code";
 
 /** Runs a function at the start of every compiler worker. */

@@ -34,6 +34,13 @@ export function OutputView({ lens }: { lens: Lens }): JSX.Element {
     [step, format],
   );
   const { output, sheet, size = 0 } = shown?.value ?? {};
+
+  /** Asks again, because what is shown may be a moment behind. */
+  function save(): void {
+    const compilation = lens.result.value;
+    if (compilation) lens.ask((signal) => compilation.call("output", [step, format], { signal }), downloadOutput);
+  }
+
   const tools = (
     <>
       <Select<Format>
@@ -45,13 +52,7 @@ export function OutputView({ lens }: { lens: Lens }): JSX.Element {
       <span class="sl-muted">{size > 0 && plural(size, "byte")}</span>
       <span class="sl-spacer" />
       {output?.text !== undefined && <CopyButton label="Copy output" text={() => output.text ?? ""} />}
-      <Button
-        label="Download output"
-        icon="download"
-        look="icon"
-        disabled={size === 0 || !shown?.fresh}
-        onClick={() => output && downloadOutput(output)}
-      />
+      <Button label="Download output" icon="download" look="icon" disabled={size === 0} onClick={save} />
     </>
   );
   return (
@@ -68,12 +69,7 @@ export function OutputView({ lens }: { lens: Lens }): JSX.Element {
         output && (
           <Empty>
             {output.bytes ? (
-              <Button
-                label={`Download ${output.fileName}`}
-                icon="download"
-                look="primary"
-                onClick={() => downloadOutput(output)}
-              />
+              <Button label={`Download ${output.fileName}`} icon="download" look="primary" onClick={save} />
             ) : (
               "This shader cannot be written in this format."
             )}

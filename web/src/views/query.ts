@@ -1,6 +1,6 @@
 // Asking the compiler from a component.
 
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 
 import type { RemoteCompilation } from "../client";
 import type { Lens } from "./lens";
@@ -18,7 +18,8 @@ export function useAnswer<T>(lens: Lens, question: Question<T>, inputs: readonly
   const compilation = lens.result.value;
   const asked = useMemo(() => ({}), [compilation, ...inputs]);
   const [answer, setAnswer] = useState<{ value: T; asked: object }>();
-  useEffect(() => {
+  // A plain effect would wait for the next frame before it asked.
+  useLayoutEffect(() => {
     if (!compilation) return undefined;
     return lens.ask(
       (signal) => question(compilation, signal),

@@ -59,7 +59,7 @@ export function GraphView({ lens }: { lens: Lens }): JSX.Element {
       {graph?.partial && (
         <p class="sl-notice">
           This function is too big to draw whole. This is the neighbourhood of{" "}
-          {focus ? "the selection" : "its result; select a value to move it"}.
+          {focus ? "the selection" : "a change, or of its result; select a value to move it"}.
         </p>
       )}
       {svg ? (
@@ -94,6 +94,8 @@ function Drawing({ lens, svg, camera }: { lens: Lens; svg: string; camera: { cur
     drawing.current.replaceChildren(picture);
     camera.current ??= new Camera(frame.current, drawing.current);
     camera.current.fit(READABLE_SCALE);
+    const changed = picture.querySelector(".added, .changed");
+    if (changed) camera.current.reveal(changed);
   }, [svg]);
   useLayoutEffect(() => () => void (camera.current = null), []);
   useEffect(() => {
