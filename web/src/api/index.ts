@@ -43,7 +43,7 @@ export interface Compiled {
   /** The output as text. Empty for SPIR-V; for NNEF, the graph without its tensors. */
   text: string;
   /** The output as a file. */
-  bytes: Uint8Array;
+  bytes: Uint8Array<ArrayBuffer>;
   fileName: string;
   /** The language that the source was read as. */
   language: Language;
