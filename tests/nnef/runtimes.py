@@ -22,7 +22,7 @@ def graph_text(path):
 
 def input_shapes(text):
     """Each input's shape, in the order in which the graph takes them."""
-    names = re.search(r"^graph \w+\s*\((.*?)\)", text, re.MULTILINE)[1].replace(" ", "").split(",")
+    names = re.search(r"^\s*graph \w+\s*\((.*?)\)", text, re.MULTILINE)[1].replace(" ", "").split(",")
     return {name: json.loads(re.search(rf"\b{name} = external.*?(\[.*?\])", text)[1]) for name in names}
 
 

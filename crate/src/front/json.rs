@@ -26,7 +26,7 @@ pub fn read(reader: &mut super::Reader, input: &Input) -> Option<Module> {
     let file = reader.sources.add(&input.name, &String::from_utf8_lossy(&input.bytes));
     let loaded = parse(&file).and_then(|graph| {
         let sources = graph.sources.iter().map(|source| reader.sources.add(&source.name, &source.text)).collect();
-        Loader { text: text::Reader::new(reader.registries), sources }.module(graph)
+        Loader { file, path: Vec::new(), text: text::Reader::new(reader.registries), sources }.module(graph)
     });
     loaded.map_or_else(|error| reader.fail(error), Some)
 }
@@ -64,11 +64,41 @@ fn invalid(message: impl Into<String>) -> Diagnostic {
 /// Reads a whole string of IR text.
 fn snippet<T>(text: &str, read: impl FnOnce(&mut Parser) -> Result<T>) -> Result<T> {
     let mut parser = Parser::built_in(text);
-    let found = read(&mut parser).and_then(|found| if parser.at_end() { Ok(found) } else { Err(parser.expected("no more")) });
+    let found =
+        read(&mut parser).and_then(|found| if parser.at_end() { Ok(found) } else { Err(parser.expected("no more")) });
     found.map_err(|error| error.with_note(format!("in \"{text:.80}\"")))
 }
 
+/// The start of the item that keys and indices lead to, in a text that is known to be JSON.
+fn locate(file: &SourceFile, path: &[(&str, usize)]) -> Span {
+    fn skip_value(parser: &mut Parser) {
+        let mut depth = 0;
+        while !parser.at_end() && (depth > 0 || !matches!(parser.peek().text, "," | "]" | "}")) {
+            let text = parser.take().text;
+            depth += i32::from(matches!(text, "[" | "{")) - i32::from(matches!(text, "]" | "}"));
+        }
+    }
+    let mut parser = Parser::new(file);
+    let skip_while = |parser: &mut Parser, is_early: &mut dyn FnMut(&Parser) -> bool| {
+        parser.take();
+        while !parser.at_end() && is_early(parser) {
+            skip_value(parser);
+            parser.take();
+        }
+    };
+    for (key, index) in path {
+        skip_while(&mut parser, &mut |parser| parser.peek().text.trim_matches('"') != *key);
+        (0..2).for_each(|_| _ = parser.take());
+        let mut earlier = 0..*index;
+        skip_while(&mut parser, &mut |_| earlier.next().is_some());
+    }
+    parser.span()
+}
+
 struct Loader {
+    file: SourceFile,
+    /// The way from the top of the file to what is being read.
+    path: Vec<(&'static str, usize)>,
     text: text::Reader,
     sources: Vec<SourceFile>,
 }
@@ -77,7 +107,7 @@ struct Loader {
 struct Body<'a> {
     function: Function,
     /// The nodes that no region has listed yet.
-    unplaced: FxHashMap<u32, &'a Node>,
+    unplaced: FxHashMap<u32, (usize, &'a Node)>,
     placed: FxHashMap<u32, InstId>,
     operands: BTreeMap<(InstId, usize), Value>,
 }
@@ -96,23 +126,40 @@ impl Loader {
     fn module(mut self, graph: Graph) -> Result<Module> {
         attributes::read_settings(&mut self.text.module, graph.settings).map_err(invalid)?;
         self.text.module.settings.comment = self.symbol(&graph.comment);
-        let fragments = graph.fragments.iter().map(|text| snippet(text, FragmentDefinition::parse));
-        self.text.define_fragments(fragments.collect::<Result<_>>()?)?;
-        let within = |name: &str| {
-            let note = format!("in `{name}`");
-            |error: Diagnostic| error.with_note(note)
-        };
-        graph.globals.iter().try_for_each(|global| self.text.reserve_global(&global.name, Span::NONE))?;
-        graph.structs.iter().try_for_each(|item| self.structure(item).map_err(within(&item.name)))?;
-        graph.globals.iter().try_for_each(|item| self.global(item).map_err(within(&item.name)))?;
-        graph.globals.iter().try_for_each(|item| self.initial_value(item).map_err(within(&item.name)))?;
-        let heads = graph.functions.iter().map(|item| self.head(item).map_err(within(&item.name)));
-        let (heads, mut ids) = (heads.collect::<Result<Vec<_>>>()?, Vec::new());
-        for (item, id) in graph.functions.iter().zip(heads) {
-            ids.push((id, self.body(item, id).map_err(within(&item.name))?));
-        }
+        let fragments =
+            self.each("fragments", &graph.fragments, |_, text, _| snippet(text, FragmentDefinition::parse))?;
+        self.text.define_fragments(fragments)?;
+        self.each("globals", &graph.globals, |this, item, _| this.text.reserve_global(&item.name, Span::NONE))?;
+        self.each("structs", &graph.structs, |this, item, _| this.structure(item))?;
+        self.each("globals", &graph.globals, |this, item, _| this.global(item))?;
+        self.each("globals", &graph.globals, |this, item, _| this.initial_value(item))?;
+        let heads = self.each("functions", &graph.functions, |this, item, _| this.head(item))?;
+        let ids =
+            self.each("functions", &graph.functions, |this, item, at| Ok((heads[at], this.body(item, heads[at])?)))?;
         text::keep_ids(&mut self.text.module, &ids);
         ir::verify(&self.text.module).map(|()| self.text.module)
+    }
+
+    /// Reads each item of the array under a key of the object that is being read.
+    fn each<I, T>(
+        &mut self,
+        key: &'static str,
+        items: &[I],
+        mut read: impl FnMut(&mut Self, &I, usize) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let item = |(at, item)| self.within(key, at, |this| read(this, item, at));
+        items.iter().enumerate().map(item).collect()
+    }
+
+    /// Puts an error that has no place yet at one item of an array.
+    fn within<T>(&mut self, key: &'static str, index: usize, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.path.push((key, index));
+        let result = read(self).map_err(|error| match error.span {
+            Span::NONE => Diagnostic { span: locate(&self.file, &self.path), ..error },
+            _ => error,
+        });
+        self.path.pop();
+        result
     }
 
     fn symbol(&mut self, text: &Option<String>) -> Option<Symbol> {
@@ -177,15 +224,15 @@ impl Loader {
     /// Fills a function, and gives the number that the graph has for each of its instructions.
     fn body(&mut self, item: &graph::Function, id: FunctionId) -> Result<Vec<(InstId, u32)>> {
         let (function, (placed, operands)) = (self.text.module.functions[id].clone(), Default::default());
-        let unplaced = item.nodes.iter().map(|node| (node.id, node)).collect();
+        let unplaced = item.nodes.iter().enumerate().map(|(at, node)| (node.id, (at, node))).collect();
         let mut body = Body { function, unplaced, placed, operands };
-        item.regions.iter().try_for_each(|region| self.region(&mut body, region))?;
+        self.each("regions", &item.regions, |this, region, _| this.region(&mut body, region))?;
         if body.placed.len() != item.nodes.len() {
             return Err(invalid("a node is in no region, or two have the same id"));
         }
-        for edge in &item.edges {
-            body.set_operand(body.id(edge.to)?, edge.operand, body.id(edge.from)?.into())?;
-        }
+        self.each("edges", &item.edges, |_, edge, _| {
+            body.set_operand(body.id(edge.to)?, edge.operand, body.id(edge.from)?.into())
+        })?;
         for ((inst, position), value) in body.operands {
             if position != body.function[inst].args.len() || matches!(body.function[inst].op, Op::Param | Op::Result) {
                 return Err(invalid(format!("a node has operand {position}, but not all those before it")));
@@ -206,7 +253,8 @@ impl Loader {
         };
         body.function[region].cases = item.cases.iter().map(|case| case.map_or(Case::Default, Case::Value)).collect();
         for &number in &item.params {
-            let (_, node) = self.place(body, number, |function, inst| function.add_param(region, inst.ty, inst.span))?;
+            let (_, node) =
+                self.place(body, number, |function, inst| function.add_param(region, inst.ty, inst.span))?;
             if let Some(entry) = body.function.entry.as_mut().filter(|_| item.owner.is_none()) {
                 entry.inputs.push(attributes::read_io(node.attributes.clone()).map_err(invalid)?);
             }
@@ -227,19 +275,24 @@ impl Loader {
         add: impl FnOnce(&mut Function, Inst) -> InstId,
     ) -> Result<(InstId, &'a Node)> {
         let node = body.unplaced.remove(&number);
-        let node = node.ok_or_else(|| invalid(format!("node {number} does not exist, or is listed twice")))?;
-        let at_node = |error: Diagnostic| error.with_note(format!("at node {number}"));
-        let (op, ty) = (self.op(node).map_err(at_node)?, self.ty(node.r#type.as_ref()).map_err(at_node)?);
-        let id = add(&mut body.function, Inst::new(op, ty, &[], self.span(&node.span).map_err(at_node)?));
-        body.function[id].name = self.symbol(&node.name);
-        body.placed.insert(number, id);
-        for (&position, text) in &node.immediates {
-            let Initializer::Value(value) = self.initializer(text).map_err(at_node)? else {
-                return Err(at_node(invalid("an immediate is a literal or a global")));
-            };
-            body.set_operand(id, position, value)?;
-        }
-        Ok((id, node))
+        let (at, node) = node.ok_or_else(|| invalid(format!("node {number} does not exist, or is listed twice")))?;
+        // The node stands beside the region that lists it, not within it.
+        let region = self.path.pop();
+        let id = self.within("nodes", at, |this| {
+            let inst = Inst::new(this.op(node)?, this.ty(node.r#type.as_ref())?, &[], this.span(&node.span)?);
+            let id = add(&mut body.function, inst);
+            body.function[id].name = this.symbol(&node.name);
+            body.placed.insert(number, id);
+            for (&position, text) in &node.immediates {
+                let Initializer::Value(value) = this.initializer(text)? else {
+                    return Err(invalid("an immediate is a literal or a global"));
+                };
+                body.set_operand(id, position, value)?;
+            }
+            Ok(id)
+        });
+        self.path.extend(region);
+        Ok((id?, node))
     }
 
     fn op(&mut self, node: &Node) -> Result<Op> {
@@ -248,9 +301,14 @@ impl Loader {
             ("param", ..) => Ok(Op::Param),
             ("result", ..) => Ok(Op::Result),
             ("call", Some(callee), _) => snippet(callee, |parser| self.text.callee(parser)),
-            ("comment", _, Some(text)) => Ok(Op::Comment { text: self.text.module.symbol(text), trailing: node.trailing }),
+            ("comment", _, Some(text)) => {
+                Ok(Op::Comment { text: self.text.module.symbol(text), trailing: node.trailing })
+            }
             (op, ..) => {
-                let named = node.parameters.iter().map(|(key, text)| Ok((name(key), snippet(text, |parser| parser.expression())?)));
+                let named = node
+                    .parameters
+                    .iter()
+                    .map(|(key, text)| Ok((name(key), snippet(text, |parser| parser.expression())?)));
                 let resolved = self.text.op_named(&name(op), &named.collect::<Result<Vec<_>>>()?)?;
                 if resolved.swapped { Err(invalid(format!("`{op}` is not an op's own name"))) } else { Ok(resolved.op) }
             }

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use crate::front::glsl::shadertoy_uniform_type;
 use crate::ir::{
     Build, Builder, Builtin, EntryPoint, Function, FunctionId, Global, GlobalKind, Io, Module, Resource, Scalar, Space,
-    Type, Value,
+    Type, Types, Value,
 };
 use crate::ops::Op;
 use crate::options::{Origin, Stage};
@@ -54,10 +54,38 @@ pub fn add(module: &mut Module, graph: FunctionId, inputs: &[Input], is_picture:
     module.functions.add(function);
 }
 
-/// `iMouse_z` as `iMouse` and 2.
-fn split_lane<'a>(input: &Input<'a>) -> Option<(&'a str, usize)> {
-    let (stem, letter) = input.name.rsplit_once('_').filter(|(stem, _)| !stem.is_empty() && input.ty == Type::F32)?;
-    Some((stem, ["x", "y", "z", "w"].iter().position(|known| *known == letter)?))
+/// The variable that an input is a part of.
+struct Part<'a> {
+    whole: &'a str,
+    ty: Type,
+    path: Vec<usize>,
+}
+
+fn lane(letter: &str) -> Option<usize> {
+    ["x", "y", "z", "w"].iter().position(|known| *known == letter)
+}
+
+impl<'a> Part<'a> {
+    /// `iChannelResolution_0_x` is a part of one of Shadertoy's uniforms, and `centre_y` one of a vector.
+    fn of(types: &mut Types, input: &Input<'a>) -> Option<Part<'a>> {
+        let mut words = input.name.split('_');
+        let whole = words.next().filter(|_| input.ty == Type::F32)?;
+        let Some(ty) = shadertoy_uniform_type(types, whole) else {
+            let (whole, letter) = input.name.rsplit_once('_').filter(|(whole, _)| !whole.is_empty())?;
+            return lane(letter).map(|lane| Part {
+                whole,
+                ty: Type::Vector(Scalar::F32, 2.max(lane as u8 + 1)),
+                path: vec![lane],
+            });
+        };
+        let path: Vec<usize> = words.map(|word| lane(word).or(word.parse().ok())).collect::<Option<_>>()?;
+        let step = |ty, &index: &usize| types.part(ty, index).filter(|_| Some(index) < types.part_count(ty));
+        (matches!(path.iter().try_fold(ty, step)?, Type::Scalar(_)) && !input.varies).then_some(Part {
+            whole,
+            ty,
+            path,
+        })
+    }
 }
 
 impl Entry<'_> {
@@ -98,30 +126,25 @@ impl Entry<'_> {
 
     /// Inputs such as `iMouse_x` and `iMouse_y` become the lanes of one uniform again.
     fn by_name(&mut self, inputs: &[Input]) -> Vec<Value> {
-        let mut widths = IndexMap::<(&str, bool), usize>::new();
-        for (input, (stem, lane)) in inputs.iter().filter_map(|input| Some((input, split_lane(input)?))) {
-            let width = widths.entry((stem, input.varies)).or_insert(2);
-            *width = (*width).max(lane + 1);
+        let parts: Vec<Option<Part>> =
+            inputs.iter().map(|input| Part::of(&mut self.builder.module.types, input)).collect();
+        let mut types = IndexMap::<(&str, bool), Type>::new();
+        for (input, part) in inputs.iter().zip(&parts).filter_map(|(input, part)| Some((input, part.as_ref()?))) {
+            let widest = types.entry((part.whole, input.varies)).or_insert(part.ty);
+            *widest = if part.ty.width() > widest.width() { part.ty } else { *widest };
         }
-        let mut vector = |(&(stem, varies), &width): (&(&str, bool), &usize)| {
-            let known = shadertoy_uniform_type(stem).filter(|ty| ty.width().is_some_and(|known| width <= known.into()));
-            self.source(stem, known.unwrap_or(Type::Vector(Scalar::F32, width as u8)), varies)
-        };
-        let vectors: Vec<Value> = widths.iter().map(&mut vector).collect();
-        let mut argument = |input: &Input| {
-            let lane =
-                split_lane(input).and_then(|(stem, lane)| Some((widths.get_index_of(&(stem, input.varies))?, lane)));
-            match (COORDINATES.iter().position(|name| *name == input.name), lane) {
-                (Some(axis), _) => self.builder.extract(self.position, axis),
-                (_, Some((vector, lane))) => self.builder.extract(vectors[vector], lane),
-                _ if input.ty == Type::F32 && shadertoy_uniform_type(input.name) == Some(Type::I32) => {
-                    let count = self.uniform(input.name, Type::I32);
-                    self.builder.emit(Op::Convert, Type::F32, &[count]).into()
-                }
-                _ => self.source(input.name, input.ty, input.varies),
+        let wholes: IndexMap<_, _> = types.into_iter().map(|(key, ty)| (key, self.source(key.0, ty, key.1))).collect();
+        let argument = |(input, part): (&Input, Option<Part>)| {
+            if let Some(axis) = COORDINATES.iter().position(|name| *name == input.name) {
+                return self.builder.extract(self.position, axis);
+            }
+            let Some(Part { whole, path, .. }) = part else { return self.source(input.name, input.ty, input.varies) };
+            match path.into_iter().fold(wholes[&(whole, input.varies)], |whole, at| self.builder.extract(whole, at)) {
+                float if self.builder.type_of(float) == Type::F32 => float,
+                count => self.builder.emit(Op::Convert, Type::F32, &[count]).into(),
             }
         };
-        inputs.iter().map(&mut argument).collect()
+        inputs.iter().zip(parts).map(argument).collect()
     }
 
     fn source(&mut self, name: &str, ty: Type, varies: bool) -> Value {

@@ -40,9 +40,6 @@ impl Pass for FlattenControl {
             Err(error) => return self.0.meet(cx, error),
         }
         if self.0 == Obstacles::Refuse {
-            let graph = picture_entry(cx.module()).ok();
-            let others: Vec<_> = cx.module().entry_points().map(|(id, _)| id).filter(|&id| Some(id) != graph).collect();
-            others.into_iter().for_each(|id| cx.remove_item(Item::Function(id), "a graph is made of one entry point"));
             keep_only(cx, |kind| matches!(kind, GlobalKind::Resource(_) | GlobalKind::Override { .. }));
         }
     }

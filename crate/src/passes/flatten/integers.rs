@@ -6,6 +6,7 @@ use super::Obstacles;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Build, Inst, InstId, Operands, Scalar, Type, Value};
 use crate::ops::Op;
+use crate::registry::nnef::picture_entry;
 use crate::source::Span;
 use crate::transform::{Context, Pass};
 
@@ -42,7 +43,7 @@ impl Pass for HoldIntegersInFloats {
     }
 
     fn help(&self) -> &'static str {
-        "Computes small scalar integers, such as counters and indices, with floats"
+        "Computes a fragment shader's small integers, such as counters and indices, with floats"
     }
 
     fn is_exact(&self) -> bool {
@@ -50,6 +51,9 @@ impl Pass for HoldIntegersInFloats {
     }
 
     fn transform_body(&mut self, cx: &mut Context) {
+        if picture_entry(cx.module()) != Ok(cx.function_id()) {
+            return;
+        }
         let mut holder =
             Holder { held: FxHashMap::default(), assumption: None, may_assume: self.0 == Obstacles::Refuse };
         let mut obstacle = None;

@@ -8,7 +8,7 @@ use crate::front::glsl::dialect::{Since, Version};
 use crate::front::glsl::syntax::ast::{ExprKind, InterfaceBlock, Name, Qualifiers};
 use crate::front::glsl::syntax::literal::Literal;
 use crate::front::glsl::syntax::words::Qualifier;
-use crate::ir::{Build, Builtin, Io, Length, Scalar, Type};
+use crate::ir::{Build, Builtin, Io, Length, Scalar, Type, Types};
 use crate::ops::Op;
 use crate::options::Stage::{Compute, Fragment, Vertex};
 use crate::options::{Channel, Origin, Stage};
@@ -93,9 +93,10 @@ const SHADERTOY_UNIFORMS: &[(&str, Type, bool)] = &[
 ];
 const CHANNELS: [&str; 4] = ["iChannel0", "iChannel1", "iChannel2", "iChannel3"];
 
-/// The type of one of Shadertoy's uniforms that is not an array.
-pub fn shadertoy_uniform_type(name: &str) -> Option<Type> {
-    SHADERTOY_UNIFORMS.iter().find(|uniform| uniform.0 == name && !uniform.2).map(|uniform| uniform.1)
+/// The type of one of Shadertoy's uniforms.
+pub fn shadertoy_uniform_type(types: &mut Types, name: &str) -> Option<Type> {
+    let &(_, ty, is_per_channel) = SHADERTOY_UNIFORMS.iter().find(|uniform| uniform.0 == name)?;
+    Some(if is_per_channel { types.array(ty, Length::Fixed(CHANNELS.len() as u32)) } else { ty })
 }
 
 impl Context<'_> {
@@ -220,10 +221,7 @@ impl Context<'_> {
                 };
                 self.opaque_type(sampler)?.0
             }
-            None => match *SHADERTOY_UNIFORMS.iter().find(|uniform| uniform.0 == name)? {
-                (_, ty, false) => ty,
-                (_, ty, true) => self.tables().types.array(ty, Length::Fixed(CHANNELS.len() as u32)),
-            },
+            None => shadertoy_uniform_type(&mut self.tables().types, name)?,
         };
         self.remark(|_| format!("`{name}` is one of Shadertoy's uniforms"));
         Some(self.loose_uniform(name, ty, None))
