@@ -48,6 +48,12 @@ fn a_splatted_sine_is_one_sine_and_a_hash_is_not_folded() {
 }
 
 #[test]
+fn a_negation_does_not_move_into_a_literal_zero() {
+    let source = "void mainImage(out vec4 c, vec2 p) { float zero = 0.0; c = vec4(-(p.x / zero), -p.y * zero, 0, 1); }";
+    assert_eq!(count(&compile("opt", source), Op::Neg), 2);
+}
+
+#[test]
 fn fast_costs_less_than_opt() {
     let cost = |preset| Inspector::new(compile(preset, TOY)).summary().steps.last().unwrap().cost.total;
     assert!(cost("fast") < cost("opt"));

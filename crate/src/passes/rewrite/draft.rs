@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use crate::ir::{Build, Scalar, Type, Value};
 use crate::ops::{self, Op, Signature};
+use crate::passes::shared::folding::numbers;
 use crate::transform::Context;
 
 /// An operand in a draft.
@@ -53,7 +54,7 @@ impl Draft {
         self.typed(cx, op, Type::Void, args)
     }
 
-    /// Adds an op, or folds it. `None` if it does not take these operands, or gives a constant that is out of range.
+    /// Adds an op, or folds it. `None` if it does not take these operands, or needs a constant that targets lose.
     pub fn typed(&mut self, cx: &mut Context, op: Op, declared: Type, args: &[Item]) -> Option<Item> {
         let types: SmallVec<[Type; 4]> = args.iter().map(|&arg| self.type_of(cx, arg)).collect();
         let index = args.get(1).and_then(|index| cx.module().as_index(index.old()?));
@@ -62,6 +63,9 @@ impl Draft {
         let known = known.filter(|_| op.is_portable(cx.module()));
         if let Some(folded) = known.and_then(|known| ops::fold(cx.tables(), op, ty, &known)) {
             return is_ordinary(cx, folded).then_some(Item::Old(folded));
+        }
+        if matches!(op, Op::Mul | Op::Div | Op::Atan2) && args.iter().filter_map(|arg| arg.old()).any(|arg| has_negative_zero(cx, arg)) {
+            return None;
         }
         let step = Step { op, ty, args: args.into() };
         Some(Item::New(self.steps.iter().position(|other| *other == step).unwrap_or_else(|| {
@@ -88,12 +92,17 @@ impl Draft {
 }
 
 /// A scalar constant if all the numbers are equal, else a vector.
-pub(super) fn constant(cx: &mut Context, scalar: Scalar, numbers: &[f64]) -> Option<Item> {
-    let bits: SmallVec<[_; 4]> = numbers.iter().map(|&number| scalar.encode(number)).collect();
-    let is_lost = numbers.iter().zip(&bits).any(|(&number, &bits)| number != 0.0 && scalar.decode(bits) == 0.0);
+pub(super) fn constant(cx: &mut Context, scalar: Scalar, lanes: &[f64]) -> Option<Item> {
+    let bits: SmallVec<[_; 4]> = lanes.iter().map(|&number| scalar.encode(number)).collect();
+    let is_lost = lanes.iter().zip(&bits).any(|(&number, &bits)| number != 0.0 && scalar.decode(bits) == 0.0);
     let width = if bits.iter().all(|&lane| lane == bits[0]) { 1 } else { bits.len() };
     let value = cx.tables().constant(Type::of(scalar, width as u8), &bits[..width]);
     (!is_lost && is_ordinary(cx, value)).then_some(Item::Old(value))
+}
+
+/// Browsers drop the sign of a literal zero, which a quotient or an angle would show.
+fn has_negative_zero(cx: &Context, value: Value) -> bool {
+    numbers(cx.module(), value).any(|number| number == 0.0 && number.is_sign_negative())
 }
 
 /// Whether a constant is one that every target can write and no GPU flushes to zero.

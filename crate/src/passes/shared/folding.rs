@@ -69,7 +69,7 @@ pub fn fold(module: &mut Module, op: Op, ty: Type, args: &[Value]) -> Option<Val
 }
 
 /// The lanes of a constant scalar, vector or matrix.
-fn numbers(module: &Module, value: Value) -> impl Iterator<Item = f64> {
+pub fn numbers(module: &Module, value: Value) -> impl Iterator<Item = f64> {
     let known = module.as_constant(value).and_then(|constant| Some((constant.ty.scalar()?, &constant.lanes)));
     known.into_iter().flat_map(|(scalar, lanes)| lanes.iter().map(move |&bits| scalar.decode(bits)))
 }
