@@ -3,7 +3,7 @@
 use super::shared::effects::{cost, is_speculatable};
 use super::shared::regions::{self, falls_through, operands, terminator};
 use super::shared::remarks::Remarks;
-use crate::ir::{Build, InstId};
+use crate::ir::{Build, Inst, InstId};
 use crate::ops::Op;
 use crate::transform::{Context, Pass, Visitor};
 
@@ -33,6 +33,10 @@ impl Pass for ConvertBranches {
 }
 
 impl Visitor for ConvertBranches {
+    fn stops_at(_: &Inst) -> bool {
+        false
+    }
+
     fn leave(&mut self, cx: &mut Context, id: InstId) {
         let is_choice = cx[id].op == Op::If
             && !cx[id].results().is_empty()

@@ -27,6 +27,9 @@ impl Pass for ExpandFragments {
     }
 
     fn transform_body(&mut self, cx: &mut Context) {
+        if !cx.function().walk().any(|id| matches!(cx[id].op, Op::Fragment(_))) {
+            return;
+        }
         cx.each(|cx, id| {
             let Op::Fragment(used) = cx[id].op else { return };
             if *self == ExpandFragments::Helpers && cx.module().fragments[used].glsl.is_some() {

@@ -1,8 +1,8 @@
 //! Computes what has constant operands.
 
-use super::shared::folding::Folder;
+use super::shared::folding::{Folder, may_fold};
 use super::shared::remarks::Remarks;
-use crate::ir::Build;
+use crate::ir::{Build, Operands};
 use crate::ops::Op;
 use crate::transform::{Context, Pass};
 
@@ -27,10 +27,10 @@ impl Pass for FoldConstants {
             if inst.op == Op::Let {
                 return cx.replace(id, inst.args[0], "it only gave its operand a name");
             }
-            if !inst.args.iter().any(|&arg| cx.module().as_constant(arg).is_some()) {
+            if !may_fold(cx.module(), inst.op, inst.args.iter().copied()) {
                 return;
             }
-            let args = inst.args.clone();
+            let args = Operands::from_slice(&inst.args);
             match folder.try_fold(cx, id, &args) {
                 Ok(Some(value)) => cx.replace(id, value, "its operands are constants"),
                 Ok(None) => {}

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::shared::regions::Scopes;
-use crate::ir::{Build, InstId, RegionId, Space, Value};
+use crate::ir::{Build, Inst, InstId, RegionId, Space, Value};
 use crate::ops::{Effect, Op};
 use crate::transform::{Context, Pass, Visitor};
 
@@ -141,6 +141,10 @@ impl ForwardMemory {
 }
 
 impl Visitor for ForwardMemory {
+    fn stops_at(inst: &Inst) -> bool {
+        inst.op.def().effect != Effect::Pure
+    }
+
     fn enter(&mut self, cx: &mut Context, id: InstId) {
         match cx[id].op {
             Op::Load | Op::Store => _ = self.load_or_store(cx, id),

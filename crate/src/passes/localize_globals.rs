@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::shared::remarks::Remarks;
 use crate::ir::{
-    Build, Global, GlobalId, GlobalKind, Initializer, Item, Module, Operands, Position, Space, Table, Type, Value,
+    Build, Global, GlobalId, GlobalKind, Initializer, Inst, Item, Module, Operands, Position, Space, Table, Type, Value,
 };
 use crate::ops::Op;
 use crate::transform::{Context, Pass, Scope};
@@ -110,9 +110,9 @@ fn first_value(cx: &mut Context, id: GlobalId, used: Usage) -> Option<Initialize
 
 fn localize(cx: &mut Context, starts: &FxHashMap<GlobalId, Option<Initializer>>) {
     let mut locals = FxHashMap::<GlobalId, Value>::default();
-    cx.each(|cx, id| {
-        let Some(&pointer) = cx[id].args.first() else { return };
-        if let Value::Global(global) = pointer
+    let takes_pointer = |inst: &Inst| matches!(inst.op, Op::Load | Op::Store | Op::Access | Op::Let);
+    cx.each_where(takes_pointer, |cx, id| {
+        if let Value::Global(global) = cx[id].args[0]
             && let Some(start) = starts.get(&global)
         {
             let local = *locals.entry(global).or_insert_with(|| declare(cx, global, start.as_ref()));

@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::shared::lanes::{self, Lanes};
 use super::shared::regions;
 use super::shared::remarks::Remarks;
-use crate::ir::{Build, Function, InstId, Operands, RegionId, Table, Type, Value};
-use crate::ops::Op;
+use crate::ir::{Build, Function, Inst, InstId, Operands, RegionId, Table, Type, Value};
+use crate::ops::{Effect, Op};
 use crate::transform::{Context, Pass, Visitor};
 
 /// Storing to one member rebuilds the whole struct, so that is only done for small ones.
@@ -166,6 +166,10 @@ impl Promoter {
 }
 
 impl Visitor for Promoter {
+    fn stops_at(inst: &Inst) -> bool {
+        matches!(inst.op, Op::Access | Op::Let) || inst.op.def().effect != Effect::Pure
+    }
+
     fn enter(&mut self, cx: &mut Context, id: InstId) {
         match cx[id].op {
             Op::Var if self.is_promoted[id] => {

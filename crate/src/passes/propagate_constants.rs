@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::shared::folding::Folder;
+use super::shared::folding::{Folder, may_fold};
 use super::shared::{merges, regions};
 use crate::ir::{Build, InstId, Operands, RegionId, Table, Value};
 use crate::ops::{Effect, Op};
@@ -99,7 +99,12 @@ impl Solver {
     }
 
     fn evaluate(&mut self, cx: &mut Context, id: InstId) {
-        let args: Operands = cx[id].args.iter().map(|&arg| self.value(arg)).collect();
+        let args = cx[id].args.iter().map(|&arg| self.value(arg));
+        if !may_fold(cx.module(), cx[id].op, args.clone()) {
+            self.facts[id] = Fact::Varies;
+            return;
+        }
+        let args: Operands = args.collect();
         let fact = self.folder.fold(cx, id, &args).map_or(Fact::Varies, Fact::Always);
         self.learn(id, fact);
     }

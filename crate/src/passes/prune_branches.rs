@@ -2,7 +2,7 @@
 
 use super::shared::exits;
 use super::shared::regions::{self, falls_through, terminator};
-use crate::ir::{Build, Case, InstId, Position, RegionId, Type};
+use crate::ir::{Build, Case, Inst, InstId, Position, RegionId, Type};
 use crate::ops::Op;
 use crate::transform::{Context, Pass, Visitor};
 
@@ -25,6 +25,10 @@ impl Pass for PruneBranches {
 }
 
 impl Visitor for PruneBranches {
+    fn stops_at(_: &Inst) -> bool {
+        false
+    }
+
     fn enter(&mut self, cx: &mut Context, id: InstId) {
         if cx[id].op == Op::If
             && let Some(negation) = cx.definition(cx[id].args[0]).filter(|condition| condition.op == Op::Not)

@@ -15,10 +15,7 @@ impl Pass for RemoveComments {
     }
 
     fn transform_body(&mut self, cx: &mut Context) {
-        cx.each(|cx, id| {
-            if matches!(cx[id].op, Op::Comment { .. }) {
-                cx.remove(id, "the code that it describes is about to change");
-            }
-        });
+        let reason = "the code that it describes is about to change";
+        cx.each_where(|inst| matches!(inst.op, Op::Comment { .. }), |cx, id| cx.remove(id, reason));
     }
 }

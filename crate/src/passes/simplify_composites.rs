@@ -2,7 +2,7 @@
 
 use super::shared::lanes::{self, Lane, Lanes};
 use super::shared::{folding, regions};
-use crate::ir::{Build, InstId, Scalar, Type, Value};
+use crate::ir::{Build, Inst, InstId, Scalar, Type, Value};
 use crate::ops::Op;
 use crate::transform::{Context, Pass};
 
@@ -18,11 +18,11 @@ impl Pass for SimplifyComposites {
     }
 
     fn transform_body(&mut self, cx: &mut Context) {
-        cx.each(|cx, id| {
+        let is_candidate =
+            |inst: &Inst| matches!(inst.op, Op::Extract | Op::Swizzle(_) | Op::Splat | Op::Construct | Op::Load);
+        cx.each_where(is_candidate, |cx, id| {
             let simpler = match cx[id].op {
-                Op::Extract | Op::Swizzle(_) | Op::Splat | Op::Construct if lanes::is_shuffle(cx, &cx[id]) => {
-                    shuffle(cx, id)
-                }
+                _ if lanes::is_shuffle(cx, &cx[id]) => shuffle(cx, id),
                 Op::Extract => part(cx, id),
                 Op::Construct => whole(cx, id),
                 Op::Load => lane_of_input(cx, id),

@@ -5,7 +5,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::shared::lanes;
 use super::shared::merges::{self, Edges, Shape};
-use crate::ir::{Build, InstId, Operands, Table, Type, Value};
+use crate::ir::{Build, Inst, InstId, Operands, Table, Type, Value};
 use crate::ops::{self, Op};
 use crate::transform::{Context, Pass};
 
@@ -29,7 +29,8 @@ impl Pass for SinkSplats {
         };
         let shapes: FxHashMap<InstId, Shape> = splatted_merges(cx).into_iter().map(shape).collect();
         merges::reshape(cx, &shapes, ALL_EQUAL);
-        cx.each(|cx, id| {
+        let is_candidate = |inst: &Inst| matches!(inst.ty, Type::Vector(..)) && !inst.op.def().rearranges();
+        cx.each_where(is_candidate, |cx, id| {
             if is_vector_work(cx, id) {
                 sink_splats(cx, id).or_else(|| sink_swizzles(cx, id));
             }

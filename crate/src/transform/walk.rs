@@ -3,11 +3,16 @@
 use smallvec::SmallVec;
 
 use super::Context;
-use crate::ir::{Build, InstId, Position, RegionId};
+use crate::ir::{Build, Inst, InstId, Operands, Position, RegionId, Value};
 use crate::ops::Op;
 
 /// The stops of [`Context::walk`].
 pub trait Visitor {
+    /// Whether to stop at an instruction that is not control flow. The operands of one that is passed over may be
+    /// out of date: see [`Context::resolve`].
+    fn stops_at(_inst: &Inst) -> bool {
+        true
+    }
     /// At every instruction, before its regions. If it is removed here, they are not walked.
     fn enter(&mut self, _cx: &mut Context, _inst: InstId) {}
     fn enter_region(&mut self, _cx: &mut Context, _region: RegionId) {}
@@ -30,13 +35,26 @@ impl Context<'_> {
         self.walk(&mut Each(visit));
     }
 
+    /// Visits the instructions that `is_wanted` picks at the start. That is quicker than [`Context::each`] if they
+    /// are few, but the operands of the others may be out of date.
+    pub fn each_where(&mut self, is_wanted: impl Fn(&Inst) -> bool, mut visit: impl FnMut(&mut Context, InstId)) {
+        let function = self.function();
+        for id in function.walk().filter(|&id| is_wanted(&function[id])).collect::<Vec<_>>() {
+            if self.is_open(id) {
+                self.focus(id);
+                visit(self, id);
+            }
+        }
+    }
+
     pub fn walk(&mut self, visitor: &mut impl Visitor) {
         self.walk_region(self.function().body(), visitor);
     }
 
-    pub fn walk_region(&mut self, region: RegionId, visitor: &mut impl Visitor) {
+    pub fn walk_region<V: Visitor>(&mut self, region: RegionId, visitor: &mut V) {
         visitor.enter_region(self, region);
-        self.each_in(region, |cx, id| {
+        let is_stop = |inst: &Inst| V::stops_at(inst) || !inst.regions().is_empty();
+        self.each_stop_in(region, is_stop, |cx, id| {
             visitor.enter(cx, id);
             if cx[id].regions().is_empty() {
                 return;
@@ -64,11 +82,23 @@ impl Context<'_> {
     ///
     /// `visit` may make any edit. What it puts before the current instruction or directly after it is not visited,
     /// unless it asks with [`Context::revisit`].
-    pub fn each_in(&mut self, region: RegionId, mut visit: impl FnMut(&mut Context, InstId)) {
+    pub fn each_in(&mut self, region: RegionId, visit: impl FnMut(&mut Context, InstId)) {
+        self.each_stop_in(region, |_| true, visit);
+    }
+
+    fn each_stop_in(
+        &mut self,
+        region: RegionId,
+        is_stop: impl Fn(&Inst) -> bool,
+        mut visit: impl FnMut(&mut Context, InstId),
+    ) {
         let (depth, outer_revisits) = (self.open.cursors.len(), self.open.revisits.len());
         self.open.cursors.push(self[region].first());
         while let Some(mut id) = self.open.cursors[depth].filter(|&id| self.is_open(id)) {
-            self.open.cursors[depth] = self[id].next();
+            let function = self.function();
+            let mut rest = std::iter::successors(Some(id), |&id| function[id].next());
+            let Some(stop) = rest.find(|&id| is_stop(&function[id])) else { break };
+            (id, self.open.cursors[depth]) = (stop, function[stop].next());
             loop {
                 let waiting = self.open.revisits.len();
                 if self.is_open(id) {
@@ -102,8 +132,12 @@ impl Context<'_> {
             _ => Position::Before(id),
         };
         let span = inst.span.or(function.span);
-        if self.open.forward.is_some() && inst.args.iter().any(|&arg| self.resolve(arg) != arg) {
-            self.function_mut()[id].args = inst.args.iter().map(|&arg| self.resolve(arg)).collect();
+        let is_replaced =
+            |arg: &Value| arg.inst().zip(self.open.forward.as_ref()).is_some_and(|(id, to)| to[id].is_some());
+        if self.open.forward.is_some() && inst.args.iter().any(is_replaced) {
+            let mut args = Operands::from_slice(&inst.args);
+            args.iter_mut().for_each(|arg| *arg = self.resolve(*arg));
+            self.function_mut()[id].args = args;
         }
         (self.open.current, self.open.position, self.open.span) = (Some(id), Some(position), span);
     }

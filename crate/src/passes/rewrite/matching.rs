@@ -18,10 +18,32 @@ const FUEL: u32 = 4096;
 /// A set of kinds of operand, in which some ops share a bit. It rules out most rules at a glance.
 type Kinds = u128;
 const CONSTANT: Kinds = 1;
+const ZERO: Kinds = 2;
+/// One, or minus one.
+const UNIT: Kinds = 4;
+/// The first two operands are the same.
+const REPEATED: Kinds = 8;
 
 fn kind(op: Op) -> Kinds {
     let ordinal = op.ordinal().min(op.def().flipped.unwrap_or(op).ordinal());
-    2 << (ordinal % (Kinds::BITS as usize - 1))
+    16 << (ordinal % (Kinds::BITS as usize - 4))
+}
+
+fn kind_of_number(number: f64) -> Kinds {
+    match number.abs() {
+        0.0 => CONSTANT | ZERO,
+        1.0 => CONSTANT | UNIT,
+        _ => CONSTANT,
+    }
+}
+
+fn kinds_of_operands(cx: &Context, operands: &[Value]) -> Kinds {
+    let kind_of = |&operand: &Value| match unnamed(cx, operand) {
+        Value::Inst(id) => kind(cx[id].op),
+        other => cx.module().as_number(other).map_or(CONSTANT, kind_of_number),
+    };
+    let is_repeated = matches!(operands, [first, second, ..] if first == second);
+    operands.iter().map(kind_of).fold(if is_repeated { REPEATED } else { 0 }, |kinds, kind| kinds | kind)
 }
 
 impl Head {
@@ -61,8 +83,11 @@ impl RuleSet {
                     needed
                 }
                 Term::Call(head, _) => needed | kind(head.op()),
+                Term::Number(number, _) => needed | kind_of_number(*number),
                 _ => needed | CONSTANT,
             });
+            let is_repeated = matches!(args[..], [first, second, ..] if matches!(rule.terms[second], Term::Variable(same) if same == first));
+            let needed = needed | if is_repeated && !rule.is_users() { REPEATED } else { 0 };
             let twin = head.op().def().flipped.filter(|&twin| twin != head.op());
             twin.into_iter().chain([head.op()]).for_each(|op| by_op[op.ordinal()].push((needed, index)));
         }
@@ -86,10 +111,7 @@ impl RuleSet {
         if candidates.is_empty() {
             return None;
         }
-        let kinds = inst
-            .args
-            .iter()
-            .fold(0, |kinds, arg| kinds | unnamed(cx, *arg).inst().map_or(CONSTANT, |id| kind(cx[id].op)));
+        let kinds = kinds_of_operands(cx, &inst.args);
         let rules = candidates.iter().filter(|(needed, _)| needed & !kinds == 0).map(|&(_, index)| &self.rules[index]);
         rules.filter(|rule| with_fast || rule.is_exact).find_map(|rule| {
             let values = smallvec![root.into(); rule.result];
@@ -147,7 +169,7 @@ impl<'r> Search<'r> {
 
     /// A user's rules run before values are numbered, when one value may still be written twice.
     fn is_same(&self, cx: &Context, a: Value, b: Value) -> bool {
-        a == b || (!self.rule.span.is_none() && are_twins(cx, a, b))
+        a == b || (self.rule.is_users() && are_twins(cx, a, b))
     }
 
     /// The op that a head asks of an instruction, unless its type or its fragment's name already rule it out.

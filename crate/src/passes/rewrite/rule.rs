@@ -51,6 +51,12 @@ pub(super) struct Rule {
     pub text: &'static str,
 }
 
+impl Rule {
+    pub fn is_users(&self) -> bool {
+        !self.span.is_none()
+    }
+}
+
 /// Reads a user's rules, and skips the definitions of fragments.
 pub(super) fn parse_file(file: &SourceFile, registries: &Stack) -> Result<Vec<Rule>> {
     let (mut rules, mut scratch, mut parser) = (Vec::new(), Module::default(), Parser::new(file));

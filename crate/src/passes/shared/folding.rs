@@ -58,6 +58,13 @@ impl Folder {
     }
 }
 
+/// False for most of what [`Folder::try_fold`] would leave, and much quicker.
+#[inline]
+pub fn may_fold(module: &Module, op: Op, mut args: impl Iterator<Item = Value>) -> bool {
+    let is_constant = |arg: Value| module.as_constant(arg).is_some();
+    if matches!(op, Op::And | Op::Or | Op::Select) { args.any(is_constant) } else { args.all(is_constant) }
+}
+
 /// The result of a pure op on constants, unless a GPU need not agree with it.
 pub fn fold(module: &mut Module, op: Op, ty: Type, args: &[Value]) -> Option<Value> {
     if op == Op::Pow && numbers(module, args[0]).any(|base| base < 0.0) {

@@ -9,7 +9,7 @@ use self::trips::{Trips, Unknown};
 use super::shared::effects::{cost, local_root};
 use super::shared::regions::operands;
 use super::shared::remarks::{Remarks, count, varying_input};
-use crate::ir::{Build, InstId, Value};
+use crate::ir::{Build, Inst, InstId, Value};
 use crate::ops::{Effect, Op};
 use crate::transform::{Context, Pass, Visitor};
 
@@ -44,6 +44,10 @@ impl Pass for Unroll {
 }
 
 impl Visitor for Unroll {
+    fn stops_at(_: &Inst) -> bool {
+        false
+    }
+
     fn leave(&mut self, cx: &mut Context, id: InstId) {
         if cx[id].op != Op::Loop {
             return;
