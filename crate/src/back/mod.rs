@@ -91,7 +91,16 @@ impl Writer<'_> {
             let overlapping = marks.iter().filter(|mark| mark.bytes.start < bytes.end && bytes.start < mark.bytes.end);
             let distance = |mark: &&Mark| mark.bytes.start.abs_diff(bytes.start) + mark.bytes.end.abs_diff(bytes.end);
             let nearest = overlapping.min_by_key(distance);
-            nearest.map_or(Span::NONE, |Mark { place, .. }| legal.functions[place.function][place.inst].span)
+            let declared = || {
+                let mut words = text.get(bytes.clone())?.split(|c| !unicode_ident::is_xid_continue(c));
+                words
+                    .find_map(|word| legal.globals.iter().find(|(_, global)| &legal[global.name] == word))
+                    .map(|(_, global)| global.span)
+            };
+            nearest.map_or_else(
+                || declared().unwrap_or(Span::NONE),
+                |Mark { place, .. }| legal.functions[place.function][place.inst].span,
+            )
         };
         let translated = naga::translate(&text, &locate, format, self.options, self.diagnostics);
         translated.map_err(|error| self.diagnostics.push(error)).ok()

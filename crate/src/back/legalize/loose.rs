@@ -4,7 +4,6 @@ use rustc_hash::FxHashMap;
 
 use super::LooseBlock;
 use super::edit::{edit, functions_with};
-use crate::diagnostic::Diagnostic;
 use crate::ir::{
     Build, Const, Global, GlobalId, GlobalKind, Initializer, Layout, Member, Module, Resource, Space, StructType, Type,
     Value,
@@ -14,11 +13,7 @@ use crate::ops;
 pub const LOOSE_STRUCT: &str = "Uniforms";
 pub const LOOSE_BLOCK: &str = "uniforms";
 
-pub fn gather(
-    module: &mut Module,
-    target_size: Option<GlobalId>,
-    warnings: &mut Vec<Diagnostic>,
-) -> Option<LooseBlock> {
+pub fn gather(module: &mut Module, target_size: Option<GlobalId>) -> Option<LooseBlock> {
     let is_loose =
         |global: &Global| global.ty.space().is_some() && global.resource().is_some_and(|resource| resource.loose);
     let loose: Vec<_> =
@@ -51,14 +46,9 @@ pub fn gather(
             }
         });
     }
-    let mut defaults = FxHashMap::default();
-    for (position, (_, global)) in loose.iter().enumerate() {
-        let Some(init) = &global.init else { continue };
-        defaults.extend(evaluate(module, init).map(|value| (position, value)));
-        let message = format!("a WGSL uniform has no initial value: the host has to write `{}`", &module[global.name]);
-        warnings
-            .push(Diagnostic::warning(global.span, message).with_note("the reflection gives the value as `default`"));
-    }
+    let default =
+        |(position, (_, global)): (usize, &(_, Global))| Some((position, evaluate(module, global.init.as_ref()?)?));
+    let defaults = loose.iter().enumerate().filter_map(default).collect();
     Some(LooseBlock {
         global: block,
         defaults,

@@ -55,7 +55,7 @@ pub(super) fn interface(module: &Module, flavour: Flavour, warnings: &mut Vec<Di
     }
     stage_io::flatten(&mut module, warnings)?;
     let target_size = convert(&mut module, Origin::TopLeft, DepthRange::ZeroToOne, warnings);
-    let loose = loose::gather(&mut module, target_size, warnings);
+    let loose = loose::gather(&mut module, target_size);
     access::narrow(&mut module);
     handles::split_arrays(&mut module, warnings)?;
     number_resources(&mut module, flavour, warnings);

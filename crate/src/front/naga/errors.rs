@@ -21,11 +21,16 @@ pub fn from_parser(error: &naga::front::wgsl::ParseError, locate: Locate) -> Dia
 
 /// The innermost cause becomes the message, at the narrowest place that naga names.
 pub fn from_validator(error: &WithSpan<impl Error + 'static>, locate: Locate) -> Diagnostic {
-    let narrowest = error.spans().filter_map(|(span, _)| span.to_range()).min_by_key(Range::len);
+    let narrowest = error
+        .spans()
+        .filter_map(|(span, _)| span.to_range())
+        .map(locate)
+        .filter(|span| !span.is_empty())
+        .min_by_key(|span| span.len());
     let mut causes = causes(error.as_inner());
     let message = causes.pop().unwrap_or_default();
     causes.retain(|cause| !cause.ends_with("is invalid") && *cause != message);
-    Diagnostic { notes: causes, ..Diagnostic::error(narrowest.map_or(Span::NONE, locate), message) }
+    Diagnostic { notes: causes, ..Diagnostic::error(narrowest.unwrap_or(Span::NONE), message) }
 }
 
 /// An error and what led to it, outermost first.

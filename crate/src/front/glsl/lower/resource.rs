@@ -10,7 +10,8 @@ use crate::front::glsl::limits::MAX_PIECES;
 use crate::front::glsl::syntax::ast::{Declarator, InterfaceBlock, Name, Qualifiers};
 use crate::front::glsl::syntax::words::Qualifier;
 use crate::ir::{
-    Access, Binding, Build, GlobalKind, Layout, Length, Resource, Space, StructType, Texture, TextureKind, Type, Value,
+    Access, Binding, Build, GlobalKind, Initializer, Layout, Length, Resource, Space, StructType, Texture, TextureKind,
+    Type, Value,
 };
 use crate::options::Stage;
 
@@ -49,12 +50,14 @@ impl<'a> Context<'a> {
             &["set", "binding", "location", "input_attachment_index", "format"],
         );
         let name = self.text(declarator.name);
+        let mut default = None;
         if declarator.init.is_some() {
             self.require(Since(Since::NEVER, 120), "initial values for uniforms");
             let mark = self.last_inst();
-            ty = self.initial_value(declarator, ty, false)?.1;
+            (default, ty) = self.initial_value(declarator, ty, false)?;
+            default = default.map(|value| self.settle(value, "a uniform's initial value")).transpose()?;
             self.rewind(mark);
-            self.warn(format!("WebGPU has no initial values for uniforms: the host must set `{name}`"));
+            self.warn(format!("no output has initial values for uniforms: the host has to write `{name}`"));
         }
         if !self.is_opaque(ty) {
             self.check_data(ty, "a uniform")?;
@@ -62,17 +65,21 @@ impl<'a> Context<'a> {
         let ty = self.settle_comparison(ty, declarator.name);
         let ty = self.map_innermost(ty, |this, inner| this.settle_image(inner, qualifiers, declarator.name));
         let binding = self.binding(qualifiers);
-        self.loose_uniform(name, ty, binding)
+        let uniform = self.loose_uniform(name, ty, binding)?;
+        if let (Some(value), Operand::Place(Place { pointer: Value::Global(id), .. })) = (default, &uniform) {
+            self.tables().globals[*id].init = Some(Initializer::Value(value));
+        }
+        Ok(uniform)
     }
 
     pub(super) fn loose_uniform(&mut self, name: &str, ty: Type, binding: Option<Binding>) -> Lowered<Operand> {
         self.shared_uniform(name, ty, binding, |this| {
-            let (mut binding, mut texture) = (binding, None);
+            let mut texture = None;
             this.split(name, ty, &|this, ty| this.is_opaque(ty), &mut |this, name, part| {
                 let is_handle = this.module().types.is_handle(part);
                 let sampler_of = texture.take().filter(|_| matches!(part, Type::Sampler { .. }));
                 let resource = Resource {
-                    binding: binding.take_if(|_| is_handle),
+                    binding: binding.filter(|_| is_handle && sampler_of.is_none()),
                     loose: !is_handle,
                     sampler_of,
                     ..Resource::default()
@@ -207,16 +214,11 @@ impl<'a> Context<'a> {
         });
         let whole = self.with_sizes(ty, block.instance.as_ref().map_or(&[], |instance| &instance.sizes))?;
         let name = self.text(block.instance.as_ref().map_or(block.name, |instance| instance.name));
-        let mut binding = self.binding(qualifiers);
+        let binding = self.binding(qualifiers);
         let key = format!("{} {}", space.name(), self.text(block.name));
         self.shared_uniform(&key, whole, binding, |this| {
             this.split(name, whole, &|_, part| part != ty, &mut |this, name, _| {
-                let resource = Resource {
-                    binding: binding.take(),
-                    layout,
-                    anonymous: block.instance.is_none(),
-                    ..Resource::default()
-                };
+                let resource = Resource { binding, layout, anonymous: block.instance.is_none(), ..Resource::default() };
                 let global: Value =
                     this.add_global(name, Type::pointer(space, stored), GlobalKind::Resource(resource), None).into();
                 Ok(Operand::Place(Place { fixed, ..Place::new(global, ty) }))

@@ -40,7 +40,8 @@ impl Instruction {
 
     /// The string that starts at an operand, and the index of the operand after it.
     pub fn string(&self, from: usize) -> (String, usize) {
-        let bytes: Vec<u8> = self.rest(from).iter().flat_map(|word| word.to_le_bytes()).take_while(|&b| b != 0).collect();
+        let bytes: Vec<u8> =
+            self.rest(from).iter().flat_map(|word| word.to_le_bytes()).take_while(|&b| b != 0).collect();
         (String::from_utf8_lossy(&bytes).into_owned(), from + bytes.len() / 4 + 1)
     }
 
@@ -63,9 +64,23 @@ impl Instruction {
         }
     }
 
+    /// The labels that it names.
+    pub fn targets(&self) -> Vec<Id> {
+        match self.op {
+            Op::Branch | Op::SelectionMerge => vec![self.word(0)],
+            Op::LoopMerge => vec![self.word(0), self.word(1)],
+            Op::BranchConditional => vec![self.word(1), self.word(2)],
+            Op::Switch => self.rest(1).iter().step_by(2).copied().collect(),
+            _ => Vec::new(),
+        }
+    }
+
     pub fn ends_block(&self) -> bool {
         use Op::{Branch, BranchConditional, Kill, Return, ReturnValue, Switch, TerminateInvocation, Unreachable};
-        matches!(self.op, Branch | BranchConditional | Switch | Return | ReturnValue | Kill | TerminateInvocation | Unreachable)
+        matches!(
+            self.op,
+            Branch | BranchConditional | Switch | Return | ReturnValue | Kill | TerminateInvocation | Unreachable
+        )
     }
 }
 

@@ -124,13 +124,13 @@ fn has_numbers(instruction: &Instruction, index: &Index) -> bool {
         || ((gives_struct || is_number(instruction.word(0))) && takes_numbers())
 }
 
-/// Blocks are whole, each is named before it starts, and only a loop's header is named after.
+/// Blocks are whole, each is named before it starts, and only a loop's header or a case is named after.
 fn control_flow(function: &[Instruction], index: &Index) -> Result<()> {
     let values: FxHashSet<Id> = function.iter().filter_map(|instruction| instruction.result()).map(|it| it.0).collect();
     let labels: FxHashSet<Id> = function.iter().filter(|it| it.op == Op::Label).map(|label| label.word(0)).collect();
     let is_value = |id: Id| index.type_of(id) != 0 && (values.contains(&id) || index.declaration(id).is_some());
     let (mut started, mut headers, mut merges) = (FxHashSet::default(), FxHashSet::default(), Vec::new());
-    let mut block = None;
+    let (mut block, mut cases) = (None, FxHashSet::default());
     for instruction in function {
         let sound = match instruction.op {
             Op::Function | Op::FunctionParameter => started.is_empty(),
@@ -149,11 +149,18 @@ fn control_flow(function: &[Instruction], index: &Index) -> Result<()> {
                 .rest(2)
                 .chunks(2)
                 .all(|pair| matches!(pair, [value, label] if is_value(*value) && labels.contains(label))),
-            Op::Switch => is_value(instruction.word(0)) && block.is_some(),
+            Op::Switch => {
+                cases.extend(instruction.targets());
+                let selector = index.declared_as(index.type_of(instruction.word(0)), Op::TypeInt);
+                is_value(instruction.word(0)) && selector.is_some_and(|ty| ty.word(1) == 32) && block.is_some()
+            }
             _ => block.is_some(),
         };
-        let leads_on = |label: &Id| labels.contains(label) && (!started.contains(label) || headers.contains(label));
-        if !sound || !targets(instruction).iter().all(leads_on) {
+        let falls_into = |label: &Id| instruction.op == Op::Branch && cases.contains(label);
+        let leads_on = |label: &Id| {
+            labels.contains(label) && (!started.contains(label) || headers.contains(label) || falls_into(label))
+        };
+        if !sound || !instruction.targets().iter().all(leads_on) {
             return Err(damaged("a function's blocks do not fit together"));
         }
         if merges.len() > MAX_CONTROL_DEPTH {
@@ -164,16 +171,6 @@ fn control_flow(function: &[Instruction], index: &Index) -> Result<()> {
         }
     }
     function.last().filter(|last| last.op == Op::FunctionEnd).map(drop).ok_or_else(|| damaged("it is cut short"))
-}
-
-fn targets(instruction: &Instruction) -> Vec<Id> {
-    match instruction.op {
-        Op::Branch | Op::SelectionMerge => vec![instruction.word(0)],
-        Op::LoopMerge => vec![instruction.word(0), instruction.word(1)],
-        Op::BranchConditional => vec![instruction.word(1), instruction.word(2)],
-        Op::Switch => instruction.rest(1).iter().step_by(2).copied().collect(),
-        _ => Vec::new(),
-    }
 }
 
 fn undefined(id: Id) -> String {

@@ -8,10 +8,11 @@ mod index;
 mod interface;
 mod intrinsics;
 mod specialization;
+mod switches;
 
 use std::collections::BTreeMap;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use spirv::{Decoration, Op};
 
 pub use self::binary::Id;
@@ -51,7 +52,7 @@ pub fn parse(bytes: &[u8], set: &BTreeMap<String, String>) -> Result<(naga::Modu
     specialization::move_into_functions(&mut binary);
     let handles = Handles::split(&mut binary, &mut index);
     let intrinsics = intrinsics::replace(&mut binary, &index, &handles)?;
-    let default_case = number_defaults(&mut binary);
+    let default_case = switches::order_cases(&mut binary);
     relabel(&mut binary, &index);
 
     let options = naga::front::spv::Options { adjust_coordinate_space: false, ..Default::default() };
@@ -73,30 +74,9 @@ fn drop_non_semantic(binary: &mut Binary) {
     let is_ignorable = |it: &mut Instruction| it.op == Op::ExtInstImport && it.string(1).0.starts_with("NonSemantic.");
     let sets: Vec<Id> = binary.preamble.extract_if(.., is_ignorable).map(|import| import.word(0)).collect();
     for section in binary.functions.iter_mut().chain([&mut binary.declarations]) {
-        section.retain(|it| !matches!(it.op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR) || !sets.contains(&it.word(2)));
+        section
+            .retain(|it| !matches!(it.op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR) || !sets.contains(&it.word(2)));
     }
-}
-
-/// naga puts every default last, which breaks falling into or out of it. So it becomes a case with an unused value,
-/// in its own place, and that value is returned.
-fn number_defaults(binary: &mut Binary) -> i32 {
-    let switches = binary.functions.iter().flatten().filter(|it| it.op == Op::Switch);
-    let used: FxHashSet<u32> = switches.flat_map(|switch| switch.rest(2).iter().step_by(2).copied()).collect();
-    let unused = (0..).find(|value| !used.contains(value)).unwrap_or_default();
-    for function in &mut binary.functions {
-        let labels = function.iter().enumerate().filter(|(_, it)| it.op == Op::Label);
-        let positions: FxHashMap<Id, usize> = labels.map(|(position, label)| (label.word(0), position)).collect();
-        for at in 1..function.len() {
-            let (merge, switch) = (function[at - 1].word(0), &mut function[at]);
-            if switch.op == Op::Switch && switch.word(1) != merge {
-                let default = std::mem::replace(&mut switch.words[1], merge);
-                let is_earlier = |case: &&[u32; 2]| case[1] == merge || positions.get(&case[1]) < positions.get(&default);
-                let earlier = switch.rest(2).as_chunks().0.iter().take_while(is_earlier).count();
-                switch.words.insert_from_slice(2 + 2 * earlier, &[unused, default]);
-            }
-        }
-    }
-    unused as i32
 }
 
 /// Leaves naga only the names and decorations that it needs.
@@ -107,7 +87,9 @@ fn relabel(binary: &mut Binary, index: &Index) {
     for instruction in binary.declarations.iter().chain(binary.functions.iter().flatten()) {
         let Some((id, _)) = instruction.result() else { continue };
         let spec_id = index.decoration((id, None), Decoration::SpecId);
-        if spec_id.is_some() || matches!(instruction.op, Op::TypeStruct | Op::Variable | Op::Function | Op::FunctionParameter) {
+        if spec_id.is_some()
+            || matches!(instruction.op, Op::TypeStruct | Op::Variable | Op::Function | Op::FunctionParameter)
+        {
             binary.names.push(Instruction::name(id, &id.to_string()));
         }
         let mut decorate = |decoration: Decoration, operands: &[u32]| {

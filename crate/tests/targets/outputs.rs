@@ -1,0 +1,110 @@
+//! SPIR-V, HLSL and MSL.
+
+use shaderlens::Format::{self, Hlsl, Msl, Spirv};
+
+use crate::{Shader, assert_has, places};
+
+const TEXTURED: &str = "
+    @group(0) @binding(3) var<uniform> tint: vec4f;
+    @group(1) @binding(0) var paint: texture_2d<f32>;
+    @group(1) @binding(5) var linear: sampler;
+    @group(2) @binding(1) var<storage> weights: array<f32>;
+    @fragment fn shade(@location(0) uv: vec2f) -> @location(0) vec4f {
+        return tint * textureSample(paint, linear, uv) * weights[u32(uv.x)];
+    }";
+
+#[test]
+fn spirv_computes_what_its_source_does() {
+    for name in ["control-flow", "textures"] {
+        let shader = Shader::file(&format!("compute/{name}.wgsl"));
+        let values = |printed: String| {
+            printed.lines().map(|line| line.rsplit(" = ").next().unwrap().to_owned()).collect::<Vec<_>>()
+        };
+        assert_eq!(values(shader.through(Spirv).run()), values(shader.run()), "{name}");
+    }
+}
+
+#[test]
+fn every_compute_shader_has_every_format() {
+    for name in ["composites", "floats", "half-floats", "subgroups", "textures", "workgroups"] {
+        let compilation = Shader::file(&format!("compute/{name}.wgsl")).compile();
+        for (format, start) in [(Spirv, &b"\x03\x02\x23\x07"[..]), (Hlsl, b""), (Msl, b"// ")] {
+            let bytes = compilation.output(format).unwrap_or_else(|error| panic!("{name}: {error}")).bytes;
+            assert!(bytes.starts_with(start) && bytes.windows(4).any(|word| word == b"main"), "{name}");
+        }
+    }
+}
+
+#[test]
+fn each_target_has_real_bindings() {
+    let shader = Shader::new("a.wgsl", TEXTURED);
+    let numbers = |shader: &Shader| {
+        places(&shader.reflection()).iter().map(|it| it.split(' ').nth(1).unwrap().to_owned()).collect::<Vec<_>>()
+    };
+    assert_eq!(numbers(&shader.through(Spirv)), ["0:3", "1:0", "1:5", "2:1"]);
+    let registers = [
+        "tint : register(b3)",
+        "paint : register(t0, space1)",
+        "register(s5, space1)",
+        "weights : register(t1, space2)",
+    ];
+    assert_has(&shader.text(Hlsl), &registers);
+    assert!(!shader.text(Hlsl).contains("Heap"));
+    let slots = [
+        "tint [[buffer(0)]]",
+        "paint [[texture(0)]]",
+        "[[sampler(0)]]",
+        "weights [[buffer(1)]]",
+        "// buffer(2): _mslBufferSizes",
+    ];
+    assert_has(&shader.text(Msl), &slots);
+}
+
+#[test]
+fn push_constants_stay_pushed() {
+    let shader = Shader::file("spirv/blocks.vert");
+    assert_has(&shader.through(Spirv).text(Format::Ir), &["push_constant @"]);
+    assert_has(&shader.text(Hlsl), &["push_block : register(b0, space1)"]);
+    assert_has(&shader.text(Msl), &["// buffer(2): push constants"]);
+}
+
+#[test]
+fn hlsl_arrays_need_no_casts_or_calls() {
+    let hlsl = Shader::kernel(
+        "const TABLE = array(1f, 2f);",
+        "var pair: array<vec2f, 2>; pair[lane].x = TABLE[lane]; out[0] = pair[0].x;",
+    )
+    .text(Hlsl);
+    assert_has(
+        &hlsl,
+        &[
+            "TABLE[2] = { 1.0, 2.0 };",
+            "struct naga_zeros0 { float2 array[2]; };\n[numthreads",
+            "= ((naga_zeros0)0).array;",
+        ],
+    );
+}
+
+#[test]
+fn overrides_are_given_values() {
+    let shader = Shader::kernel("override GAIN: f32; @id(3) override BIAS = 0.5;", "out[0] = GAIN + BIAS;");
+    for format in [Spirv, Hlsl, Msl] {
+        assert_has(&shader.messages(format), &["needs a value for the override `GAIN`", "--set GAIN=VALUE"]);
+    }
+    let shader = shader.set("GAIN", "2");
+    assert_has(
+        &shader.messages(Spirv),
+        &["Warning: `BIAS` is fixed at its default in spirv output [override BIAS = 0.5;]"],
+    );
+    assert_has(&shader.through(Spirv).run(), &["[0] = 2.5"]);
+    assert_has(&shader.clone().set("3", "4").through(Spirv).run(), &["[0] = 6.0"]);
+    assert_has(&shader.set("GAIN", "loud").messages(Msl), &["Error: ", "`loud`"]);
+}
+
+#[test]
+fn a_refusal_names_its_cause_and_place() {
+    let shader =
+        Shader::kernel("@group(0) @binding(1) var video: texture_external;", "out[0] = textureLoad(video, vec2(0)).x;");
+    assert_has(&shader.messages(Spirv), &["SPIR-V has no external textures, and `video` is one [var video"]);
+    assert_has(&shader.text(Msl), &["plane 2 of video"]);
+}
