@@ -71,6 +71,13 @@ test("the timeline gives figures and verdicts, folds idle passes, and steps by k
   await textOf(app.currentStep).toBe("number-values");
   await app.page.getByLabel("Show 1 that changed nothing").check();
   await textOf(names).toContain("prune-branches");
+
+  await textOf(app.output).toContain("tan(");
+  await app.button("Show the final result").click();
+  await textOf(app.output).not.toContain("tan(");
+  await app.step("lower").click();
+  await app.preset("min");
+  await textOf(app.currentStep).toBe("minify");
 });
 
 test("any two steps compare, unified or side by side, in one function", async () => {

@@ -16,7 +16,7 @@ const packed = (json: string): string => `#v1.${deflateSync(json).toString("base
 
 test("a link carries the source, options, passes and selection, and its preview waits for a click", async () => {
   const app = await openPlayground(
-    snapshotOf(toy("float unused = tan(pixel.y);\ncolour = vec4(GAIN * tanh(pixel.x)); // 😀")),
+    snapshotOf(toy("float unused; unused = tan(pixel.y);\ncolour = vec4(GAIN * tanh(pixel.x)); // 😀")),
   );
   await app.tab("Options");
   await app.page.getByLabel("Defines").fill("GAIN=0.375");
@@ -46,7 +46,7 @@ test("a link carries the source, options, passes and selection, and its preview 
   const red = () =>
     other.page
       .locator("canvas")
-      .evaluate((canvas: HTMLCanvasElement) => canvas.getContext("2d")?.getImageData(100, 50, 1, 1).data[0]);
+      .evaluate((canvas: HTMLCanvasElement) => canvas.getContext("2d")?.getImageData(10, 50, 1, 1).data[0]);
   await expect.poll(red).toBe(Math.round(0.375 * 255));
 });
 
@@ -166,7 +166,7 @@ test.for(["link", "draft"])("a %s of version 1 still opens", async (kind) => {
   if (kind === "draft")
     await app.page.addInitScript((json) => localStorage.setItem("shaderlens.draft.1", json), fixture("draft-v1.json"));
   await app.visit(kind === "link" ? fixture("link-v1.txt") : "");
-  await textOf(app.source.locator(".sl-selected")).toBe("tanh(pixel.x)");
+  await textOf(app.source.locator(".sl-selected").first()).toBe("tanh(pixel.x)");
   await textOf(app.currentStep).toBe("promote-variables");
   await textOf(app.output).toMatch(/#version[^]*samplerCube/);
   await textOf(app.page.getByRole("tab", { selected: true })).toContain("IR");

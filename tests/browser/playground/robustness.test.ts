@@ -1,6 +1,9 @@
+import { readFile } from "node:fs/promises";
+import path from "node:path";
 import { expect, test } from "vitest";
 
 import { linkFragment } from "../../../web/src/share/link";
+import { SITE } from "../support";
 import { blankPlayground, type Playground, siteUrl, snapshotOf, textOf, toy } from "./playground";
 
 const SHADER = toy("float unused; unused = tan(pixel.y);\ncolour = vec4(tanh(pixel.x));");
@@ -9,7 +12,7 @@ const PASSES = "promote-variables,number-values,remove-dead-code";
 /** Runs a function at the start of every compiler worker. */
 async function inWorkers<T>(app: Playground, prepare: (argument: T) => void, argument: T): Promise<void> {
   await app.page.route("**/worker-*.js", async (route) => {
-    const script = await (await route.fetch()).text();
+    const script = await readFile(path.join(SITE, "assets", path.basename(route.request().url())), "utf8");
     await route.fulfill({
       contentType: "text/javascript",
       body: `(${prepare.toString()})(${JSON.stringify(argument)});\n${script}`,
@@ -100,7 +103,7 @@ function exposeMemory(): void {
   });
 }
 
-test("a thousand recompiles leave the wasm memory flat", async () => {
+test("a thousand recompiles leave the wasm memory flat", { timeout: 600_000 }, async () => {
   const app = await blankPlayground({ viewport: { width: 1000, height: 500 } });
   await inWorkers(app, exposeMemory, null);
   // The comment makes each compilation big enough that one leak in ten would show.

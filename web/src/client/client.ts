@@ -2,7 +2,7 @@ import type { Catalog, Compilation, Language, Request, Summary } from "../../was
 import { Connection, type OnProgress } from "./connection";
 import type { Method, Task } from "./protocol";
 
-/** An abandoned job gets this long to end before the worker is replaced, which costs every compilation in it. */
+/** An abandoned job gets this long to end before the worker is replaced, or as long as compiling again would take. */
 const GRACE_MS = 200;
 const PATIENCE_MS = 30_000;
 
@@ -40,6 +40,7 @@ export class Client {
   private connection: Connection | undefined;
   private isWorking = false;
   private nextId = 0;
+  private compileMs = 0;
   private knownCatalog: Catalog | undefined;
 
   /** A job that shows no progress for `patienceMs` counts as hung. */
@@ -55,6 +56,7 @@ export class Client {
     };
     try {
       const summary = await call<Summary>("summary", [], signal, onProgress);
+      this.compileMs = summary.steps.reduce((sum, { millis }) => sum + millis, 0);
       return { request, summary, call: (method, args, options) => call(method, args, options?.signal), dispose };
     } catch (error) {
       dispose();
@@ -112,7 +114,7 @@ export class Client {
   private async run(job: Job, connection: Connection): Promise<void> {
     this.queue.delete(job);
     let grace: ReturnType<typeof setTimeout> | undefined;
-    const abandon = (): void => void (grace = setTimeout(() => connection.close(), GRACE_MS));
+    const abandon = (): void => void (grace = setTimeout(() => connection.close(), Math.max(GRACE_MS, this.compileMs)));
     job.signal.addEventListener("abort", abandon);
     await connection.run(job.task, job.onProgress).then(job.resolve, job.reject);
     job.signal.removeEventListener("abort", abandon);

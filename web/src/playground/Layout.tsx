@@ -2,7 +2,7 @@ import { signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 
-import { OutputView, Stepper } from "../views";
+import { type Lens, OutputView, Stepper } from "../views";
 import { Tabs } from "../views/controls/Tabs";
 import { DetailsPane } from "./panes/DetailsPane";
 import { IrPane } from "./panes/IrPane";
@@ -23,7 +23,7 @@ const SCREENS = ["Source", "Passes", "IR", "Output", "Preview"] as const;
 export function Layout({ workspace }: { workspace: Workspace }): JSX.Element {
   const { lens } = workspace;
   const [screen, setScreen] = useState<(typeof SCREENS)[number]>("Source");
-  const source = <SourcePane key={workspace.generation.value} workspace={workspace} />;
+  const source = <SourcePane key={workspace.generation.value} workspace={workspace} wrap={isNarrow.value} />;
   const picture = <PicturePane lens={lens} />;
   const ir = <IrPane workspace={workspace} />;
   const passes = (
@@ -33,7 +33,7 @@ export function Layout({ workspace }: { workspace: Workspace }): JSX.Element {
     </Split>
   );
   const output = (
-    <Pane title="Output" number={3} head={!isNarrow.value && <Stepper lens={lens} />}>
+    <Pane title="Output" number={3} head={<OutputStep lens={lens} />}>
       <OutputView lens={lens} />
     </Pane>
   );
@@ -69,5 +69,19 @@ export function Layout({ workspace }: { workspace: Workspace }): JSX.Element {
         </Split>
       </Split>
     </main>
+  );
+}
+
+/** Says which step the output is of, so that nobody takes one from halfway for the result. */
+function OutputStep({ lens }: { lens: Lens }): JSX.Element {
+  return (
+    <>
+      {!isNarrow.value && <Stepper lens={lens} />}
+      {lens.step.value < lens.finalStep.value && (
+        <button type="button" class="sl-link pg-to-final" onClick={() => lens.selectStep(undefined)}>
+          Show the final result
+        </button>
+      )}
+    </>
   );
 }

@@ -52,15 +52,18 @@ export class Lens {
   /** Whether the result is of an older text, and will stay so. */
   readonly stale = signal(false);
 
-  /** The step that the user picked; without one, the last that changed anything is shown. */
-  readonly chosenStep = signal<number>();
-  readonly step = computed((): number => {
-    const [steps, chosen] = [this.steps.value, this.chosenStep.value];
-    return Math.max(
+  /** The last step that changed anything. */
+  readonly finalStep = computed((): number =>
+    Math.max(
       0,
-      chosen === undefined ? steps.findLastIndex(({ changed }) => changed) : Math.min(chosen, steps.length - 1),
-    );
-  });
+      this.steps.value.findLastIndex(({ changed }) => changed),
+    ),
+  );
+  /** The step that the user picked; without one, the final one is shown. */
+  readonly chosenStep = signal<number>();
+  readonly step = computed((): number =>
+    Math.max(0, Math.min(this.chosenStep.value ?? this.finalStep.value, this.steps.value.length - 1)),
+  );
   /** The step to compare with; without one, the step before. */
   readonly chosenBase = signal<number>();
   readonly base = computed((): number =>
@@ -134,8 +137,9 @@ export class Lens {
     });
   }
 
+  /** Going to the final step goes back to following it, so that an edit does not leave the output short of the end. */
   selectStep(step: number | undefined): void {
-    this.chosenStep.value = step;
+    this.chosenStep.value = step === this.finalStep.peek() && step > 0 ? undefined : step;
   }
 
   select(selection: Selection | undefined): void {

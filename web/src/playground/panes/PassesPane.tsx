@@ -15,6 +15,13 @@ export function PassesPane({ workspace }: { workspace: Workspace }): JSX.Element
   const catalog = lens.catalog.value;
   const passes = passesOf(workspace.project.value);
   const helpOf = (preset: string): string | undefined => catalog?.presets.find(({ name }) => name === preset)?.help;
+
+  function choose(preset: string): void {
+    lens.selectStep(undefined);
+    lens.chosenBase.value = undefined;
+    workspace.adjust((project) => withPreset(project, preset));
+  }
+
   const head = (
     <>
       <span class="sl-spacer" />
@@ -37,7 +44,7 @@ export function PassesPane({ workspace }: { workspace: Workspace }): JSX.Element
             value={passes}
             choices={catalog.presets.map(({ name }) => [name, name])}
             hint={helpOf}
-            onChange={(preset) => workspace.adjust((project) => withPreset(project, preset))}
+            onChange={choose}
           />
           <p>{helpOf(passes) ?? "Your own list of passes"}</p>
         </div>

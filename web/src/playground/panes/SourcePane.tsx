@@ -25,7 +25,7 @@ const HINTS: Record<string, string> = {
 const SOURCE_HINT = "Paste GLSL, Shadertoy, WGSL, NNEF or IR text here, or drop a file.";
 
 /** A tab for each text that goes into the compiler, and one for the options. */
-export function SourcePane({ workspace }: { workspace: Workspace }): JSX.Element {
+export function SourcePane({ workspace, wrap }: { workspace: Workspace; wrap: boolean }): JSX.Element {
   const { lens } = workspace;
   const { request } = workspace.project.value;
   const { prelude, rules = "" } = request.options ?? {};
@@ -71,6 +71,7 @@ export function SourcePane({ workspace }: { workspace: Workspace }): JSX.Element
               language={file.name === "rules" ? "rules" : undefined}
               hint={HINTS[file.name] ?? SOURCE_HINT}
               readOnly={unpacked.includes(file)}
+              wrap={wrap}
               isShown={file.name === current}
               onChange={(text, isReplaced) => workspace.editText(file.name, text, isReplaced)}
             />

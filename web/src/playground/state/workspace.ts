@@ -149,7 +149,8 @@ export class Workspace {
       const own = (project: Project): Project => renamed(withText(project, name, text), name, UNNAMED);
       this.edit(this.isDraft.peek() ? own : () => projectOf(text, { passes: options?.passes }));
       this.adjust((project) => ({ ...project, title: undefined }));
-      this.lens.functionName.value = undefined;
+      const { functionName, chosenStep, chosenBase } = this.lens;
+      for (const choice of [functionName, chosenStep, chosenBase]) choice.value = undefined;
     });
   }
 

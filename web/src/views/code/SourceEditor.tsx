@@ -33,6 +33,7 @@ export interface SourceEditorProps {
   readOnly?: boolean | undefined;
   /** Shown while the text is empty. */
   hint?: string | undefined;
+  wrap?: boolean;
   /** A hidden editor asks the compiler nothing. */
   isShown?: boolean;
   /** `isReplaced` says that the edit left nothing of the old text. */
@@ -48,7 +49,7 @@ function fileIn(compilation: RemoteCompilation | undefined, name: string, text: 
 
 /** The user's text, with the compiler's problems, remarks and costs in place. Moving the cursor selects a value. */
 export function SourceEditor(props: SourceEditorProps): JSX.Element {
-  const { lens, name, readOnly = false, hint = "", isShown = true } = props;
+  const { lens, name, readOnly = false, hint = "", isShown = true, wrap = false } = props;
   const text = useMemo(() => withUnixLineEnds(props.text), [props.text]);
   const language = props.language ?? lens.latest.value?.summary.language ?? "glsl";
   const file = isShown ? fileIn(lens.result.value, name, text) : undefined;
@@ -75,10 +76,11 @@ export function SourceEditor(props: SourceEditorProps): JSX.Element {
     () => [
       SYNTAXES[language],
       placeholder(hint),
+      wrap ? EditorView.lineWrapping : [],
       EditorState.readOnly.of(readOnly),
       EditorView.contentAttributes.of({ "aria-label": `Source of ${name}`, tabindex: "0" }),
     ],
-    [language, readOnly, name, hint],
+    [language, readOnly, name, hint, wrap],
   );
   const [host, view] = useEditor(
     text,

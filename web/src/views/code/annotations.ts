@@ -36,7 +36,7 @@ export function heatMarkers(costs: readonly LineCost[], file: number, doc: Text)
   const hottest = costs.reduce((most, { cost }) => Math.max(most, cost.total), 1);
   const lines = costs.filter((entry) => entry.file === file && entry.cost.total > 0 && entry.line <= doc.lines);
   return RangeSet.of(
-    lines.map(({ line, cost }) => new HeatMarker(cost, cost.total / hottest).range(doc.line(line).from)),
+    lines.map(({ line, cost }) => new HeatMarker(cost, Math.sqrt(cost.total / hottest)).range(doc.line(line).from)),
     true,
   );
 }

@@ -12,7 +12,7 @@ import { Camera, ZOOM_STEP } from "./camera";
 import { GraphLayout } from "./layout";
 
 /** A new graph opens no smaller than this, so that its labels can be read. */
-const READABLE_SCALE = 0.6;
+const READABLE_SCALE = 0.8;
 
 /** The data flow of one function at the current step, with what changed since the base step coloured. */
 export function GraphView({ lens }: { lens: Lens }): JSX.Element {
@@ -58,8 +58,8 @@ export function GraphView({ lens }: { lens: Lens }): JSX.Element {
     <Panel lens={lens} name="graph" tools={tools}>
       {graph?.partial && (
         <p class="sl-notice">
-          This function is too big to draw whole. This is the neighbourhood of{" "}
-          {focus ? "the selection" : "a change, or of its result; select a value to move it"}.
+          This function is too big to draw whole.{" "}
+          {focus ? "This is the part around the selection." : "Select a value to see the part around it."}
         </p>
       )}
       {svg ? (
@@ -94,8 +94,8 @@ function Drawing({ lens, svg, camera }: { lens: Lens; svg: string; camera: { cur
     drawing.current.replaceChildren(picture);
     camera.current ??= new Camera(frame.current, drawing.current);
     camera.current.fit(READABLE_SCALE);
-    const changed = picture.querySelector(".added, .changed");
-    if (changed) camera.current.reveal(changed);
+    const start = picture.querySelector(".added, .changed") ?? picture.querySelector(".node");
+    if (start) camera.current.reveal(start);
   }, [svg]);
   useLayoutEffect(() => () => void (camera.current = null), []);
   useEffect(() => {

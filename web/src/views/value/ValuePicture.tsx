@@ -80,7 +80,7 @@ export function ValuePicture({ probe, shading, yUp }: ValuePictureProps): JSX.El
         <p class="sl-probe-range">
           {range ? range.map((end) => Number(end.toPrecision(5))).join(" to ") : "No finite value"}
         </p>
-        {shading.lanes.length === 1 && (
+        {range && shading.lanes.length === 1 && (
           <div class="sl-probe-ramp" style={{ background: `linear-gradient(90deg, ${RAMP.map(cssColour).join()})` }} />
         )}
         {flags.map(
