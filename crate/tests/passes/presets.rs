@@ -31,6 +31,13 @@ fn port_keeps_functions_names_constants_and_comments() {
 }
 
 #[test]
+fn port_prints_a_choice_between_constants() {
+    let source =
+        "void mainImage(out vec4 c, vec2 p) { c = vec4((true ? 1.0 : 2.0) * p.x, mix(1.0, 2.0, false), 0, 1); }";
+    compile("port", source).output(Format::Spirv).unwrap();
+}
+
+#[test]
 fn opt_and_fast_inline_unroll_and_convert_branches() {
     for preset in ["opt", "fast"] {
         let compilation = compile(preset, TOY);

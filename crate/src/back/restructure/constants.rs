@@ -176,7 +176,9 @@ impl Builder<'_> {
             return Known::Computed(value);
         }
         let expected = Operand { ty, bits: &value };
-        if let Some(number) = hazards::abstract_result(self.module, op, expected, &all).filter(|_| op != Op::Select) {
+        if op != Op::Select
+            && let Some(number) = hazards::abstract_result(self.module, op, expected, &all)
+        {
             return Known::Abstract([value[0]], number);
         }
         self.give_type(args[first]);
