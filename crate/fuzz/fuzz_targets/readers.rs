@@ -28,7 +28,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         extension => Input::new(format!("a.{extension}"), bytes),
     };
     let compilation = Compiler::new(options).with_file(Input::new("w.dat", bytes)).compile(&[input]);
-    for format in [Format::Wgsl, Format::Glsl, Format::Ir, Format::Json, Format::Dot, Format::Reflection] {
+    for format in [Format::Wgsl, Format::Glsl, Format::Ir, Format::Json, Format::Dot, Format::Reflection, Format::Nnef]
+    {
         if let Err(error) = compilation.output(format) {
             assert!(error.diagnostics.iter().all(|error| !error.message.starts_with("internal error")), "{error}");
             if !compilation.succeeded() {
