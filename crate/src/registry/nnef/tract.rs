@@ -79,6 +79,7 @@ fn dump_integer(node: &Node) -> Option<Call> {
     Some(match (node.op, scalar) {
         (Op::Shl, _) => typed("shift_left"),
         (Op::Shr, _) => typed("shift_right"),
+        (Op::Mul, _) => Call::new("integer_mul"),
         (Op::Div, Scalar::U32) => Call::new("unsigned_div"),
         (Op::Div, _) => Call::new("signed_div"),
         (Op::Rem, Scalar::U32) => Call::new("unsigned_rem"),
