@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::listing::function_label;
 use super::{Inspector, InstructionKey};
 use crate::back::dot;
-use crate::ir::{Function, FunctionId, Place};
+use crate::ir::{Function, FunctionId, Place, Value};
 use crate::registry::text::Names;
 
 /// Graphviz takes seconds for more, and nobody can read the result.
@@ -51,7 +51,9 @@ impl Inspector {
                 .or_else(|| ids.iter().copied().max_by_key(|&id| (changes(id).len(), module.functions[id].size())))?;
             let function = &module.functions[id];
             let partial = function.size() > MAX_NODES;
-            let end = function[function.body()].last().map(|inst| Place { function: id, inst });
+            let computed =
+                function.walk().filter(|&inst| function[inst].args.iter().any(|arg| matches!(arg, Value::Inst(_))));
+            let end = computed.last().map(|inst| Place { function: id, inst });
             let classes = changes(id);
             let changed = classes.keys().copied().min_by_key(|place| place.inst);
             let centre = focus.filter(|place| place.function == id).or(changed).or(end).filter(|_| partial);

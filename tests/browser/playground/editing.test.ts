@@ -174,6 +174,7 @@ test("every format downloads, and SPIR-V and NNEF open again", async () => {
   await textOf(app.output).toContain("0.375");
   await app.drop({ [nnef.name]: nnef.bytes });
   await textOf(app.status).toMatch(/^NNEF · \d/);
+  await textOf(app.source).toContain("external<scalar>");
   await textOf(app.output).toContain("0.375");
 });
 

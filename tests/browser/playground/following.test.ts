@@ -133,8 +133,12 @@ test("rules and fragments are edited in a tab, and the check catches a wrong one
   await textOf(app.output).toContain("exp(");
   await app.paste("fragment halved(x) = x * 0.5\nexp(a) => halved(a)");
   await textOf(app.output).toContain("0.5");
-  await app.step("user-rules").locator("[data-verdict=differs]").click();
+  await app.step("user-rules").locator("[data-verdict=differs]").waitFor();
+  await app.pane("Passes").getByRole("alert").getByRole("button", { name: "user-rules" }).click();
   await textOf(app.pane("Details")).toMatch(/Check: differs[^]*rewritten by your rule/);
+  await app.tab("shader");
+  await app.button("Select the first value that diverges").click();
+  await selected(app, "source").toContain("exp(-pixel.x)");
 });
 
 test("the IR of a step is edited as input, and the shader is kept", async () => {

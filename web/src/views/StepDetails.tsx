@@ -43,10 +43,18 @@ function Check({ lens, step }: { lens: Lens; step: number }): JSX.Element {
       </p>
     );
   }
+  const { range } = verdict;
   return (
     <div class="sl-check-result" data-verdict={verdict.kind}>
       <strong>Check:</strong> <Prose text={verdict.text} />
       {verdict.kind === "same" && <span class="sl-muted"> (a test, not a proof)</span>}
+      {range && (
+        <p>
+          <button type="button" class="sl-link" onClick={() => lens.select({ kind: "source", ...range })}>
+            Select the first value that diverges
+          </button>
+        </p>
+      )}
       {verdict.details.length > 0 && <pre>{verdict.details.join("\n")}</pre>}
     </div>
   );

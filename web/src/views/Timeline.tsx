@@ -32,6 +32,7 @@ export function Timeline({ lens }: { lens: Lens }): JSX.Element {
     showAll || step === 0 || step === current || opened.includes(step) || steps[step]?.changed === true;
   const unchanged = steps.filter(({ changed }, step) => step > 0 && !changed).length;
   const most = Math.max(1, ...steps.map(({ instructions }) => instructions));
+  const [faulty] = [...lens.checks.value].find(([, { kind }]) => kind === "differs") ?? [];
 
   useEffect(() => keepInSight(list.current), [current, steps.length]);
 
@@ -47,6 +48,15 @@ export function Timeline({ lens }: { lens: Lens }): JSX.Element {
 
   return (
     <Panel lens={lens} name="timeline">
+      {faulty !== undefined && (
+        <p class="sl-notice sl-alarm" role="alert">
+          The shader gives other results after{" "}
+          <button type="button" class="sl-link" onClick={() => lens.selectStep(faulty)}>
+            {steps[faulty]?.pass}
+          </button>
+          .
+        </p>
+      )}
       <div
         class="sl-steps"
         role="listbox"

@@ -39,14 +39,13 @@ export function Share({ workspace }: DialogContentProps): JSX.Element {
   );
 }
 
-/** The link to what is on screen, in one line. */
-export function ShareLink({ workspace, label }: { workspace: Workspace; label: string }): JSX.Element {
+export function CrashLink({ workspace }: { workspace: Workspace }): JSX.Element {
   const { link, error } = useLink(workspace);
   if (!link) return <span>{error}</span>;
   return (
     <>
       <a class="sl-link" href={link} target="_blank">
-        {label}
+        A link that reproduces it
       </a>
       <CopyButton label="Copy link" text={() => link} />
     </>

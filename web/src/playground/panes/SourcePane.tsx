@@ -7,7 +7,7 @@ import { Button } from "../../views/controls/Button";
 import { Empty } from "../../views/controls/Panel";
 import { Tabs } from "../../views/controls/Tabs";
 import { plural } from "../../views/format";
-import { ShareLink } from "../dialogs/Share";
+import { CrashLink } from "../dialogs/Share";
 import { projectOf } from "../state/project";
 import type { Workspace } from "../state/workspace";
 import { Pane } from "./Pane";
@@ -80,7 +80,7 @@ export function SourcePane({ workspace, wrap }: { workspace: Workspace; wrap: bo
       ))}
       {current === OPTIONS && <SourceOptions workspace={workspace} onShow={setChosen} />}
       <Problems lens={lens}>
-        <ShareLink workspace={workspace} label="A link that reproduces it" />
+        <CrashLink workspace={workspace} />
       </Problems>
       <StatusBar lens={lens} />
     </Pane>

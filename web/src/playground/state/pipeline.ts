@@ -3,7 +3,7 @@
 import type { PresetHelp } from "../../client";
 import { type Project, withOptions } from "./project";
 
-export const DEFAULT_PRESET = "opt";
+const DEFAULT_PRESET = "opt";
 
 export interface ListedPass {
   pass: string;

@@ -117,6 +117,8 @@ function useProblems(lens: Lens, view: EditorView | undefined, file: number | un
     // While the text is ahead of the compiler, the old marks follow the edits.
     if (!view || (file === undefined && problems.length > 0)) return;
     view.dispatch(setDiagnostics(view.state, lintDiagnostics(problems, file ?? 0, view.state.doc.length)));
+    // The list of problems takes its room from the editor, perhaps from the line being typed.
+    if (view.hasFocus && problems.length > 0) view.dispatch({ scrollIntoView: true });
   }, [view, problems, file]);
 }
 
