@@ -37,8 +37,12 @@ impl Reader<'_> {
 
     /// Adds an input to the sources as text. Bytes that are not UTF-8 become U+FFFD, which only comments can hold.
     pub fn text(&mut self, input: &Input) -> Option<SourceFile> {
-        if input.bytes.len() > MAX_SOURCE_BYTES {
-            let message = format!("`{}` is over the limit of {} MiB", input.name, MAX_SOURCE_BYTES >> 20);
+        self.text_up_to(input, MAX_SOURCE_BYTES)
+    }
+
+    fn text_up_to(&mut self, input: &Input, most_bytes: usize) -> Option<SourceFile> {
+        if input.bytes.len() > most_bytes {
+            let message = format!("`{}` is over the limit of {} MiB", input.name, most_bytes >> 20);
             return self.fail(Diagnostic::error(Span::NONE, message));
         }
         if input.bytes.contains(&0) {

@@ -31,9 +31,11 @@ pub struct Parameterised {
     /// The named arguments, all of them required.
     pub parameters: &'static [&'static str],
     /// Takes the parameters in that order. Gives the op with the type that it is told, or else `Void`.
-    pub load: fn(&[&Expr]) -> Result<(Op, Type), String>,
+    pub load: OpLoader,
     pub dump: Dumper,
 }
+
+type OpLoader = fn(&[&Expr]) -> Result<(Op, Type), String>;
 
 /// A fragment's definition. One that is built in is parsed when first used.
 #[derive(Clone, Debug)]

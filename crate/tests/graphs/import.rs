@@ -217,6 +217,7 @@ fn a_graph_past_a_limit_is_refused() {
     for (body, message) in cases {
         assert_refused(read(&graph(&body)).module(), &[message, "net.nnef:4:"]);
     }
+    assert_refused(read(&graph(&" ".repeat(8 << 20))).module(), &["over the limit of 8 MiB"]);
     let endless = "fragment f(x: tensor<scalar>) -> (y: tensor<scalar>) { y = f(x); }\ngraph";
     assert_refused(read(&graph("q = f(p);").replacen("graph", endless, 1)).module(), &["nest more than", "this use"]);
 }

@@ -17,12 +17,15 @@ use crate::registry::syntax::{ExprKind, Name, Parser};
 use crate::registry::{Registry, Stack};
 use crate::source::{SourceFile, Span};
 
+/// Room for a written graph of the most ops.
+const MAX_GRAPH_BYTES: usize = 8 << 20;
+
 pub fn read(reader: &mut Reader, input: &Input) -> Option<Module> {
     let archive = match Archive::open(input).transpose() {
         Ok(archive) => archive,
         Err(problem) => return reader.fail(Diagnostic::error(Span::NONE, problem)),
     };
-    let file = reader.text(archive.as_ref().map_or(input, |archive| &archive.graph))?;
+    let file = reader.text_up_to(archive.as_ref().map_or(input, |archive| &archive.graph), MAX_GRAPH_BYTES)?;
     let files = |path: &str| match &archive {
         Some(archive) => archive.file(path),
         None => (reader.load)(&input.name, path).map(|file| file.bytes),
@@ -121,7 +124,7 @@ fn outputs(network: &mut Network, names: &[Name], scope: &Scope) -> Loaded<Value
     }
     match items.len() {
         0 => Err("the graph has no outputs".to_owned()),
-        ..=VECTOR => Ok(network.vector(Scalar::F32, &items)),
+        1..=VECTOR => Ok(network.vector(Scalar::F32, &items)),
         count => {
             let scalars: Vec<Value> = items.chunks(1).map(|item| network.vector(Scalar::F32, item)).collect();
             let ty = network.floats(count);

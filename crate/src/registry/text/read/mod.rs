@@ -130,7 +130,7 @@ impl Reader {
                 comment = Some(self.strings(&mut parser)?);
                 continue;
             }
-            while !parser.at_end() && !(depth <= 0 && parser.peek().starts_line && Kind::at(&parser).is_some()) {
+            while !(parser.at_end() || depth <= 0 && parser.peek().starts_line && Kind::at(&parser).is_some()) {
                 let text = parser.take().text;
                 depth += i32::from(matches!(text, "(" | "[" | "{")) - i32::from(matches!(text, ")" | "]" | "}"));
             }
