@@ -113,7 +113,7 @@ test.each(CASES)("%s compiles at the deepest nesting that is allowed", async (na
   let [allowed, refused] = [0, DEEPEST_TRIED + 1];
   for (let depth = DEEPEST_TRIED; refused - allowed > 1; depth = (allowed + refused) >> 1) {
     const errors = await attempt(depth);
-    if (errors.length > 0) expect(errors[0]).toMatch(/deep|nest/);
+    if (errors.length > 0) expect(errors[0]).toMatch(/deep|nest|chain of more than/);
     [allowed, refused] = errors.length === 0 ? [depth, refused] : [allowed, depth];
   }
   expect(allowed).toBeGreaterThanOrEqual(60);

@@ -29,7 +29,7 @@ function perform(task: Exclude<ToWorker, { kind: "free" }>): unknown {
       if (task.request) compilations.set(task.id, new Compilation(task.request, progressReporter()));
       running = undefined;
       const compilation = compilations.get(task.id) as Compilation;
-      return Reflect.apply(compilation[task.method], compilation, task.args);
+      return (compilation[task.method] as (...args: unknown[]) => unknown)(...task.args);
     }
   }
 }

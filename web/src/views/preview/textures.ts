@@ -25,11 +25,11 @@ const cell = (u: number, v: number, layer: number, cells: number): number =>
 const wave = (turns: number): number => 0.5 + 0.5 * Math.sin(2 * Math.PI * turns);
 
 const PATTERNS = {
-  waves(u, v, layer) {
+  waves: (u, v, layer) => {
     const swirl = 0.25 * wave(2 * u + v) + 0.2 * wave(3 * v - u) + layer / 7;
     return [wave(u + swirl), 0.2 + 0.6 * wave(v + swirl + 0.2), 0.3 + 0.7 * wave(u + v - swirl + 0.5), 1];
   },
-  noise(u, v, layer) {
+  noise: (u, v, layer) => {
     const seed = 4 * cell(u, v, layer, 256);
     return [hash(seed + 1), hash(seed + 2), hash(seed + 3), hash(seed + 4)];
   },
