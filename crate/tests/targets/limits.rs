@@ -39,6 +39,7 @@ fn what_is_past_a_limit_is_refused() {
     let cases = [
         (sum(20_000), "more than 512 operators"),
         (else_ifs(5000), "nested more than 127 deep"),
+        (Shader::kernel("", &("while lane > 0 {".repeat(70) + &"}".repeat(70))), "nested more than 127 deep"),
         (calls(5000, 1), "more than 1024 declarations"),
         (Shader::kernel("", &format!("out[0] = {}1{};", "(".repeat(5000), ")".repeat(5000))), "64 brackets"),
         (Shader::kernel("", &("{".repeat(5000) + &"}".repeat(5000))), "nested more than 127 deep"),

@@ -44,7 +44,7 @@ function inPage<M extends keyof Modules, N extends keyof Modules[M] & string>(
   const call = async (...args: unknown[]) =>
     (await (gpuPage ??= openGpuPage())).evaluate(
       ({ module, name, args }) => (globalThis as unknown as { modules: Loaded }).modules[module]![name]!(...args),
-      { module: module as string, name: name as string, args },
+      { module: module, name: name, args },
     );
   return call as Remote<Modules[M][N]>;
 }

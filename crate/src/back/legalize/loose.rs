@@ -11,7 +11,7 @@ use crate::ir::{
 use crate::ops;
 
 pub const LOOSE_STRUCT: &str = "Uniforms";
-pub const LOOSE_BLOCK: &str = "uniforms";
+const LOOSE_BLOCK: &str = "uniforms";
 
 pub fn gather(module: &mut Module, target_size: Option<GlobalId>) -> Option<LooseBlock> {
     let is_loose =

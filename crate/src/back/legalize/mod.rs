@@ -19,7 +19,7 @@ use rustc_hash::FxHashMap;
 pub(super) use self::coordinates::{NEEDS_TARGET_SIZE, convert};
 pub(super) use self::edit::{Editor, edit, functions_with};
 pub(super) use self::fragments::fragments_to_functions;
-pub(super) use self::loose::{LOOSE_BLOCK, LOOSE_STRUCT, evaluate};
+pub(super) use self::loose::{LOOSE_STRUCT, evaluate};
 pub(super) use self::pointers::{Passable, specialize_pointers};
 use super::{Flavour, bindings};
 use crate::diagnostic::Diagnostic;

@@ -32,11 +32,11 @@ impl Context<'_> {
             let (text, first) = (self.text(word), storage);
             storage = storage.or(qualifier.is_storage().then_some((qualifier, text)));
             self.at(word.extent(), |this| match first.filter(|_| qualifier.is_storage()) {
-                _ if qualifier == Qualifier::Patch => drop(this.unsupported("tessellation shaders")),
-                _ if !allowed(qualifier) => drop(this.fail(format!("{what} cannot be `{text}`"))),
+                _ if qualifier == Qualifier::Patch => _ = this.unsupported("tessellation shaders"),
+                _ if !allowed(qualifier) => _ = this.fail(format!("{what} cannot be `{text}`")),
                 Some((Qualifier::Const, _)) if qualifier == Qualifier::In => {}
                 Some((Qualifier::In, _)) if qualifier == Qualifier::Const => {}
-                Some((_, other)) => drop(this.fail(format!("{what} cannot be both `{other}` and `{text}`"))),
+                Some((_, other)) => _ = this.fail(format!("{what} cannot be both `{other}` and `{text}`")),
                 None => this.require(since(qualifier), format_args!("`{text}`")),
             });
         }

@@ -244,7 +244,7 @@ impl<'a> Context<'a> {
         match self.stage {
             _ if is_read_only => return Space::Storage,
             Stage::Vertex if is_written => {
-                drop(self.at(block.name.extent(), |this| this.unsupported("writable buffers in vertex shaders")))
+                self.at(block.name.extent(), |this| this.unsupported("writable buffers in vertex shaders"));
             }
             Stage::Vertex => return Space::Storage,
             _ => {}
@@ -285,7 +285,7 @@ impl<'a> Context<'a> {
             let extent = layouter.extent(&self.module().types, member.ty, member.row_major);
             let natural = end.checked_next_multiple_of(extent.align).unwrap_or(u32::MAX);
             let offset = self.layout_number(qualifiers, "offset").unwrap_or(natural);
-            if offset != natural && (offset < end || offset % extent.align != 0) {
+            if offset != natural && (offset < end || !offset.is_multiple_of(extent.align)) {
                 let message = format!("the offset must be a multiple of {}, and at least {end}", extent.align);
                 return Err(self.fail_at(declarator.extent, message));
             }

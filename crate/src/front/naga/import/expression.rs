@@ -19,7 +19,8 @@ impl Body<'_, '_> {
         }
         // A copy of a constant has the span of its declaration, and says nothing of where we are.
         let is_runtime = !matches!(self.expressions[handle], Expression::Compose { .. } | Expression::Splat { .. });
-        let bytes = self.bytes(self.expressions.get_span(handle)).filter(|_| is_runtime || self.let_name(handle).is_some());
+        let bytes =
+            self.bytes(self.expressions.get_span(handle)).filter(|_| is_runtime || self.let_name(handle).is_some());
         let is_here = |bytes: &std::ops::Range<usize>| {
             self.items.text().is_some_and(|text| self.builder.function.span.contains(text.file.span(bytes.clone())))
         };
@@ -35,7 +36,9 @@ impl Body<'_, '_> {
     pub(super) fn value(&mut self, handle: Handle<Expression>) -> Result<Value> {
         let value = match self.values.get(&handle) {
             // A `let` of a constant has no `Emit`. It goes before its first use, and again where that is out of scope.
-            Some(&Value::Inst(id)) if self.expressions[handle].needs_pre_emit() && self.closed[self.builder.function.region_of(id)] => {
+            Some(&Value::Inst(id))
+                if self.expressions[handle].needs_pre_emit() && self.closed[self.builder.function.region_of(id)] =>
+            {
                 self.evaluate(handle)?
             }
             Some(&known) => self.carried(known)?,
@@ -81,7 +84,10 @@ impl Body<'_, '_> {
     /// Whether naga made the expression up, or it is a pair whose parts the IR computes one by one.
     fn is_implicit(&self, handle: Handle<Expression>) -> bool {
         self.made_up.contains(&handle)
-            || matches!(self.expressions[handle], Expression::Math { fun: MathFunction::Modf | MathFunction::Frexp, .. })
+            || matches!(
+                self.expressions[handle],
+                Expression::Math { fun: MathFunction::Modf | MathFunction::Frexp, .. }
+            )
     }
 
     /// The scalar that WGSL wrote beside a vector.
@@ -100,11 +106,14 @@ impl Body<'_, '_> {
     pub(super) fn find_made_up(&mut self) {
         let expressions = self.expressions;
         let same_span = |a, b| expressions.get_span(a) == expressions.get_span(b);
-        let is_splat = |handle| matches!(expressions[handle], Expression::Splat { value, .. } if same_span(handle, value));
+        let is_splat =
+            |handle| matches!(expressions[handle], Expression::Splat { value, .. } if same_span(handle, value));
         let mut previous = None;
         for (handle, expression) in expressions.iter() {
             let found = match *expression {
-                Expression::Binary { op, left, right } if op != BinaryOperator::Multiply && is_splat(left) != is_splat(right) => {
+                Expression::Binary { op, left, right }
+                    if op != BinaryOperator::Multiply && is_splat(left) != is_splat(right) =>
+                {
                     Some(if is_splat(left) { left } else { right })
                 }
                 Expression::Literal(Literal::Bool(true)) => previous.filter(|&previous| {
@@ -129,7 +138,10 @@ impl Body<'_, '_> {
     fn with_let_name(&mut self, handle: Handle<Expression>, value: Value) -> Value {
         let Some(name) = self.let_name(handle).map(str::to_owned) else { return value };
         let is_unnamed = |id: &crate::ir::InstId| self.builder.function[*id].name.is_none();
-        let id = value.inst().filter(is_unnamed).unwrap_or_else(|| self.builder.emit(Op::Let, self.builder.type_of(value), &[value]));
+        let id = value
+            .inst()
+            .filter(is_unnamed)
+            .unwrap_or_else(|| self.builder.emit(Op::Let, self.builder.type_of(value), &[value]));
         self.builder.function[id].name = Some(self.builder.module.symbol(&name));
         id.into()
     }
@@ -137,7 +149,9 @@ impl Body<'_, '_> {
     /// naga gives the load of a whole variable no span, so it is looked for in the expression that first uses it.
     fn place_load(&mut self, value: Value) {
         let (function, user) = (&mut self.builder.function, self.builder.span);
-        let (Some(text), Some(id)) = (self.items.text(), value.inst().filter(|&id| function[id].span.is_none())) else { return };
+        let (Some(text), Some(id)) = (self.items.text(), value.inst().filter(|&id| function[id].span.is_none())) else {
+            return;
+        };
         let name = function[id].name.or_else(|| function[function[id].args.first()?.inst()?].name);
         function[id].span = name.and_then(|name| text.find_name(&self.builder.module[name], user)).unwrap_or(user);
     }
@@ -145,13 +159,16 @@ impl Body<'_, '_> {
     /// A constant under the name that the source used for it. Arithmetic that naga folded gets a remark.
     fn as_written(&mut self, handle: Handle<Expression>, value: Value) -> Value {
         let written = self.items.text().zip(self.bytes(self.expressions.get_span(handle)));
-        let (Value::Const(constant), Some((text, bytes))) = (value, written.filter(|_| self.keeps_names)) else { return value };
+        let (Value::Const(constant), Some((text, bytes))) = (value, written.filter(|_| self.keeps_names)) else {
+            return value;
+        };
         let span = text.file.span(bytes.clone());
         if let Some(name) = text.constant_at(bytes.clone()).filter(|_| !self.is_lane_of_constant(handle)) {
             return self.items.named_constant(self.builder.module, name, constant, span).into();
         }
         if self.items.trace && text.computes(bytes) && self.items.folds.insert(span) {
-            let scalar = self.builder.module.as_number(value).filter(|_| matches!(self.builder.type_of(value), Type::Scalar(_)));
+            let scalar =
+                self.builder.module.as_number(value).filter(|_| matches!(self.builder.type_of(value), Type::Scalar(_)));
             let result = match (self.builder.type_of(value), scalar) {
                 (Type::F32, Some(number)) => format!("{:?}", number as f32),
                 (Type::BOOL, Some(number)) => (number != 0.0).to_string(),
@@ -176,8 +193,13 @@ impl Body<'_, '_> {
             Expression::ZeroValue(ty) => self.zero(self.ty(ty)?)?,
             Expression::Compose { ty, ref components } => {
                 let outer = self.whole.replace(self.expressions.get_span(handle));
-                let parts = self.values_of(components.iter().copied())?;
+                let mut parts = self.values_of(components.iter().copied())?;
                 self.whole = outer;
+                // The SPIR-V that naga writes has vectors whose lanes differ from them in sign.
+                if let Some(scalar) = self.ty(ty)?.scalar().filter(|it| it.is_integer() && self.items.text().is_none())
+                {
+                    parts = parts.iter().map(|&part| self.convert(part, scalar)).collect::<Result<_>>()?;
+                }
                 self.construct(self.ty(ty)?, &parts)?
             }
             Expression::Splat { size, value } => {
@@ -321,7 +343,9 @@ impl Body<'_, '_> {
         let args = self.values_of([left, right].map(|operand| self.splatted_operand(operand).unwrap_or(operand)))?;
         let op = match op {
             BinaryOperator::Multiply => match (self.builder.type_of(args[0]), self.builder.type_of(args[1])) {
-                (Type::Matrix(..), Type::Matrix(..) | Type::Vector(..)) | (Type::Vector(..), Type::Matrix(..)) => Op::MatMul,
+                (Type::Matrix(..), Type::Matrix(..) | Type::Vector(..)) | (Type::Vector(..), Type::Matrix(..)) => {
+                    Op::MatMul
+                }
                 _ => Op::Mul,
             },
             BinaryOperator::Add => Op::Add,

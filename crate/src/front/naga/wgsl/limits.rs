@@ -10,7 +10,7 @@ use super::tokens::{Kind, Tokens};
 pub const MAX_EXPRESSION_DEPTH: u32 = 512;
 /// Round and square brackets open at once.
 pub const MAX_BRACKET_DEPTH: usize = 64;
-/// Blocks around a statement, each `else if` before it counting as one. It is the limit that WGSL itself sets.
+/// Blocks around a statement, each loop and each `else if` before it counting one more. WGSL itself sets it.
 pub const MAX_STATEMENT_DEPTH: u32 = 127;
 /// Declarations in a chain in which each uses the next.
 pub const MAX_DEPENDENCY_DEPTH: u32 = 1024;
@@ -101,6 +101,7 @@ fn deep_statement(tokens: &Tokens) -> Option<usize> {
                     chain = 0;
                 }
             }
+            "for" | "while" | "loop" => chain += 1,
             "else" if tokens.at(index + 1) == "if" => chain += 1,
             _ => {}
         }
