@@ -128,9 +128,9 @@ impl Runner<'_> {
         let items = if is_fused { self.cx.items() } else { Vec::new() };
         // Each item waits with the position of the first pass that it has to go through.
         let mut queue: VecDeque<(Item, usize)> = items.into_iter().map(|item| (item, 0)).collect();
-        for index in 0..passes.len() {
+        for (index, outcome) in outcomes.iter_mut().enumerate() {
             let (preceding, rest) = passes.split_at_mut(index);
-            let added = self.hook(&mut *rest[0], &mut outcomes[index], |pass, cx| {
+            let added = self.hook(&mut *rest[0], outcome, |pass, cx| {
                 pass.apply_preceding_passes(cx, &mut Preceding(preceding));
             });
             queue.extend(added.into_iter().map(|item| (item, index + 1)));

@@ -103,9 +103,10 @@ impl<'m> Subject<'m> {
 
     /// How many instructions ran in any of these records, and how many there are.
     pub fn coverage<'a>(&self, records: impl Iterator<Item = &'a Record> + Clone) -> [usize; 2] {
-        let blocks = self.program.blocks.iter().enumerate();
-        let ran = blocks.clone().filter(|&(index, _)| records.clone().any(|record| record.outcome.ran[index]));
-        [ran.map(|(_, block)| block.instructions).sum(), blocks.map(|(_, block)| block.instructions).sum()]
+        let blocks = self.program.blocks.iter();
+        let ran =
+            blocks.clone().enumerate().filter(|&(index, _)| records.clone().any(|record| record.outcome.ran[index]));
+        [ran.map(|(_, block)| block.instructions).sum(), blocks.map(|block| block.instructions).sum()]
     }
 
     pub fn run(&self, trial: &Trial, budget: u64, watcher: &mut dyn FnMut(Event)) -> Result<Record, String> {
