@@ -145,7 +145,7 @@ impl Builder<'_> {
         if let Some(all) = all.filter(|_| rejected.is_none() && op.def().effect == crate::ops::Effect::Pure) {
             let must_run = is_chaotic && !op.is_portable(self.module);
             value = hazards::evaluate(self.module, op, ty, &all).filter(|_| !must_run);
-            rejected = value.is_none().then(|| if matches!(op, Op::Div | Op::Rem) { 1 } else { 0 });
+            rejected = value.is_none().then_some(usize::from(matches!(op, Op::Div | Op::Rem)));
         }
         if let Some(index) = rejected {
             args[index] = self.spill(args[index], "runtime");

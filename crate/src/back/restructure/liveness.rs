@@ -38,8 +38,11 @@ pub struct Liveness {
     /// Each copy of one local to another. Those into a loop come last, as they matter least.
     pub copies: Vec<(Local, Local)>,
     /// For each `break_if`: its copies, and the position at which its loop's body starts.
-    pub last_tests: Vec<(Vec<(Local, Option<Local>)>, u32)>,
+    pub last_tests: Vec<(Vec<Assignment>, u32)>,
 }
+
+/// A target, and the local that it gets if it gets no more than that.
+type Assignment = (Local, Option<Local>);
 
 /// A loop, a switch or the function, and the arms that wait to be numbered at its end.
 #[derive(Default)]

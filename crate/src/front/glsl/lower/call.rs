@@ -132,9 +132,8 @@ impl Context<'_> {
         let mut error =
             with_candidates(error, own().map(|signature| self.describe(signature)).chain(builtins).collect());
         let is_float = |arg: &Argument| arg.ty.scalar().is_some_and(crate::ir::Scalar::is_float);
-        let whole_number = args
-            .iter()
-            .find(|arg| arg.ty == Type::I32 && args.iter().any(is_float) || arg.ty == Type::I32 && args.len() == 1);
+        let whole_number =
+            args.iter().find(|arg| arg.ty == Type::I32 && (args.iter().any(is_float) || args.len() == 1));
         if let Some(arg) = whole_number
             .filter(|_| !self.version.converts_implicitly() && own().next().is_none() && !self.is_opaque(args[0].ty))
         {

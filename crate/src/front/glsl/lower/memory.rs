@@ -65,7 +65,7 @@ impl Context<'_> {
                 self.store(place.pointer, value);
             }
             Operand::Place(place @ Place { ty: Type::Scalar(_), .. }) => {
-                drop(self.op(Op::AtomicStore, &[place.pointer, value]))
+                self.op(Op::AtomicStore, &[place.pointer, value]);
             }
             Operand::Choice(..) => {
                 let choice = self.argument(target.clone(), self.here);

@@ -143,7 +143,10 @@ impl Context<'_> {
             Operand::Parts(ty, parts) if self.is_opaque(*ty) => {
                 parts.iter().try_for_each(|part| self.flatten(part, values))
             }
-            Operand::Value(value) => Ok(values.push(*value)),
+            Operand::Value(value) => {
+                values.push(*value);
+                Ok(())
+            }
             _ => self.read(operand).map(|value| values.push(value)),
         }
     }
