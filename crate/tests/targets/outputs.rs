@@ -108,3 +108,13 @@ fn a_refusal_names_its_cause_and_place() {
     assert_has(&shader.messages(Spirv), &["SPIR-V has no external textures, and `video` is one [var video"]);
     assert_has(&shader.text(Msl), &["plane 2 of video"]);
 }
+
+#[test]
+fn doubles_reach_the_targets_that_have_them() {
+    let source =
+        "#version 450\nlayout(location = 0) in float x; void main() { gl_Position = vec4(double(x) * 2.0lf); }";
+    let shader = Shader::new("a.vert", source);
+    assert_has(&shader.through(Spirv).text(Format::Ir), &["f64"]);
+    assert_has(&shader.text(Hlsl), &["double"]);
+    assert_has(&shader.messages(Msl), &["Error: Metal has no 64-bit floats"]);
+}

@@ -34,13 +34,18 @@ pub fn translate(
     options: &Options,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Vec<u8>, Diagnostic> {
+    let tokens = wgsl::Tokens::new(text);
+    let has_doubles = tokens.at(0) == "enable" && (1..tokens.find(0, ";")).any(|index| tokens.at(index) == "wgpu_f64");
+    if has_doubles && format == Format::Msl {
+        return Err(Diagnostic::error(Span::NONE, "Metal has no 64-bit floats"));
+    }
     let in_context =
         |error: Diagnostic| error.with_note(format!("found by naga, which writes the {} output", format.name()));
     let validate = |module, _: &str| match wgsl::validate(&module) {
         Ok(info) => Ok((module, info)),
         Err(error) => Err(errors::from_validator(&error, locate)),
     };
-    let (module, info) = read_with(&wgsl::Tokens::new(text), locate, validate).map_err(in_context)?;
+    let (module, info) = read_with(&tokens, locate, validate).map_err(in_context)?;
     let job = Job { module: &module, info: &info, locate, format };
     let values = job.override_values(options, warnings)?;
     let (module, info) =

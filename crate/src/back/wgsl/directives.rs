@@ -59,7 +59,11 @@ fn needed_extensions(module: &Module, usage: &Usage) -> Vec<&'static str> {
         Io::Builtin { builtin, .. } => builtin.name().contains("subgroup").then_some("subgroups"),
     });
     let has_subgroups = usage.ops.iter().any(|op| op.def().effect == Effect::Subgroup);
-    let for_code = [(usage.has_scalar(Scalar::F16), "f16"), (has_subgroups, "subgroups")];
+    let for_code = [
+        (usage.has_scalar(Scalar::F16), "f16"),
+        (usage.has_scalar(Scalar::F64), "wgpu_f64"),
+        (has_subgroups, "subgroups"),
+    ];
     for_code.into_iter().filter_map(|(is_needed, name)| is_needed.then_some(name)).chain(for_io).collect()
 }
 
