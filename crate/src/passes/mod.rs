@@ -77,6 +77,7 @@ const PASSES: &[Maker] = &[
     |_| Ok(Box::new(sink_splats::SinkSplats)),
     |_| Ok(Box::new(remove_dead_lanes::RemoveDeadLanes)),
     |_| Ok(Box::<unroll::Unroll>::default()),
+    |_| Ok(Box::new(unroll::Unroll::fast())),
     |_| Ok(Box::<convert_branches::ConvertBranches>::default()),
     |_| Ok(Box::<hoist_invariants::HoistInvariants>::default()),
     |_| Ok(Box::new(trim_signatures::TrimSignatures)),

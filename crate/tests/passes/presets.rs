@@ -61,6 +61,12 @@ fn a_negation_does_not_move_into_a_literal_zero() {
 }
 
 #[test]
+fn only_fast_unrolls_a_sine_of_the_counter() {
+    let source = "void mainImage(out vec4 c, vec2 p) { for (int i = 1; i < 4; i++) c += p.x * sin(float(i)); }";
+    assert_eq!(["opt", "fast"].map(|preset| count(&compile(preset, source), Op::Loop)), [1, 0]);
+}
+
+#[test]
 fn fast_costs_less_than_opt() {
     let cost = |preset| Inspector::new(compile(preset, TOY)).summary().steps.last().unwrap().cost.total;
     assert!(cost("fast") < cost("opt"));

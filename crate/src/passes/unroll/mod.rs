@@ -25,17 +25,22 @@ const MAX_BODY: usize = 400;
 
 #[derive(Default)]
 pub struct Unroll {
+    /// Whether the sine of a counter may become a constant, which the host then computes otherwise than a GPU would.
+    folds_approximations: bool,
     remarks: Remarks,
     growth: usize,
 }
 
 impl Pass for Unroll {
     fn name(&self) -> &'static str {
-        "unroll"
+        if self.folds_approximations { "unroll-fast" } else { "unroll" }
     }
 
     fn help(&self) -> &'static str {
-        "Writes out the trips of short loops with constant bounds"
+        match self.folds_approximations {
+            true => "Also unrolls loops in which a sine or a power of the counter then becomes a constant",
+            false => "Writes out the trips of short loops with constant bounds",
+        }
     }
 
     fn transform_body(&mut self, cx: &mut Context) {
@@ -70,6 +75,10 @@ impl Visitor for Unroll {
 }
 
 impl Unroll {
+    pub fn fast() -> Self {
+        Unroll { folds_approximations: true, ..Unroll::default() }
+    }
+
     /// How many instructions unrolling adds, if it is worth that.
     fn growth_of(&self, cx: &Context, id: InstId, trips: &Trips) -> Result<usize, &'static str> {
         const TOO_LONG: &str = "would add too much code";
@@ -95,7 +104,10 @@ impl Unroll {
             match inst.op {
                 Op::Loop | Op::Call(_) => weight += OPAQUE_WEIGHT,
                 op if op.def().effect == Effect::Pure && inst.args.iter().all(is_constant) => {
-                    _ = constants.insert(inner)
+                    if !self.folds_approximations && !op.is_portable(cx.module()) {
+                        return Err("would move an approximate function from the GPU to the host");
+                    }
+                    constants.insert(inner);
                 }
                 _ => weight += cost(cx, inner).weight() as usize,
             }
