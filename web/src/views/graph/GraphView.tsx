@@ -24,10 +24,19 @@ export function GraphView({ lens }: { lens: Lens }): JSX.Element {
 
   const graph = useAnswer(
     lens,
-    (compilation, signal) => compilation.call("graph", [step, { function: name, focus, since: base }], { signal }),
+    async (compilation, signal) => {
+      const found = await compilation.call("graph", [step, { function: name, focus, since: base }], { signal });
+      return found && { ...found, step };
+    },
     [step, base, name, focus],
   )?.value;
-  const drawn = useAnswer(lens, async (_, signal) => graph && layout.draw(graph.dot, signal), [graph?.dot]);
+  const drawn = useAnswer(
+    lens,
+    async (_, signal) => graph && { ...(await layout.draw(graph.dot, signal)), step: graph.step },
+    [graph?.dot],
+  );
+  // While a layout is on its way, the nodes in sight are those of an earlier step.
+  const drawnStep = (drawn?.fresh ? graph : drawn?.value)?.step ?? step;
   const svg = drawn?.value && "svg" in drawn.value ? drawn.value.svg : undefined;
 
   const tools = (
@@ -63,7 +72,7 @@ export function GraphView({ lens }: { lens: Lens }): JSX.Element {
         </p>
       )}
       {svg ? (
-        <Drawing lens={lens} svg={svg} camera={camera} />
+        <Drawing lens={lens} svg={svg} step={drawnStep} camera={camera} />
       ) : (
         <Empty>{drawn?.value && "error" in drawn.value ? drawn.value.error : "Laying out the graph…"}</Empty>
       )}
@@ -71,7 +80,14 @@ export function GraphView({ lens }: { lens: Lens }): JSX.Element {
   );
 }
 
-function Drawing({ lens, svg, camera }: { lens: Lens; svg: string; camera: { current: Camera | null } }): JSX.Element {
+interface DrawingProps {
+  lens: Lens;
+  svg: string;
+  step: number;
+  camera: { current: Camera | null };
+}
+
+function Drawing({ lens, svg, step, camera }: DrawingProps): JSX.Element {
   const [frame, drawing] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
   const [selected, hovered] = [lens.selected.value, lens.hovered.value];
 
@@ -83,7 +99,7 @@ function Drawing({ lens, svg, camera }: { lens: Lens; svg: string; camera: { cur
 
   function selectionAt({ target }: Event): Selection | undefined {
     const node = (target as Element).closest(".node:not(.global)");
-    return node ? { kind: "instruction", step: lens.step.value, instruction: node.id } : undefined;
+    return node ? { kind: "instruction", step, instruction: node.id } : undefined;
   }
 
   useLayoutEffect(() => {
