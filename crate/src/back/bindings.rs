@@ -26,7 +26,9 @@ pub(crate) fn assign(module: &Module) -> Table<GlobalId, Option<Binding>> {
     let (mut bindings, mut taken) = (Table::<GlobalId, Option<Binding>>::default(), Taken::default());
     // WGSL lets entry points use one binding for different things. Only GLSL and SPIR-V relax uniformity.
     let may_share = !module.settings.relaxed_uniformity;
-    let is_loose = |id: GlobalId| module.globals[id].ty.space().is_some() && module.globals[id].resource().is_some_and(|it| it.loose);
+    let is_loose = |id: GlobalId| {
+        module.globals[id].ty.space().is_some() && module.globals[id].resource().is_some_and(|it| it.loose)
+    };
     for (id, _, resource) in resources().filter(|(id, _, resource)| resource.sampler_of.is_none() && !is_loose(*id)) {
         bindings[id] = resource.binding.filter(|&stated| taken.claim(stated) || may_share);
     }
@@ -39,7 +41,9 @@ pub(crate) fn assign(module: &Module) -> Table<GlobalId, Option<Binding>> {
         let start = match (stated_texture, resource.binding) {
             (Some(texture), _) => Binding { binding: texture.binding.saturating_add(SAMPLER_OFFSET), ..texture },
             (None, Some(stated)) => stated,
-            (None, None) if ty.space() == Some(Space::PushConstant) => Binding { binding: PUSH_CONSTANT_BINDING, ..first },
+            (None, None) if ty.space() == Some(Space::PushConstant) => {
+                Binding { binding: PUSH_CONSTANT_BINDING, ..first }
+            }
             (None, None) => first,
         };
         bindings[id] = if is_loose(id) { block } else { bindings[id].or_else(|| Some(taken.claim_from(start))) };

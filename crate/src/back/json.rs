@@ -116,7 +116,8 @@ impl Writer<'_> {
         let (names, function) = (self.names, &self.module.functions[id]);
         let entry = function.entry.as_ref();
         let inner = function.walk().flat_map(|inst| [inst].into_iter().chain(function.pseudo_insts(inst)));
-        let mut nodes: Vec<Node> = function.params().iter().copied().chain(inner).map(|id| self.node(function, id)).collect();
+        let mut nodes: Vec<Node> =
+            function.params().iter().copied().chain(inner).map(|id| self.node(function, id)).collect();
         for (node, &io) in nodes.iter_mut().zip(entry.iter().flat_map(|entry| &entry.inputs)) {
             node.attributes = attributes::of_io(io);
         }
@@ -173,7 +174,11 @@ fn regions(function: &Function) -> Vec<graph::Region> {
         nodes: numbers(function.insts(id)),
         owner: function[id].owner().map(|owner| owner.index() as u32),
         params: numbers(function[id].params().iter().copied()),
-        cases: function[id].cases.iter().map(|case| if let Case::Value(bits) = *case { Some(bits) } else { None }).collect(),
+        cases: function[id]
+            .cases
+            .iter()
+            .map(|case| if let Case::Value(bits) = *case { Some(bits) } else { None })
+            .collect(),
     };
     [function.body()].into_iter().chain(inner).map(region).collect()
 }

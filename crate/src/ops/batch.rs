@@ -235,7 +235,8 @@ impl Batch<'_> {
                 }
             } else {
                 for (index, out) in out.iter_mut().enumerate() {
-                    *out = formula(std::array::from_fn(|arg| T::read(inputs[arg].0, inputs[arg].1[index]))).write(result);
+                    *out =
+                        formula(std::array::from_fn(|arg| T::read(inputs[arg].0, inputs[arg].1[index]))).write(result);
                 }
             }
         }

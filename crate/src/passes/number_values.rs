@@ -73,7 +73,8 @@ impl NumberValues {
         let is_visible = |&owner: &InstId| self.scopes.is_open(function.region_of(owner));
         let Some(hider) = function.ancestors(earlier).find(is_visible) else { return false };
         let is_in_arm = |id: InstId| cx[hider].op == Op::If && function.ancestors(id).next() == Some(hider);
-        let runs_anyway = function.region_of(twin) == function.region_of(hider) || (is_in_arm(earlier) && is_in_arm(twin));
+        let runs_anyway =
+            function.region_of(twin) == function.region_of(hider) || (is_in_arm(earlier) && is_in_arm(twin));
         let weight = if runs_anyway { 0 } else { cost(cx, twin).weight() };
         let speculated = self.speculated.entry(hider).or_default();
         if *speculated + weight > MAX_SPECULATED {

@@ -11,6 +11,8 @@ fn each_dialect_is_read_as_pasted() {
         "#version 120\nvoid main() { gl_FragData[0] = vec4(1, 2, 0, 2) / 2; }",
         "#version 300 es\nprecision highp float; out vec4 o; void main() { o = vec4(.5, 1, 0, 1); }",
         "#version 330 core\nout vec4 o; void main() { float two = 2; o = vec4(1, two, 0, two) / 2u; }",
+        "#version 450\n#extension GL_EXT_null_initializer : require\nlayout(location = 0) out vec4 o; vec4 a[2] = {};
+         void main() { o = a[1] + vec4(.5, 1, 0, 1); }",
         "#version 460\nlayout(location = 0) out vec4 o; void main() { vec2 a[] = {{.5, 1}, {0, 1}}; o = vec4(a[0], a[1]); }",
     ];
     sources.into_iter().for_each(|source| assert_colour("test.glsl", source, [0.5, 1.0, 0.0, 1.0]));

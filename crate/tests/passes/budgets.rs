@@ -6,7 +6,9 @@ use shaderlens::{Compilation, Format};
 use crate::{compile, first_doubt, instructions, remarks};
 
 fn toy(functions: &str, body: &str) -> String {
-    format!("{functions}\nvoid mainImage(out vec4 colour, vec2 pixel) {{ float x = pixel.x; {body} colour = vec4(x); }}")
+    format!(
+        "{functions}\nvoid mainImage(out vec4 colour, vec2 pixel) {{ float x = pixel.x; {body} colour = vec4(x); }}"
+    )
 }
 
 /// `link` is the body of each function, and calls the one before as `inner`.
@@ -56,7 +58,8 @@ fn calls_within_branches_stop_before_browsers_would_refuse_the_nesting() {
 #[test]
 fn hundreds_of_early_returns_do_not_nest() {
     let exits: String = (0..300).map(|n| format!("if (x < {n}.0) return sin(x + {n}.0);\n")).collect();
-    let compilation = compile("promote-variables,inline", &toy(&format!("float f(float x) {{ {exits} return x; }}"), "x = f(x);"));
+    let compilation =
+        compile("promote-variables,inline", &toy(&format!("float f(float x) {{ {exits} return x; }}"), "x = f(x);"));
     assert_eq!(first_doubt(&compilation), None);
     compilation.output(Format::Spirv).unwrap();
 }

@@ -12,7 +12,9 @@ pub fn program(seed: u64) -> String {
     let mut text = PRELUDE.to_owned();
     for index in 0..FUNCTIONS {
         let (body, result) = (writer.block(2, 4), writer.float(2));
-        text += &format!("float f{index}(float x, vec3 v, inout vec3 w) {{\n{LOCALS}{body}return {result} + y + hit.d + u.x;\n}}\n");
+        text += &format!(
+            "float f{index}(float x, vec3 v, inout vec3 w) {{\n{LOCALS}{body}return {result} + y + hit.d + u.x;\n}}\n"
+        );
         writer.callable += 1;
     }
     let [a, b] = [0; 2].map(|_| writer.random.usize(..FUNCTIONS));
@@ -81,7 +83,8 @@ impl Writer {
     }
 
     fn integer(&mut self, depth: u32) -> String {
-        let nodes = ["($I + $I)", "($I - $I)", "($I * 3)", "($I / 2)", "($I & 7)", "($I ^ $I)", "int($C)", "min($I, $I)"];
+        let nodes =
+            ["($I + $I)", "($I - $I)", "($I * 3)", "($I / 2)", "($I & 7)", "($I ^ $I)", "int($C)", "min($I, $I)"];
         self.expression(depth, &["n", "n", "0", "1", "2", "iFrame"], &nodes)
     }
 
@@ -101,8 +104,11 @@ impl Writer {
             "n = $I;", "hit.d = $F;", "hit = Hit(sin($V), y);", "hit.at.z = $F;", "taps[1] = $F;", "taps[$I & 1] = $F;",
             "cells[2] = $F; y += cells[2];", "cells[$I & 3] += x;", "gain = cos($F);", "tint += vec3(sin($F));",
         ];
-        const BRANCHES: &[&str] =
-            &["if ($C) { $B }", "if ($C) { $B } else { $B }", "switch ($I) { case 0: $B break; case 1: $B default: $B }"];
+        const BRANCHES: &[&str] = &[
+            "if ($C) { $B }",
+            "if ($C) { $B } else { $B }",
+            "switch ($I) { case 0: $B break; case 1: $B default: $B }",
+        ];
         const LOOPS: &[&str] = &[
             "for (int i = 0; i < 3; i++) { n += i; $B }",
             "for (int i = 2; i >= 0; i -= 2) { $B taps[i] += x; }",
@@ -119,7 +125,9 @@ impl Writer {
                 self.loops -= 1;
                 text
             }
-            6..9 if self.loops > 0 => self.fill(&["if ($C) break;", "if ($C) continue;", "if ($C) { y = $F; continue; }"], 1),
+            6..9 if self.loops > 0 => {
+                self.fill(&["if ($C) break;", "if ($C) continue;", "if ($C) { y = $F; continue; }"], 1)
+            }
             9 => self.fill(&["if ($C) return $F;"], 1),
             10..12 if self.callable > 0 => {
                 let call = format!("y += sin(f{}($F, $V, u));", self.random.usize(..self.callable));

@@ -27,7 +27,11 @@ fn sources_of(compilation: &Compilation, op: Op) -> Vec<&str> {
 /// The kind, pass and source of each event in the life of an expression.
 fn history(expression: &str) -> Vec<(HistoryKind, &'static str, &'static str)> {
     let from = SOURCE.find(expression).unwrap();
-    let events = Inspector::new(compile("opt", SOURCE)).history(Selection::Source { file: 0, from, to: from + expression.len() });
+    let events = Inspector::new(compile("opt", SOURCE)).history(Selection::Source {
+        file: 0,
+        from,
+        to: from + expression.len(),
+    });
     events.iter().map(|event| (event.kind, event.pass, event.range.map_or("", |at| &SOURCE[at.from..at.to]))).collect()
 }
 
@@ -45,7 +49,8 @@ fn inlined_copies_point_into_the_callee_and_remember_their_call() {
 fn unrolled_copies_point_into_the_body_and_remember_their_loop() {
     assert_eq!(sources_of(&compile("opt", SOURCE), Op::Cos), ["cos(sum)"; 3]);
     let history = history("cos(sum)");
-    let is_copy = |&(kind, pass, at): &(_, &str, &str)| (kind, pass) == (HistoryKind::Copied, "unroll") && at.starts_with("for");
+    let is_copy =
+        |&(kind, pass, at): &(_, &str, &str)| (kind, pass) == (HistoryKind::Copied, "unroll") && at.starts_with("for");
     assert!(history.iter().any(is_copy), "{history:?}");
 }
 
@@ -67,7 +72,11 @@ fn moved_and_rewritten_values_keep_their_source() {
 fn remarks_stand_at_their_source() {
     let remarks = remarks(compile("opt", SOURCE));
     let lines = |message: &str| -> Vec<usize> {
-        remarks.iter().filter(|remark| remark.message.starts_with(message)).map(|remark| remark.range.unwrap().line).collect()
+        remarks
+            .iter()
+            .filter(|remark| remark.message.starts_with(message))
+            .map(|remark| remark.range.unwrap().line)
+            .collect()
     };
     assert_eq!(lines("`wave` inlined"), [6, 6]);
     assert_eq!(lines("unrolled: 3 trips"), [7]);

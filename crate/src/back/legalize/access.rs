@@ -12,7 +12,8 @@ pub fn narrow(module: &mut Module) {
     if !module.settings.relaxed_uniformity {
         return;
     }
-    let (mut read, mut written, mut written_buffers) = (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
+    let (mut read, mut written, mut written_buffers) =
+        (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
     let mut passed_on = FxHashSet::default();
     for (_, function) in module.functions.iter() {
         for inst in function.walk().map(|id| &function[id]) {
@@ -25,17 +26,21 @@ pub fn narrow(module: &mut Module) {
             }
         }
     }
-    let vertex_shaders = module.entry_points().filter(|(_, it)| it.entry.iter().any(|entry| entry.stage == Stage::Vertex));
+    let vertex_shaders =
+        module.entry_points().filter(|(_, it)| it.entry.iter().any(|entry| entry.stage == Stage::Vertex));
     let in_vertex_stage = module.reachable(vertex_shaders.map(|(id, _)| Item::Function(id))).unwrap_or_default();
     for id in module.globals.ids().into_iter().filter(|&id| !passed_on.contains(&Value::from(id))) {
         match module.globals[id].ty {
-            Type::Texture(texture @ Texture { kind: TextureKind::Storage(format, Access::ReadWrite), .. }) if !is_read_write(format) => {
+            Type::Texture(texture @ Texture { kind: TextureKind::Storage(format, Access::ReadWrite), .. })
+                if !is_read_write(format) =>
+            {
                 let access = match (read.contains(&id.into()), written.contains(&id.into())) {
                     (true, true) => continue,
                     (true, false) => Access::Read,
                     (false, _) => Access::Write,
                 };
-                module.globals[id].ty = Type::Texture(Texture { kind: TextureKind::Storage(format, access), ..texture });
+                module.globals[id].ty =
+                    Type::Texture(Texture { kind: TextureKind::Storage(format, access), ..texture });
             }
             Type::Pointer(Space::StorageReadWrite, _)
                 if !written_buffers.contains(&id.into()) && in_vertex_stage.contains(&Item::Global(id)) =>

@@ -14,16 +14,26 @@ use crate::ops::Op;
 pub fn choose_spaces(module: &mut Module, flavour: Flavour, warnings: &mut Vec<Diagnostic>) {
     for id in module.globals.ids() {
         let global = &module.globals[id];
-        let (Some(resource), Some(space), Some(ty)) = (global.resource(), global.ty.space(), global.ty.pointee()) else { continue };
-        let Some(binding) = resource.binding.filter(|_| matches!(space, Space::Uniform | Space::PushConstant)) else { continue };
+        let (Some(resource), Some(space), Some(ty)) = (global.resource(), global.ty.space(), global.ty.pointee())
+        else {
+            continue;
+        };
+        let Some(binding) = resource.binding.filter(|_| matches!(space, Space::Uniform | Space::PushConstant)) else {
+            continue;
+        };
         let is_tight = match resource.layout {
             Layout::Std140 => false,
             Layout::Wgsl if flavour == Flavour::Browser => false,
             rule => !suits_uniforms(module, &mut Layouter::new(rule), ty, false, &mut FxHashSet::default()),
         };
-        let (new_space, kind) = if is_tight { (Space::Storage, "read-only storage") } else { (Space::Uniform, "uniform") };
+        let (new_space, kind) =
+            if is_tight { (Space::Storage, "read-only storage") } else { (Space::Uniform, "uniform") };
         if new_space != space {
-            let cause = if space == Space::Uniform { "is packed too tightly for a uniform buffer" } else { "holds push constants" };
+            let cause = if space == Space::Uniform {
+                "is packed too tightly for a uniform buffer"
+            } else {
+                "holds push constants"
+            };
             let place = format!("group {} binding {}", binding.group, binding.binding);
             let message = format!("`{}` {cause}, so it is now a {kind} buffer at {place}", &module[global.name]);
             warnings.push(Diagnostic::warning(global.span, message));
@@ -33,17 +43,25 @@ pub fn choose_spaces(module: &mut Module, flavour: Flavour, warnings: &mut Vec<D
 }
 
 /// Whether arrays and structs start and repeat at multiples of 16 bytes.
-fn suits_uniforms(module: &Module, layouter: &mut Layouter, ty: Type, row_major: bool, seen: &mut FxHashSet<StructId>) -> bool {
+fn suits_uniforms(
+    module: &Module,
+    layouter: &mut Layouter,
+    ty: Type,
+    row_major: bool,
+    seen: &mut FxHashSet<StructId>,
+) -> bool {
     let types = &module.types;
     match ty {
         Type::Array(id) => {
-            layouter.stride(types, ty, row_major).is_multiple_of(16) && suits_uniforms(module, layouter, types[id].element, row_major, seen)
+            layouter.stride(types, ty, row_major).is_multiple_of(16)
+                && suits_uniforms(module, layouter, types[id].element, row_major, seen)
         }
         Type::Struct(id) if seen.insert(id) => {
             let offsets = &layouter.structure(types, id, row_major).offsets;
             types[id].members.iter().enumerate().all(|(index, member)| {
                 let is_aligned = || offsets[index..].iter().take(2).all(|offset| offset.is_multiple_of(16));
-                (member.ty.scalar().is_some() || is_aligned()) && suits_uniforms(module, layouter, member.ty, row_major || member.row_major, seen)
+                (member.ty.scalar().is_some() || is_aligned())
+                    && suits_uniforms(module, layouter, member.ty, row_major || member.row_major, seen)
             })
         }
         _ => true,
@@ -64,7 +82,8 @@ pub fn move_to(module: &mut Module, global: GlobalId, space: Space) {
 }
 
 pub fn lay_out(module: &mut Module) -> Result<()> {
-    let (mut storages, mut buffers) = (Layout::ALL.iter().map(|&rule| Storage::new(rule)).collect::<Vec<_>>(), Vec::new());
+    let (mut storages, mut buffers) =
+        (Layout::ALL.iter().map(|&rule| Storage::new(rule)).collect::<Vec<_>>(), Vec::new());
     for id in module.globals.ids() {
         let global = &module.globals[id];
         let (Some(resource), Some(ty), span) = (global.resource(), global.ty.pointee(), global.span) else { continue };
@@ -87,7 +106,9 @@ pub fn lay_out(module: &mut Module) -> Result<()> {
         if let GlobalKind::Resource(resource) = &mut global.kind {
             (resource.layout, resource.loose) = (Layout::Wgsl, false);
         }
-        places.extend((source != stored).then_some((id.into(), Place::Whole { pointer: id.into(), source, row_major: false })));
+        places.extend(
+            (source != stored).then_some((id.into(), Place::Whole { pointer: id.into(), source, row_major: false })),
+        );
     }
     let users = functions_with(module, |_, inst| inst.args.first().is_some_and(|arg| places.contains_key(arg)));
     users.into_iter().try_for_each(|id| edit(module, id, |editor| convert_uses(editor, places.clone())))
@@ -123,7 +144,8 @@ fn convert_uses(editor: &mut Editor, mut places: FxHashMap<Value, Place>) -> Res
                 }
             }
             (Op::Store, Place::Whole { pointer, row_major, .. }) => {
-                let value = encode(editor, inst.args[1], editor.type_of(pointer).pointee().unwrap_or_default(), row_major);
+                let value =
+                    encode(editor, inst.args[1], editor.type_of(pointer).pointee().unwrap_or_default(), row_major);
                 editor.rewrite(id, Op::Store, &[pointer, value]);
             }
             (Op::Load, Place::Column { matrix, column, source }) => {
@@ -143,7 +165,10 @@ fn convert_uses(editor: &mut Editor, mut places: FxHashMap<Value, Place>) -> Res
                 editor.remove(id);
             }
             (Op::Call(_), _) | (_, Place::Column { .. }) => {
-                return Err(Diagnostic::error(inst.span, "WGSL cannot pass a pointer into a buffer with GLSL's layout"));
+                return Err(Diagnostic::error(
+                    inst.span,
+                    "WGSL cannot pass a pointer into a buffer with GLSL's layout",
+                ));
             }
             (_, Place::Whole { pointer, .. }) => editor.function[id].args[0] = pointer,
         }
@@ -171,13 +196,22 @@ fn step(editor: &mut Editor, id: InstId, place: Place) -> Place {
             editor.remove(id);
             return Place::Column { matrix: pointer, column: index, source: Type::Vector(scalar, rows) };
         }
-        Place::Column { matrix, column, source } => {
-            (editor.op(Op::Access, &[matrix, index]), column, editor.module.types.part(source, 0).unwrap_or_default(), false)
-        }
+        Place::Column { matrix, column, source } => (
+            editor.op(Op::Access, &[matrix, index]),
+            column,
+            editor.module.types.part(source, 0).unwrap_or_default(),
+            false,
+        ),
         Place::Whole { pointer, source, row_major } => {
-            let (stored, member) = (editor.type_of(pointer).pointee().unwrap_or_default(), editor.module.as_index(index));
+            let (stored, member) =
+                (editor.type_of(pointer).pointee().unwrap_or_default(), editor.module.as_index(index));
             let (at, part, row_major) = locate(editor.module, source, stored, member.unwrap_or(0), row_major);
-            (pointer, if member.is_some_and(|member| member != at) { editor.module.index(at) } else { index }, part, row_major)
+            (
+                pointer,
+                if member.is_some_and(|member| member != at) { editor.module.index(at) } else { index },
+                part,
+                row_major,
+            )
         }
     };
     editor.rewrite(id, Op::Access, &[base, index]);

@@ -22,7 +22,8 @@ pub fn write(job: &Job) -> Result<String, Diagnostic> {
         map.immediates_buffer = Some(slots.take(Class::Buffer, "push constants")?);
     }
     if globals().any(|global| job.module.types[global.ty].inner.is_dynamically_sized(&job.module.types)) {
-        map.sizes_buffer = Some(slots.take(Class::Buffer, "_mslBufferSizes, the sizes in bytes of runtime-sized buffers")?);
+        map.sizes_buffer =
+            Some(slots.take(Class::Buffer, "_mslBufferSizes, the sizes in bytes of runtime-sized buffers")?);
     }
     let options = Options {
         lang_version: (2, 4),
@@ -32,8 +33,8 @@ pub fn write(job: &Job) -> Result<String, Diagnostic> {
         force_loop_bounding: false,
         ..Options::default()
     };
-    let (text, written) =
-        write_string(job.module, job.info, &options, &PipelineOptions::default()).map_err(|error| job.refusal(&error))?;
+    let (text, written) = write_string(job.module, job.info, &options, &PipelineOptions::default())
+        .map_err(|error| job.refusal(&error))?;
     for name in written.entry_point_names {
         name.map_err(|error| job.refusal(&error))?;
     }

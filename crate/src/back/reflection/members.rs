@@ -28,7 +28,11 @@ pub fn of_buffer(interface: &Interface, id: GlobalId) -> (u32, Vec<MemberInfo>) 
 /// The scalars of a constant that holds no struct. An `f32` has the digits that it was written with.
 pub fn numbers(module: &Module, constant: Const) -> Option<Vec<f64>> {
     let constant = &module.constants[constant];
-    let scalar = std::iter::successors(Some(constant.ty), |&ty| matches!(ty, Type::Array(_)).then(|| module.types.part(ty, 0))?).last()?.scalar()?;
+    let scalar = std::iter::successors(Some(constant.ty), |&ty| {
+        matches!(ty, Type::Array(_)).then(|| module.types.part(ty, 0))?
+    })
+    .last()?
+    .scalar()?;
     let number = |&bits| match scalar.decode(bits) {
         exact if scalar == Scalar::F32 => (exact as f32).to_string().parse().unwrap_or(exact),
         exact => exact,
@@ -46,7 +50,11 @@ impl Walk<'_> {
     fn members(&mut self, id: StructId, row_major: bool) -> Vec<MemberInfo> {
         let (module, layout) = (self.module, self.layouter.structure(&self.module.types, id, row_major));
         let members = module.types[id].members.iter().zip(&layout.offsets).take(MAX_MEMBERS.saturating_sub(self.count));
-        members.map(|(member, &offset)| self.member(&module[member.name], member.ty, offset, row_major || member.row_major)).collect()
+        members
+            .map(|(member, &offset)| {
+                self.member(&module[member.name], member.ty, offset, row_major || member.row_major)
+            })
+            .collect()
     }
 
     fn member(&mut self, name: &str, ty: Type, offset: u32, row_major: bool) -> MemberInfo {
@@ -57,7 +65,11 @@ impl Walk<'_> {
             array.push(ArrayInfo { count, stride: self.layouter.stride(types, element, row_major) });
             element = types[id].element;
         }
-        let (columns, rows) = if let Type::Matrix(_, columns, rows) = element { (columns, rows) } else { (1, element.width().unwrap_or(1)) };
+        let (columns, rows) = if let Type::Matrix(_, columns, rows) = element {
+            (columns, rows)
+        } else {
+            (1, element.width().unwrap_or(1))
+        };
         let scalar = if let Type::Atomic(scalar) = element { Some(scalar) } else { element.scalar() };
         MemberInfo {
             name: name.to_owned(),

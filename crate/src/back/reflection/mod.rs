@@ -10,8 +10,8 @@ use super::Flavour;
 use super::legalize::{self, Interface};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{
-    Access, EntryPoint, Function, Global, GlobalId, GlobalKind, Initializer, Interpolation, Io, Item, Module, Scalar, Space,
-    Texture, TextureKind, Type, Value,
+    Access, EntryPoint, Function, Global, GlobalId, GlobalKind, Initializer, Interpolation, Io, Item, Module, Scalar,
+    Space, Texture, TextureKind, Type, Value,
 };
 use crate::ops::Op;
 use crate::options::Stage;
@@ -21,16 +21,27 @@ const VERSION: u32 = 1;
 pub(crate) fn reflect(source: &Module, diagnostics: &mut Vec<Diagnostic>) -> Option<Reflection> {
     let interface = legalize::interface(source, Flavour::Browser, diagnostics);
     let mut interface = interface.map_err(|error| diagnostics.push(error)).ok()?;
-    let overrides = interface.module.globals.ids().into_iter().filter_map(|id| override_info(&mut interface.module, id)).collect();
+    let overrides =
+        interface.module.globals.ids().into_iter().filter_map(|id| override_info(&mut interface.module, id)).collect();
     let module = &interface.module;
-    let entries: Vec<Entry> = module.entry_points().filter_map(|(id, function)| {
-        let used = module.reachable([Item::Function(id)]).unwrap_or_default();
-        let uses = used.iter().filter_map(|&item| if let Item::Function(id) = item { Some(&module.functions[id]) } else { None });
-        let operands = uses.flat_map(|function| function.walk().flat_map(|id| function[id].args.iter().copied()));
-        Some(Entry { function, entry: function.entry.as_ref()?, operands: operands.filter(|it| matches!(it, Value::Global(_))).collect() })
-    }).collect();
+    let entries: Vec<Entry> = module
+        .entry_points()
+        .filter_map(|(id, function)| {
+            let used = module.reachable([Item::Function(id)]).unwrap_or_default();
+            let uses = used
+                .iter()
+                .filter_map(|&item| if let Item::Function(id) = item { Some(&module.functions[id]) } else { None });
+            let operands = uses.flat_map(|function| function.walk().flat_map(|id| function[id].args.iter().copied()));
+            Some(Entry {
+                function,
+                entry: function.entry.as_ref()?,
+                operands: operands.filter(|it| matches!(it, Value::Global(_))).collect(),
+            })
+        })
+        .collect();
     let sampled = sampled_textures(module);
-    let mut bindings: Vec<_> = module.globals.iter().filter_map(|(id, _)| binding_info(&interface, id, &entries, &sampled)).collect();
+    let mut bindings: Vec<_> =
+        module.globals.iter().filter_map(|(id, _)| binding_info(&interface, id, &entries, &sampled)).collect();
     bindings.sort_by_key(|info| (info.group, info.binding));
     let pushed = module.globals.iter().find(|(_, global)| global.ty.space() == Some(Space::PushConstant));
     Some(Reflection {
@@ -54,8 +65,10 @@ impl Entry<'_> {
     fn info(&self, module: &Module) -> EntryPointInfo {
         let Entry { function, entry, .. } = *self;
         let params = function.params().iter().map(|&param| &function[param]).zip(&entry.inputs);
-        let inputs = params.flat_map(|(param, &io)| varyings(module, param.name.map_or("", |name| &module[name]), param.ty, io));
-        let outputs = varyings(module, entry.output_name.map_or("", |name| &module[name]), function.result, entry.output);
+        let inputs =
+            params.flat_map(|(param, &io)| varyings(module, param.name.map_or("", |name| &module[name]), param.ty, io));
+        let outputs =
+            varyings(module, entry.output_name.map_or("", |name| &module[name]), function.result, entry.output);
         let axis = |axis: usize| match entry.workgroup_size.get(axis) {
             None => WorkgroupAxis::Fixed(1),
             Some(size) => workgroup_axis(module, size),
@@ -65,9 +78,17 @@ impl Entry<'_> {
             name: module[function.name].to_owned(),
             stage: entry.stage,
             workgroup_size: (entry.stage == Stage::Compute).then(|| [0, 1, 2].map(axis)),
-            inputs: inputs.map(|input| input.finish(module, entry.stage == Stage::Fragment, entry.stage == Stage::Vertex)).collect(),
-            outputs: outputs.into_iter().map(|output| output.finish(module, entry.stage == Stage::Vertex, false)).collect(),
-            bindings: used.filter(|(_, global)| global.resource().is_some_and(|it| it.binding.is_some())).map(|(_, global)| module[global.name].to_owned()).collect(),
+            inputs: inputs
+                .map(|input| input.finish(module, entry.stage == Stage::Fragment, entry.stage == Stage::Vertex))
+                .collect(),
+            outputs: outputs
+                .into_iter()
+                .map(|output| output.finish(module, entry.stage == Stage::Vertex, false))
+                .collect(),
+            bindings: used
+                .filter(|(_, global)| global.resource().is_some_and(|it| it.binding.is_some()))
+                .map(|(_, global)| module[global.name].to_owned())
+                .collect(),
         }
     }
 }
@@ -78,7 +99,11 @@ fn workgroup_axis(module: &Module, size: &Initializer) -> WorkgroupAxis {
             Initializer::Value(Value::Global(id)) => module[module.globals[*id].name].to_owned(),
             Initializer::Value(value) => module.as_number(*value).unwrap_or_default().to_string(),
             Initializer::Apply(op, _, args) => {
-                format!("{}({})", op.name(module), args.iter().map(|arg| spelled(module, arg)).collect::<Vec<_>>().join(", "))
+                format!(
+                    "{}({})",
+                    op.name(module),
+                    args.iter().map(|arg| spelled(module, arg)).collect::<Vec<_>>().join(", ")
+                )
             }
         }
     }
@@ -98,9 +123,11 @@ struct Varying<'a> {
 fn varyings<'a>(module: &'a Module, name: &'a str, ty: Type, io: Option<Io>) -> Vec<Varying<'a>> {
     match (io, ty) {
         (Some(io), _) => vec![Varying { name, ty, io }],
-        (None, Type::Struct(id)) => {
-            module.types[id].members.iter().flat_map(|member| varyings(module, &module[member.name], member.ty, member.io)).collect()
-        }
+        (None, Type::Struct(id)) => module.types[id]
+            .members
+            .iter()
+            .flat_map(|member| varyings(module, &module[member.name], member.ty, member.io))
+            .collect(),
         (None, _) => Vec::new(),
     }
 }
@@ -111,7 +138,8 @@ impl Varying<'_> {
             Io::Builtin { builtin, .. } => (Some(builtin.name()), None),
             Io::Location(location) => (None, Some(location)),
         };
-        let interpolation = location.filter(|_| is_interpolated).map(|it| it.interpolation.unwrap_or(Interpolation::Perspective));
+        let interpolation =
+            location.filter(|_| is_interpolated).map(|it| it.interpolation.unwrap_or(Interpolation::Perspective));
         VaryingInfo {
             name: if self.name.is_empty() { builtin.unwrap_or("output") } else { self.name }.to_owned(),
             ty: module.type_name(self.ty),
@@ -146,7 +174,12 @@ fn sampled_textures(module: &Module) -> FxHashSet<Value> {
     sampled
 }
 
-fn binding_info(interface: &Interface, id: GlobalId, entries: &[Entry], sampled: &FxHashSet<Value>) -> Option<BindingInfo> {
+fn binding_info(
+    interface: &Interface,
+    id: GlobalId,
+    entries: &[Entry],
+    sampled: &FxHashSet<Value>,
+) -> Option<BindingInfo> {
     let (module, global) = (&interface.module, &interface.module.globals[id]);
     let (resource, binding) = global.resource().and_then(|resource| Some((resource, resource.binding?)))?;
     let uses = |stage: &Stage| entries.iter().any(|it| it.entry.stage == *stage && it.operands.contains(&id.into()));
@@ -164,7 +197,8 @@ fn binding_info(interface: &Interface, id: GlobalId, entries: &[Entry], sampled:
     match global.ty {
         Type::Sampler { comparison } => {
             let texture = resource.sampler_of.map(|texture| module[module.globals[texture].name].to_owned());
-            info.sampler = Some(SamplerInfo { ty: if comparison { "comparison" } else { "filtering" }.to_owned(), texture });
+            info.sampler =
+                Some(SamplerInfo { ty: if comparison { "comparison" } else { "filtering" }.to_owned(), texture });
         }
         Type::Texture(texture) => describe_texture(&mut info, texture, sampled.contains(&id.into())),
         _ => {
@@ -190,7 +224,11 @@ fn describe_texture(info: &mut BindingInfo, texture: Texture, is_sampled: bool) 
                 Access::Write => "write-only",
                 Access::ReadWrite => "read-write",
             };
-            info.storage_texture = Some(StorageTextureInfo { access: access.to_owned(), format: format.name().to_owned(), view_dimension });
+            info.storage_texture = Some(StorageTextureInfo {
+                access: access.to_owned(),
+                format: format.name().to_owned(),
+                view_dimension,
+            });
             return info.kind = BindingKind::StorageTexture;
         }
         TextureKind::Depth => "depth",
@@ -200,11 +238,14 @@ fn describe_texture(info: &mut BindingInfo, texture: Texture, is_sampled: bool) 
         TextureKind::Sampled(_) => "unfilterable-float",
     };
     info.kind = BindingKind::Texture;
-    info.texture = Some(TextureInfo { sample_type: sample_type.to_owned(), view_dimension, multisampled: texture.multisampled });
+    info.texture =
+        Some(TextureInfo { sample_type: sample_type.to_owned(), view_dimension, multisampled: texture.multisampled });
 }
 
 fn override_info(module: &mut Module, id: GlobalId) -> Option<OverrideInfo> {
-    let Global { name, ty, kind: GlobalKind::Override { id: number }, ref init, .. } = module.globals[id] else { return None };
+    let Global { name, ty, kind: GlobalKind::Override { id: number }, ref init, .. } = module.globals[id] else {
+        return None;
+    };
     let init = init.clone();
     let default = init.as_ref().and_then(|init| legalize::evaluate(module, init));
     Some(OverrideInfo {

@@ -119,6 +119,7 @@ const KNOWN_EXTENSIONS: &[&str] = &[
     "clip_cull_distance",
     "16bit_storage",
     "noperspective",
+    "null_initializer",
 ];
 
 pub fn message(feature: &str) -> String {

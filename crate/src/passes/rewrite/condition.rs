@@ -54,9 +54,9 @@ impl Property {
             Property::PowerOfTwo => constant.is_some_and(|constant| {
                 constant.lanes.iter().all(|&bits| libm::frexp(scalar.decode(bits)).0.abs() == 0.5)
             }),
-            Property::Lane => cx.definition(value).is_some_and(|inst| {
-                inst.op == Op::Extract && matches!(cx.type_of(inst.args[0]), Type::Vector(..))
-            }),
+            Property::Lane => cx
+                .definition(value)
+                .is_some_and(|inst| inst.op == Op::Extract && matches!(cx.type_of(inst.args[0]), Type::Vector(..))),
             Property::Number => !is_exact || !Range::of(cx, value).may_be_nan,
             Property::Positive => {
                 let low = Range::of(cx, value).low;

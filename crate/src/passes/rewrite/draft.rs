@@ -64,7 +64,9 @@ impl Draft {
         if let Some(folded) = known.and_then(|known| ops::fold(cx.tables(), op, ty, &known)) {
             return is_ordinary(cx, folded).then_some(Item::Old(folded));
         }
-        if matches!(op, Op::Mul | Op::Div | Op::Atan2) && args.iter().filter_map(|arg| arg.old()).any(|arg| has_negative_zero(cx, arg)) {
+        if matches!(op, Op::Mul | Op::Div | Op::Atan2)
+            && args.iter().filter_map(|arg| arg.old()).any(|arg| has_negative_zero(cx, arg))
+        {
             return None;
         }
         let step = Step { op, ty, args: args.into() };
@@ -110,5 +112,9 @@ fn is_ordinary(cx: &Context, value: Value) -> bool {
     let Some(constant) = cx.module().as_constant(value) else { return true };
     let Some(scalar) = constant.ty.scalar() else { return true };
     let least = if scalar == Scalar::F16 { half::f16::MIN_POSITIVE.into() } else { f64::from(f32::MIN_POSITIVE) };
-    constant.lanes.iter().map(|&bits| scalar.decode(bits).abs()).all(|size| size == 0.0 || (least..f64::INFINITY).contains(&size))
+    constant
+        .lanes
+        .iter()
+        .map(|&bits| scalar.decode(bits).abs())
+        .all(|size| size == 0.0 || (least..f64::INFINITY).contains(&size))
 }

@@ -66,7 +66,9 @@ impl Fragility {
                 Op::Store => sources.entry(function.root(inst.args[0])).or_default().push(inst.args[1]),
                 Op::Call(callee) => {
                     let args = inst.args.iter().enumerate();
-                    pending.extend(args.filter(|(at, _)| self.is_fragile_param(module, callee, *at, depth)).map(|(_, arg)| *arg));
+                    pending.extend(
+                        args.filter(|(at, _)| self.is_fragile_param(module, callee, *at, depth)).map(|(_, arg)| *arg),
+                    );
                 }
                 op if op == Op::Loop || op.is_terminator() => {
                     function.flows(id).for_each(|(at, to)| sources.entry(to.into()).or_default().push(inst.args[at]));
@@ -80,7 +82,9 @@ impl Fragility {
             pending.extend(sources.remove(&value).into_iter().flatten());
             let Some(id) = value.inst().filter(|&id| !std::mem::replace(&mut fragile[id], true)) else { continue };
             let is_whole = function[id].ty.scalar().is_some_and(|scalar| !scalar.is_float());
-            if !is_whole && !matches!(function[id].op, Op::Floor | Op::Ceil | Op::Round | Op::Trunc | Op::Step | Op::Sign) {
+            if !is_whole
+                && !matches!(function[id].op, Op::Floor | Op::Ceil | Op::Round | Op::Trunc | Op::Step | Op::Sign)
+            {
                 pending.extend(&function[id].args);
             }
         }
@@ -109,7 +113,9 @@ fn estimate(op: Op, count: usize, size: impl Fn(usize) -> f32) -> f32 {
         Op::Fma => size(0) * size(1) + size(2),
         Op::Div => size(0) / size(1).max(1e-6),
         Op::Rem | Op::Fragment(_) if count == 2 => size(1),
-        Op::Extract | Op::Floor | Op::Ceil | Op::Round | Op::Trunc | Op::Convert | Op::Neg | Op::Abs | Op::Length => size(0),
+        Op::Extract | Op::Floor | Op::Ceil | Op::Round | Op::Trunc | Op::Convert | Op::Neg | Op::Abs | Op::Length => {
+            size(0)
+        }
         Op::Add | Op::Sub | Op::Max | Op::Mix | Op::Construct | Op::Splat | Op::Swizzle(_) | Op::Let | Op::Distance => {
             (0..count).map(size).fold(0.0, f32::max)
         }

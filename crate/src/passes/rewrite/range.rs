@@ -43,7 +43,8 @@ impl Range {
     }
 
     fn union(self, other: Range) -> Range {
-        Range::between(least(self.low, other.low), greatest(self.high, other.high)).or_nan(self.may_be_nan || other.may_be_nan)
+        Range::between(least(self.low, other.low), greatest(self.high, other.high))
+            .or_nan(self.may_be_nan || other.may_be_nan)
     }
 
     fn negated(self) -> Range {
@@ -111,9 +112,19 @@ fn bounds(cx: &Context, value: Value, depth: u32) -> Range {
         Op::Neg => arg(0).negated(),
         Op::Abs => Range { low: 0.0, ..arg(0).union(arg(0).negated()) },
         Op::Length | Op::Distance | Op::Exp | Op::Exp2 => positive,
-        Op::Sqrt => if arg(0).low.is_sign_positive() { positive } else { Range { low: -0.0, ..ANY } },
+        Op::Sqrt => {
+            if arg(0).low.is_sign_positive() {
+                positive
+            } else {
+                Range { low: -0.0, ..ANY }
+            }
+        }
         Op::Pow if arg(0).low.is_sign_positive() => {
-            if arg(0).high <= 1.0 && arg(1).low >= 0.0 { unit.or_nan(true) } else { positive }
+            if arg(0).high <= 1.0 && arg(1).low >= 0.0 {
+                unit.or_nan(true)
+            } else {
+                positive
+            }
         }
         Op::Dot if is_square() => positive,
         Op::Mul if is_square() => Range { low: 0.0, ..arg(0).corners(arg(0), scalar, |a, b| a * b) },

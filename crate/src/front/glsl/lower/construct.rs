@@ -12,6 +12,9 @@ impl Context<'_> {
         let ExprKind::List(parts) = &self.ast[id].kind else { return self.value_as(id, ty) };
         self.at(self.ast[id].extent, |this| {
             this.require(Since(Since::NEVER, 420), "initialisers in braces");
+            if parts.is_empty() && this.words.find("GL_EXT_null_initializer").is_some() {
+                return this.check_data(ty, "a value").map(|ty| this.tables().zero(ty));
+            }
             this.aggregate(ty, parts.len(), |this, index, part| this.initializer(parts[index], part))
         })
     }

@@ -63,7 +63,10 @@ impl<'a> Context<'a> {
 
     fn global(&mut self, qualifiers: &Qualifiers, declarator: &Declarator, ty: Type) -> Lowered<Operand> {
         let storage = qualifiers.storage();
-        if declarator.init.is_some() && !matches!(storage, None | Some(Qualifier::Const | Qualifier::Uniform)) {
+        // Workgroup memory starts as zero anyway.
+        let is_zeroed = |init| matches!(&self.ast[init].kind, ExprKind::List(parts) if parts.is_empty());
+        let init = declarator.init.filter(|&init| storage != Some(Qualifier::Shared) || !is_zeroed(init));
+        if init.is_some() && !matches!(storage, None | Some(Qualifier::Const | Qualifier::Uniform)) {
             self.fail(format!("`{}` cannot have an initial value", self.text(declarator.name)));
         }
         let plain =

@@ -31,6 +31,9 @@ impl Parser<'_> {
         if !self.eat(Kind::OpenBrace) {
             return self.assignment();
         }
+        if self.eat(Kind::CloseBrace) {
+            return Ok(self.add(ExprKind::List(Vec::new()), first));
+        }
         let mut parts = vec![self.nested(Self::initializer)?];
         while self.eat(Kind::Comma) && !self.is(Kind::CloseBrace) {
             parts.push(self.nested(Self::initializer)?);

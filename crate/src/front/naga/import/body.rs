@@ -35,7 +35,12 @@ pub struct Body<'i, 'a> {
 }
 
 impl<'i, 'a> Body<'i, 'a> {
-    fn new(items: &'i mut Items<'a>, module: &'i mut Module, source: Option<&'a naga::Function>, function: Function) -> Self {
+    fn new(
+        items: &'i mut Items<'a>,
+        module: &'i mut Module,
+        source: Option<&'a naga::Function>,
+        function: Function,
+    ) -> Self {
         Body {
             expressions: source.map_or(&items.naga.global_expressions, |source| &source.expressions),
             cursor: items.text().map_or(0, |text| text.file.bytes(function.span).start),
@@ -58,7 +63,12 @@ impl<'i, 'a> Body<'i, 'a> {
         Body::new(items, module, None, scratch)
     }
 
-    pub(super) fn constant(items: &'i mut Items<'a>, module: &'i mut Module, init: Handle<Expression>, span: Span) -> Result<Const> {
+    pub(super) fn constant(
+        items: &'i mut Items<'a>,
+        module: &'i mut Module,
+        init: Handle<Expression>,
+        span: Span,
+    ) -> Result<Const> {
         let mut body = Body { keeps_names: false, ..Body::at_module_scope(items, module, span) };
         match body.value(init)? {
             Value::Const(constant) => Ok(constant),
@@ -66,7 +76,11 @@ impl<'i, 'a> Body<'i, 'a> {
         }
     }
 
-    pub(super) fn initializer(items: &'i mut Items<'a>, module: &'i mut Module, init: Handle<Expression>) -> Result<Initializer> {
+    pub(super) fn initializer(
+        items: &'i mut Items<'a>,
+        module: &'i mut Module,
+        init: Handle<Expression>,
+    ) -> Result<Initializer> {
         fn tree(function: &Function, value: Value) -> Initializer {
             let Some(inst) = value.inst().map(|id| &function[id]) else { return Initializer::Value(value) };
             Initializer::Apply(inst.op, inst.ty, inst.args.iter().map(|&arg| tree(function, arg)).collect())
@@ -75,7 +89,12 @@ impl<'i, 'a> Body<'i, 'a> {
         body.value(init).map(|value| tree(&body.builder.function, value))
     }
 
-    pub(super) fn function(items: &'i mut Items<'a>, module: &'i mut Module, source: &'a naga::Function, function: Function) -> Result<Function> {
+    pub(super) fn function(
+        items: &'i mut Items<'a>,
+        module: &'i mut Module,
+        source: &'a naga::Function,
+        function: Function,
+    ) -> Result<Function> {
         let mut body = Body::new(items, module, Some(source), function);
         let span = body.builder.span;
         for argument in &source.arguments {
@@ -152,17 +171,27 @@ impl<'i, 'a> Body<'i, 'a> {
     }
 
     /// The variable that a store at this span declares.
-    pub(super) fn declared_by(&self, pointer: Handle<Expression>, span: naga::Span) -> Option<Handle<naga::LocalVariable>> {
+    pub(super) fn declared_by(
+        &self,
+        pointer: Handle<Expression>,
+        span: naga::Span,
+    ) -> Option<Handle<naga::LocalVariable>> {
         let Expression::LocalVariable(local) = self.expressions[pointer] else { return None };
         (self.items.text().is_some() && self.source?.local_variables.get_span(local) == span).then_some(local)
     }
 
-    pub(super) fn declare(&mut self, local: Handle<naga::LocalVariable>, initial: Option<Handle<Expression>>) -> Result<Value> {
+    pub(super) fn declare(
+        &mut self,
+        local: Handle<naga::LocalVariable>,
+        initial: Option<Handle<Expression>>,
+    ) -> Result<Value> {
         let locals = &self.source.ok_or_else(|| self.error("a variable is outside every function"))?.local_variables;
         let outer = self.builder.span;
         self.builder.span = self.items.span(locals.get_span(local)).or(outer);
         // Inside a loop, naga spells out the zero of a variable that has no initialiser.
-        let is_written = |&init: &Handle<Expression>| self.expressions.get_span(init) != locals.get_span(local) || self.items.text().is_none();
+        let is_written = |&init: &Handle<Expression>| {
+            self.expressions.get_span(init) != locals.get_span(local) || self.items.text().is_none()
+        };
         let initial = initial.or(locals[local].init).filter(is_written).map(|init| self.value(init)).transpose()?;
         let ty = Type::pointer(crate::ir::Space::Function, self.ty(locals[local].ty)?);
         let variable = self.typed_op(Op::Var, ty, initial.as_slice())?;
@@ -199,7 +228,10 @@ impl<'i, 'a> Body<'i, 'a> {
         let outer = self.builder.span;
         for comment in text.comments_in(self.cursor..byte) {
             let follows_code = self.builder.function[self.builder.region].last().is_some();
-            let op = Op::Comment { text: self.builder.module.symbol(&comment.text), trailing: comment.trailing && follows_code };
+            let op = Op::Comment {
+                text: self.builder.module.symbol(&comment.text),
+                trailing: comment.trailing && follows_code,
+            };
             self.builder.span = text.file.span(comment.bytes);
             self.builder.emit(op, Type::Void, &[]);
         }
@@ -208,8 +240,11 @@ impl<'i, 'a> Body<'i, 'a> {
 
     /// If nothing but comments is left of the block that the cursor is in, imports them.
     pub(super) fn comments_to_end_of_block(&mut self) {
-        let Some(tokens) = self.items.text().map(|text| &text.tokens).filter(|_| !self.builder.is_terminated()) else { return };
-        let next = (tokens.index_at(self.cursor)..tokens.list.len()).find(|&index| !matches!(tokens.at(index), ";" | ")"));
+        let Some(tokens) = self.items.text().map(|text| &text.tokens).filter(|_| !self.builder.is_terminated()) else {
+            return;
+        };
+        let next =
+            (tokens.index_at(self.cursor)..tokens.list.len()).find(|&index| !matches!(tokens.at(index), ";" | ")"));
         if let Some(brace) = next.filter(|&index| tokens.at(index) == "}") {
             self.comments_before(tokens.list[brace].end as usize);
         }

@@ -33,7 +33,9 @@ impl Body<'_, '_> {
 
     pub(super) fn builtin_expression(&mut self, handle: Handle<Expression>) -> Result<Value> {
         match self.expressions[handle] {
-            Expression::Math { fun: fun @ (MathFunction::Modf | MathFunction::Frexp), .. } => self.whole_pair(handle, fun),
+            Expression::Math { fun: fun @ (MathFunction::Modf | MathFunction::Frexp), .. } => {
+                self.whole_pair(handle, fun)
+            }
             Expression::Math { fun, arg, arg1, arg2, arg3 } => {
                 let args = self.values_of([Some(arg), arg1, arg2, arg3].into_iter().flatten())?;
                 match fun {
@@ -65,11 +67,14 @@ impl Body<'_, '_> {
                 self.apply(op, [expr])
             }
             Expression::ImageSample { .. } => self.sample(handle),
-            Expression::ImageLoad { image, coordinate, array_index, sample, level } => {
-                self.apply(Op::TextureLoad, [Some(image), Some(coordinate), array_index, sample, level].into_iter().flatten())
-            }
+            Expression::ImageLoad { image, coordinate, array_index, sample, level } => self.apply(
+                Op::TextureLoad,
+                [Some(image), Some(coordinate), array_index, sample, level].into_iter().flatten(),
+            ),
             Expression::ImageQuery { image, query } => match query {
-                ImageQuery::Size { level } => self.apply(Op::TextureDimensions, [Some(image), level].into_iter().flatten()),
+                ImageQuery::Size { level } => {
+                    self.apply(Op::TextureDimensions, [Some(image), level].into_iter().flatten())
+                }
                 ImageQuery::NumLevels => self.apply(Op::TextureNumLevels, [image]),
                 ImageQuery::NumLayers => self.apply(Op::TextureNumLayers, [image]),
                 ImageQuery::NumSamples => self.apply(Op::TextureNumSamples, [image]),
@@ -79,8 +84,17 @@ impl Body<'_, '_> {
     }
 
     fn sample(&mut self, handle: Handle<Expression>) -> Result<Value> {
-        let Expression::ImageSample { image, sampler, gather, coordinate, array_index, offset, level, depth_ref, clamp_to_edge } =
-            self.expressions[handle]
+        let Expression::ImageSample {
+            image,
+            sampler,
+            gather,
+            coordinate,
+            array_index,
+            offset,
+            level,
+            depth_ref,
+            clamp_to_edge,
+        } = self.expressions[handle]
         else {
             return Err(self.unsupported());
         };
@@ -98,7 +112,8 @@ impl Body<'_, '_> {
         let operands = [Some(image), Some(sampler), Some(coordinate), array_index, details[0], details[1]];
         let mut args = self.values_of(operands.into_iter().flatten())?;
         args.extend(offset.map(|offset| self.constant_operand(offset)).transpose()?);
-        let is_depth = matches!(self.builder.type_of(args[0]), Type::Texture(texture) if texture.kind == TextureKind::Depth);
+        let is_depth =
+            matches!(self.builder.type_of(args[0]), Type::Texture(texture) if texture.kind == TextureKind::Depth);
         if let Some(component) = gather.filter(|_| !is_depth) {
             args.insert(0, self.builder.module.index(component as usize));
         }
@@ -149,11 +164,13 @@ impl Body<'_, '_> {
         let mut candidates = candidates.filter(|(kind, _)| {
             matches!(
                 (kind, function),
-                (PredeclaredType::ModfResult { .. }, MathFunction::Modf) | (PredeclaredType::FrexpResult { .. }, MathFunction::Frexp)
+                (PredeclaredType::ModfResult { .. }, MathFunction::Modf)
+                    | (PredeclaredType::FrexpResult { .. }, MathFunction::Frexp)
             )
         });
         let fraction = Some(self.builder.type_of(parts[0]));
-        let ty = candidates.find_map(|(_, &ty)| self.ty(ty).ok().filter(|&ty| self.builder.module.types.part(ty, 0) == fraction));
+        let ty = candidates
+            .find_map(|(_, &ty)| self.ty(ty).ok().filter(|&ty| self.builder.module.types.part(ty, 0) == fraction));
         self.typed_op(Op::Construct, ty.ok_or_else(|| self.unsupported())?, &parts)
     }
 
@@ -169,7 +186,9 @@ impl Body<'_, '_> {
             Statement::WorkGroupUniformLoad { pointer, result } => {
                 (Some(Op::WorkgroupUniformLoad), [Some(pointer), None, None, None], Some(result))
             }
-            Statement::SubgroupBallot { result, predicate } => (Some(Op::SubgroupBallot), [predicate, None, None, None], Some(result)),
+            Statement::SubgroupBallot { result, predicate } => {
+                (Some(Op::SubgroupBallot), [predicate, None, None, None], Some(result))
+            }
             Statement::SubgroupGather { mode, argument, result } => {
                 let (op, lane) = gather(mode);
                 (Some(op), [Some(argument), lane, None, None], Some(result))
@@ -202,14 +221,20 @@ impl Body<'_, '_> {
             Statement::MemoryBarrier(memory) if waits => memory - Barrier::WORK_GROUP,
             _ => {
                 let message = "a memory barrier with no `barrier()` beside it was dropped: WebGPU has none";
-                self.items.notes.push(Diagnostic { severity: crate::diagnostic::Severity::Warning, ..self.error(message) });
+                self.items
+                    .notes
+                    .push(Diagnostic { severity: crate::diagnostic::Severity::Warning, ..self.error(message) });
                 Barrier::empty()
             }
         };
         if memory == Barrier::SUB_GROUP {
             return Err(self.error("WebGPU has no subgroup barriers"));
         }
-        let kinds = [(Barrier::STORAGE, Op::StorageBarrier), (Barrier::TEXTURE, Op::TextureBarrier), (Barrier::WORK_GROUP, Op::WorkgroupBarrier)];
+        let kinds = [
+            (Barrier::STORAGE, Op::StorageBarrier),
+            (Barrier::TEXTURE, Op::TextureBarrier),
+            (Barrier::WORK_GROUP, Op::WorkgroupBarrier),
+        ];
         kinds.into_iter().filter(|(kind, _)| memory.contains(*kind)).try_for_each(|(_, op)| self.op(op, &[]).map(drop))
     }
 }

@@ -46,7 +46,12 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// Fills a region, and ends it with `last` unless it has ended.
-    fn region(&mut self, region: RegionId, last: Op, fill: impl FnOnce(&mut Self) -> Result<Option<Value>>) -> Result<()> {
+    fn region(
+        &mut self,
+        region: RegionId,
+        last: Op,
+        fill: impl FnOnce(&mut Self) -> Result<Option<Value>>,
+    ) -> Result<()> {
         let (outer, span, cursor) = (self.builder.region, self.builder.span, self.cursor);
         self.builder.region = region;
         let value = fill(self)?;
@@ -100,7 +105,12 @@ impl<'a> Body<'_, 'a> {
         Ok(())
     }
 
-    fn repetition(&mut self, block: &'a Block, continuing: &'a Block, break_if: Option<Handle<Expression>>) -> Result<()> {
+    fn repetition(
+        &mut self,
+        block: &'a Block,
+        continuing: &'a Block,
+        break_if: Option<Handle<Expression>>,
+    ) -> Result<()> {
         let (_, [first, second]) = self.builder.control(Op::Loop, &[]);
         self.loop_depth += 1;
         self.region(first, Op::Continue, |body| body.block(block).map(|()| None))?;
@@ -116,7 +126,11 @@ impl<'a> Body<'_, 'a> {
     fn switch(&mut self, selector: Handle<Expression>, cases: &'a [SwitchCase]) -> Result<()> {
         let selector = self.value(selector)?;
         let id = self.builder.emit(Op::Switch, Type::Void, &[selector]);
-        let stand_in = if let Source::Spirv(facts) = self.items.source { Some(SwitchValue::I32(facts.default_case)) } else { None };
+        let stand_in = if let Source::Spirv(facts) = self.items.source {
+            Some(SwitchValue::I32(facts.default_case))
+        } else {
+            None
+        };
         let has_stand_in = cases.iter().any(|case| Some(case.value) == stand_in);
         let cases = &cases[..cases.len() - usize::from(has_stand_in)];
         let mut selectors = Vec::new();

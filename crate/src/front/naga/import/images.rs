@@ -86,9 +86,17 @@ impl Body<'_, '_> {
     }
 
     /// `detail` is the depth reference, or the component to gather.
-    fn sample_image(&mut self, op: Spirv, texture: Texture, operands: [Value; 3], mut detail: Option<Value>, extras: &Extras) -> Result<Value> {
+    fn sample_image(
+        &mut self,
+        op: Spirv,
+        texture: Texture,
+        operands: [Value; 3],
+        mut detail: Option<Value>,
+        extras: &Extras,
+    ) -> Result<Value> {
         let ([image, sampler, packed], lanes) = (operands, texture.dimension.coordinates());
-        let (is_depth, gathers) = (texture.kind == TextureKind::Depth, matches!(op, Spirv::ImageGather | Spirv::ImageDrefGather));
+        let (is_depth, gathers) =
+            (texture.kind == TextureKind::Depth, matches!(op, Spirv::ImageGather | Spirv::ImageDrefGather));
         let mut args = Values::from_slice(&[image, sampler, self.lanes(packed, 0..lanes)?]);
         if texture.arrayed {
             let layer = self.lanes(packed, lanes..lanes + 1)?;
@@ -105,7 +113,9 @@ impl Body<'_, '_> {
             _ if compares_depth(op) && is_explicit => (Op::TextureSampleCompareLevel, [detail, None]),
             _ if compares_depth(op) => (Op::TextureSampleCompare, [detail, None]),
             _ if gathers => (Op::TextureGather, [None; 2]),
-            (_, Some(level), _) if is_depth => (Op::TextureSampleLevel, [Some(self.convert(level, Scalar::I32)?), None]),
+            (_, Some(level), _) if is_depth => {
+                (Op::TextureSampleLevel, [Some(self.convert(level, Scalar::I32)?), None])
+            }
             (_, Some(level), _) => (Op::TextureSampleLevel, [Some(level), None]),
             (_, _, Some(gradient)) => (Op::TextureSampleGrad, gradient.map(Some)),
             (Some(bias), ..) => (Op::TextureSampleBias, [Some(bias), None]),
@@ -163,7 +173,8 @@ impl Body<'_, '_> {
         if wanted <= given {
             return self.lanes(value, 0..wanted);
         }
-        let filling = (given..wanted).map(|lane| self.builder.module.number(Type::Scalar(scalar), f64::from(lane == 3)));
+        let filling =
+            (given..wanted).map(|lane| self.builder.module.number(Type::Scalar(scalar), f64::from(lane == 3)));
         let parts: Values = std::iter::once(value).chain(filling).collect();
         self.construct(ty, &parts)
     }

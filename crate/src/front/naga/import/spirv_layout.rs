@@ -12,18 +12,26 @@ use crate::ir::{Layout, Module, StructType, Type};
 pub fn rules(index: &Index) -> FxHashMap<Id, Layout> {
     let mut rules = FxHashMap::default();
     for (variable, class) in index.variables() {
-        let Some(block) = index.innermost(index.type_of(variable)).filter(|it| it.op == Op::TypeStruct).map(|it| it.word(0)) else { continue };
+        let Some(block) =
+            index.innermost(index.type_of(variable)).filter(|it| it.op == Op::TypeStruct).map(|it| it.word(0))
+        else {
+            continue;
+        };
         let usual = match StorageClass::from_u32(class) {
-            Some(StorageClass::Uniform) if index.decoration((block, None), Decoration::BufferBlock).is_none() => Layout::Std140,
+            Some(StorageClass::Uniform) if index.decoration((block, None), Decoration::BufferBlock).is_none() => {
+                Layout::Std140
+            }
             Some(StorageClass::Uniform | StorageClass::StorageBuffer | StorageClass::PushConstant) => Layout::Std430,
             _ => continue,
         };
         let structs = structs_in(index, block);
-        let members = structs.iter().flat_map(|&id| (0..).zip(members(index, id)).map(move |(position, &ty)| (id, position, ty)));
-        let rule = members.filter_map(|(id, position, ty)| evidence(index, (id, Some(position)), ty)).next().unwrap_or(usual);
+        let members =
+            structs.iter().flat_map(|&id| (0..).zip(members(index, id)).map(move |(position, &ty)| (id, position, ty)));
+        let rule =
+            members.filter_map(|(id, position, ty)| evidence(index, (id, Some(position)), ty)).next().unwrap_or(usual);
         for id in structs {
- rules.entry(id).or_insert(rule);
-}
+            rules.entry(id).or_insert(rule);
+        }
     }
     rules
 }
@@ -36,7 +44,8 @@ fn structs_in(index: &Index, block: Id) -> Vec<Id> {
     let mut found = indexmap::IndexSet::<Id, rustc_hash::FxBuildHasher>::from_iter([block]);
     let mut next = 0;
     while let Some(&outer) = found.get_index(next) {
-        let inner = members(index, outer).iter().filter_map(|&ty| index.innermost(ty)).filter(|it| it.op == Op::TypeStruct);
+        let inner =
+            members(index, outer).iter().filter_map(|&ty| index.innermost(ty)).filter(|it| it.op == Op::TypeStruct);
         found.extend(inner.map(|it| it.word(0)));
         next += 1;
     }
@@ -57,7 +66,8 @@ fn evidence(index: &Index, member: (Id, Option<u32>), mut ty: Id) -> Option<Layo
         Op::TypeStruct => 4,
         _ => 1,
     };
-    let stride = index.decoration(member, Decoration::MatrixStride).filter(|_| element.op == Op::TypeMatrix).or(stride)?;
+    let stride =
+        index.decoration(member, Decoration::MatrixStride).filter(|_| element.op == Op::TypeMatrix).or(stride)?;
     if stride % 16 != 0 { Some(Layout::Std430) } else { (lanes <= 2).then_some(Layout::Std140) }
 }
 
@@ -88,8 +98,13 @@ impl Items<'_> {
                     Type::Array(_) => index.decoration((declared, None), Decoration::ArrayStride),
                     _ => index.decoration((id, Some(position)), Decoration::MatrixStride),
                 };
-                if let Some(stated) = stated.filter(|&stated| stated != layouter.stride(&module.types, ty, member.row_major)) {
-                    return Err(format!("`{}` has a stride of {stated}, which is neither std140 nor std430", &module[member.name]));
+                if let Some(stated) =
+                    stated.filter(|&stated| stated != layouter.stride(&module.types, ty, member.row_major))
+                {
+                    return Err(format!(
+                        "`{}` has a stride of {stated}, which is neither std140 nor std430",
+                        &module[member.name]
+                    ));
                 }
                 ty = module.types.part(ty, 0).unwrap_or_default();
                 declared = index.declaration(declared).map_or(0, |declaration| declaration.word(1));

@@ -7,8 +7,8 @@ use super::Items;
 use crate::diagnostic::Diagnostic;
 use crate::front::naga::spirv::MAX_TYPE_DEPTH;
 use crate::ir::{
-    Access, Builtin, Dimension, Interpolation, Io, Layout, Layouter, Length, Location, Member, Module, Sampling, Scalar,
-    Space, StructType, TexelFormat, Texture, TextureKind, Type,
+    Access, Builtin, Dimension, Interpolation, Io, Layout, Layouter, Length, Location, Member, Module, Sampling,
+    Scalar, Space, StructType, TexelFormat, Texture, TextureKind, Type,
 };
 use crate::source::Span;
 
@@ -159,7 +159,8 @@ pub(super) fn io(binding: Option<&naga::Binding>) -> Result<Option<Io>> {
         }
         // naga fills in the defaults, which need not be printed.
         Some(naga::Binding::Location { location, interpolation, sampling, blend_src, .. }) => {
-            let sampling = sampling.and_then(|it| Sampling::from_name(it.to_wgsl())).filter(|&it| it != Sampling::Center);
+            let sampling =
+                sampling.and_then(|it| Sampling::from_name(it.to_wgsl())).filter(|&it| it != Sampling::Center);
             let interpolation = interpolation.and_then(|it| Interpolation::from_name(it.to_wgsl()));
             let interpolation = interpolation.filter(|&it| it != Interpolation::Perspective || sampling.is_some());
             Some(Io::Location(Location { location, interpolation, sampling, blend_source: blend_src }))

@@ -96,7 +96,13 @@ impl Handles {
         }
     }
 
-    fn rewrite(&mut self, mut instruction: Instruction, out: &mut Vec<Instruction>, binary: &mut Binary, index: &Index) {
+    fn rewrite(
+        &mut self,
+        mut instruction: Instruction,
+        out: &mut Vec<Instruction>,
+        binary: &mut Binary,
+        index: &Index,
+    ) {
         let (ty, id, first) = (instruction.word(0), instruction.word(1), instruction.word(2));
         let is_handle = |ty: &Instruction| matches!(ty.op, Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage);
         match instruction.op {

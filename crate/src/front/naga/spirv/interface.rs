@@ -46,7 +46,12 @@ pub fn take_entries(binary: &mut Binary, index: &mut Index) -> Result<Vec<Entry>
             function,
             inputs: in_class(StorageClass::Input),
             outputs: in_class(StorageClass::Output),
-            workgroup_size: workgroup_size(binary, index, mode(ExecutionMode::LocalSize), mode(ExecutionMode::LocalSizeId)),
+            workgroup_size: workgroup_size(
+                binary,
+                index,
+                mode(ExecutionMode::LocalSize),
+                mode(ExecutionMode::LocalSizeId),
+            ),
             early_fragment_tests: mode(ExecutionMode::EarlyFragmentTests).is_some(),
         });
     }
@@ -77,7 +82,12 @@ fn stage(model: u32) -> Result<Stage> {
 }
 
 /// A constant decorated as the built-in `WorkgroupSize` wins over either mode.
-fn workgroup_size(binary: &Binary, index: &Index, literal: Option<&Instruction>, by_id: Option<&Instruction>) -> [Extent; 3] {
+fn workgroup_size(
+    binary: &Binary,
+    index: &Index,
+    literal: Option<&Instruction>,
+    by_id: Option<&Instruction>,
+) -> [Extent; 3] {
     let is_size = |constant: &&Instruction| {
         let builtin = index.decoration((constant.word(1), None), Decoration::BuiltIn);
         constant.op.is_constant() && builtin == Some(BuiltIn::WorkgroupSize as u32)
@@ -92,7 +102,8 @@ fn workgroup_size(binary: &Binary, index: &Index, literal: Option<&Instruction>,
 /// Replaces each block such as `gl_PerVertex` by a variable for each member in use, and lists those by block.
 fn split_builtin_blocks(binary: &mut Binary, index: &mut Index) -> FxHashMap<Id, Vec<Id>> {
     let builtin_block = |variable: &Instruction| {
-        let block = index.declared_as(variable.word(0), Op::TypePointer).filter(|_| variable.op == Op::Variable)?.word(2);
+        let block =
+            index.declared_as(variable.word(0), Op::TypePointer).filter(|_| variable.op == Op::Variable)?.word(2);
         index.decoration((block, Some(0)), Decoration::BuiltIn).map(|_| (variable.word(1), (block, variable.word(2))))
     };
     let blocks: FxHashMap<Id, (Id, u32)> = binary.declarations.iter().filter_map(builtin_block).collect();
@@ -100,9 +111,12 @@ fn split_builtin_blocks(binary: &mut Binary, index: &mut Index) -> FxHashMap<Id,
     let mut members: FxHashMap<Id, Vec<Id>> = blocks.keys().map(|&variable| (variable, Vec::new())).collect();
     let mut variables = FxHashMap::<(Id, u32), Id>::default();
     let mut functions = std::mem::take(&mut binary.functions);
-    for access in functions.iter_mut().flatten().filter(|it| matches!(it.op, Op::AccessChain | Op::InBoundsAccessChain)) {
+    for access in functions.iter_mut().flatten().filter(|it| matches!(it.op, Op::AccessChain | Op::InBoundsAccessChain))
+    {
         let whole = access.word(2);
-        let (Some(&(block, class)), Some(member)) = (blocks.get(&whole), index.constant(access.word(3))) else { continue };
+        let (Some(&(block, class)), Some(member)) = (blocks.get(&whole), index.constant(access.word(3))) else {
+            continue;
+        };
         access.words.remove(3);
         access.words[2] = *variables.entry((whole, member)).or_insert_with(|| {
             let variable = declare_member(binary, index, (block, member), class);

@@ -14,7 +14,11 @@ pub enum Intrinsic {
     Core(Op),
     Glsl(Glsl),
     /// The arguments are the texture, the sampler if it samples, the fixed operands, then those that the mask lists.
-    Image { op: Op, mask: u32, subpass: bool },
+    Image {
+        op: Op,
+        mask: u32,
+        subpass: bool,
+    },
 }
 
 pub fn compares_depth(op: Op) -> bool {
@@ -38,7 +42,8 @@ pub fn replace(binary: &mut Binary, index: &Index, handles: &Handles) -> Result<
             instruction.op = Op::Kill;
         }
         if let Some((intrinsic, arguments)) = classify(instruction, index, handles)? {
-            let (id, ty) = instruction.result().map_or_else(|| (binary.fresh_id(), void), |(id, ty)| (id, ty.unwrap_or(0)));
+            let (id, ty) =
+                instruction.result().map_or_else(|| (binary.fresh_id(), void), |(id, ty)| (id, ty.unwrap_or(0)));
             let stub = *stubs.entry((intrinsic, ty)).or_insert_with(|| add_stub(binary, ty));
             *instruction = Instruction::new(Op::FunctionCall, &[&[ty, id, stub], &arguments[..]].concat());
         }

@@ -8,12 +8,16 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{Decoration, Op};
 
+use super::Result;
 use super::binary::{Binary, Id, Instruction};
 use super::index::Index;
-use super::Result;
 
 /// Turns every array length into a plain constant, and returns the names of the specialisation constants so fixed.
-pub fn fix_array_lengths(binary: &mut Binary, index: &mut Index, set: &BTreeMap<String, String>) -> Result<Vec<String>> {
+pub fn fix_array_lengths(
+    binary: &mut Binary,
+    index: &mut Index,
+    set: &BTreeMap<String, String>,
+) -> Result<Vec<String>> {
     let lengths = binary.declarations.iter().filter(|it| it.op == Op::TypeArray).map(|array| array.word(2));
     let needed = with_dependencies(&binary.declarations, lengths.collect());
     let (mut values, mut fixed) = (FxHashMap::default(), Vec::new());
@@ -98,7 +102,8 @@ pub fn move_into_functions(binary: &mut Binary) {
         // A literal that happens to equal an id costs only an unused instruction. naga scopes ids by function.
         let words = function.iter().flat_map(|instruction| instruction.words.iter().copied());
         let needed = with_dependencies(&expressions, words.collect());
-        let is_prologue = |it: &&Instruction| matches!(it.op, Op::Function | Op::FunctionParameter | Op::Label | Op::Variable);
+        let is_prologue =
+            |it: &&Instruction| matches!(it.op, Op::Function | Op::FunctionParameter | Op::Label | Op::Variable);
         let start = function.iter().take_while(is_prologue).count();
         function.splice(start..start, expressions.iter().filter(|it| needed.contains(&it.word(1))).map(as_instruction));
     }
