@@ -162,8 +162,8 @@ fn a_selection_after_wide_characters_is_followed_to_its_removal() {
 
 #[wasm_bindgen_test]
 fn a_remark_has_its_place() {
-    let source = TOY.replace("sin(pixel.y)", "mod(pixel.y, 2.0)").replace("void", "#version 330\nvoid");
-    let source = source.replace("2.0)", "2.0) * int(iTime)");
+    let source = TOY.replace("sin(pixel.y)", "pixel.y * int(iTime)");
+    let source = format!("#version 330\n{source}");
     let remarks = plain(traced(&source).remarks(0));
     assert!(list(&remarks).iter().any(|remark| slice(&source, &remark["range"]) == "int(iTime)"), "{remarks}");
 }

@@ -33,6 +33,9 @@ interface Job {
   reject: (reason: unknown) => void;
 }
 
+/** After an edit every panel asks at once. The IR is what the user is watching, and is quick to make, so it goes first. */
+const showsIr = ({ task }: Job): boolean => task.kind === "call" && ["listing", "diff"].includes(task.method);
+
 /** Queues jobs for one worker, which starts with the first job and is replaced whenever it crashes or is held up. */
 export class Client {
   private readonly queue = new Set<Job>();
@@ -105,7 +108,8 @@ export class Client {
         for (const job of this.queue) job.reject(error);
         this.queue.clear();
       }
-      const [job] = this.queue;
+      const waiting = [...this.queue];
+      const job = waiting.find(showsIr) ?? waiting[0];
       if (job && !this.connection.closed) await this.run(job, this.connection);
     }
     this.isWorking = false;

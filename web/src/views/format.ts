@@ -2,8 +2,11 @@
 
 import type { Cost, Step } from "../client";
 
+/** `toLocaleString` would make one of these for every call. */
+const COUNT_FORMAT = new Intl.NumberFormat("en");
+
 export function count(value: number): string {
-  return value.toLocaleString("en");
+  return COUNT_FORMAT.format(value);
 }
 
 export function plural(amount: number, noun: string): string {
