@@ -43,7 +43,7 @@ impl Span {
     }
 }
 
-/// One text, exactly as the user gave it: a byte-order mark and CRLF stay, so that positions match an editor's.
+/// One text, as the user gave it: a byte-order mark and CRLF stay, so that positions match an editor's.
 #[derive(Clone, Debug)]
 pub struct SourceFile {
     pub name: String,
@@ -99,7 +99,14 @@ impl Sources {
     /// Adds a text and returns a cheap copy of its entry, which makes spans.
     pub fn add(&mut self, name: &str, text: &str) -> SourceFile {
         let base = self.files.last().map_or(1, |last| last.base + last.text.len() as u32 + 1);
-        let file = SourceFile { name: name.to_owned(), text: text.into(), base, line_starts: Default::default() };
+        // A carriage return by itself ends a line too. Its stand-in is as long, so positions stay.
+        let lines: Vec<String> = text.split("\r\n").map(|line| line.replace('\r', "\n")).collect();
+        let file = SourceFile {
+            name: name.to_owned(),
+            text: lines.join("\r\n").into(),
+            base,
+            line_starts: Default::default(),
+        };
         self.files.push(file.clone());
         file
     }

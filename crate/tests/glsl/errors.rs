@@ -66,7 +66,12 @@ fn what_webgpu_lacks_is_named() {
 #[test]
 fn an_error_stays_on_its_line_however_the_file_was_saved() {
     let source = toy("// größe ✓", "c = vec4(missing);");
-    for saved in [source.replace('\n', "\r\n"), format!("\u{feff}{source}"), source.trim_end().to_owned()] {
+    for saved in [
+        source.replace('\n', "\r\n"),
+        source.replace('\n', "\r"),
+        format!("\u{feff}{source}"),
+        source.trim_end().to_owned(),
+    ] {
         assert_has(&refusal("test.glsl", &saved), &["test.glsl:4:10"]);
     }
 }
