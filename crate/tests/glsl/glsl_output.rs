@@ -27,6 +27,13 @@ fn a_shader_that_fits_webgl_is_es_with_loose_uniforms() {
 }
 
 #[test]
+fn ported_sampler_parameters_come_back_combined() {
+    let source = toy("vec4 tap(sampler2D s) { return texture(s, vec2(0)); }", "c = tap(iChannel0) + tap(iChannel1);");
+    let glsl = validated(&compile("a.wgsl", &crate::port(&source), "port"), "frag");
+    assert_has(&glsl, &["#version 300 es", "vec4 tap(sampler2D s)"]);
+}
+
+#[test]
 fn an_output_is_not_indexed_at_run_time() {
     let glsl = text(&compile("a.glsl", &toy("", "c[iFrame] = one;"), "opt"), Format::Glsl);
     assert!(glsl.contains("[iFrame] =") && !glsl.contains("fragColor["), "{glsl}");

@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::blocks;
 use crate::ir::{
-    Builtin, Dimension, Function, Global, GlobalKind, Inst, Interpolation, Io, Module, Sampling, Scalar, Space,
-    Texture, TextureKind, Type, Value,
+    Builtin, Dimension, Function, Global, GlobalId, GlobalKind, Inst, Interpolation, Io, Module, Sampling, Scalar,
+    Space, Texture, TextureKind, Type, Value,
 };
 use crate::ops::{Effect, Op};
 use crate::options::Stage;
@@ -46,14 +46,20 @@ fn free_samplers(module: &Module) -> usize {
     module.globals.iter().filter(|(_, global)| is_sampler(module, global.ty) && is_free(global)).count()
 }
 
+/// A pair of neighbouring parameters is as good as the pairs that the calls pass.
 fn has_one_sampler_each(module: &Module) -> bool {
-    let mut samplers = FxHashMap::<Value, Value>::default();
+    let mut samplers = FxHashMap::<GlobalId, GlobalId>::default();
     free_samplers(module) <= 1
         || module.functions.iter().all(|(_, function)| {
             let pairs = function.walk().flat_map(|id| function[id].args.windows(2));
-            pairs.filter(|pair| is_sampler(module, module.type_of(function, pair[1]))).all(|pair| {
-                pair.iter().all(|handle| handle.inst().is_none())
-                    && *samplers.entry(pair[0]).or_insert(pair[1]) == pair[1]
+            pairs.filter(|pair| is_sampler(module, module.type_of(function, pair[1]))).all(|pair| match *pair {
+                [Value::Global(texture), Value::Global(sampler)] => {
+                    *samplers.entry(texture).or_insert(sampler) == sampler
+                }
+                [Value::Inst(texture), Value::Inst(sampler)] => {
+                    function.params().windows(2).any(|it| it == [texture, sampler])
+                }
+                _ => false,
             })
         })
 }
