@@ -15,6 +15,13 @@ say() { printf '\n==> %s\n' "$*" >&2; }
 fail() { printf 'error: %s\n' "$*" >&2; exit 1; }
 have() { command -v "$1" >/dev/null; }
 
+# A mirror can lack a tool's locked dependencies, and its newest ones can need a newer Rust, so both are tried.
+install_crate() (
+  # Tools that run for seconds are not worth minutes of optimising.
+  export CARGO_PROFILE_RELEASE_OPT_LEVEL=1 CARGO_PROFILE_RELEASE_LTO=off
+  cargo install --quiet --locked "$@" 2>/dev/null || cargo install --quiet "$@"
+)
+
 has_wasm_target() { [ -d "$(rustc --print target-libdir --target wasm32-unknown-unknown)" ]; }
 
 # Runs a command with a Rust that can build for the web: the user's own, or else the one from conda-forge.
