@@ -61,3 +61,14 @@ fn min_keeps_interface_names_and_nothing_to_spare() {
         assert!(["travelled", "//", "  ", " = ", "0.75"].iter().all(|spare| !short.contains(spare)), "{short}");
     }
 }
+
+#[test]
+fn assignments_inside_expressions_need_no_temporaries() {
+    let body = "float i = 0., e, g = 0.; int n = 0;
+        while (++i < 9. && g < 4.) g += e = length(p) / i;
+        while (n++ < 3) p.x < p.y ? p = p.yx * e : p;
+        c = vec4(p, g, 1);";
+    let wgsl = port(&toy("", body));
+    assert_has(&wgsl, &["i += 1.0;", "e = length(p) / i;", "g += e;", "n++;", "p = p.yx * e;"]);
+    assert!(!wgsl.contains("else") && !wgsl.contains("let t"), "{wgsl}");
+}

@@ -8,7 +8,13 @@ use crate::ir::{Build, Scalar, Type, Value};
 use crate::ops::Op;
 
 impl Context<'_> {
-    pub(super) fn assign(&mut self, op: Option<BinaryOp>, target_id: ExprId, source: ExprId) -> Lowered<Value> {
+    /// Gives what was written to, and the value.
+    pub(super) fn assign(
+        &mut self,
+        op: Option<BinaryOp>,
+        target_id: ExprId,
+        source: ExprId,
+    ) -> Lowered<(Argument, Value)> {
         let target = self.target(target_id);
         let old = op.map(|op| (op, target.clone().and_then(|target| self.read_early(target, target_id))));
         let (source, target) = (self.operand(source), target?);
@@ -18,21 +24,40 @@ impl Context<'_> {
             source = self.argument(Operand::Value(result), self.here);
         }
         let value = self.coerce(&source, target.ty)?;
-        self.write(&target.operand, value).map(|()| value)
+        self.write(&target.operand, value).map(|()| (target, value))
     }
 
-    pub(super) fn step(&mut self, op: BinaryOp, target: ExprId, postfix: bool) -> Lowered<Value> {
+    /// The value of `++` or `--`.
+    pub(super) fn step_value(&mut self, op: BinaryOp, target: ExprId, postfix: bool) -> Lowered<Value> {
         let target = self.target(target)?;
+        // With a read of its own, the step stays `i++` in the output.
+        let before = (postfix && self.is_rereadable(&target)).then(|| self.read(&target.operand)).transpose()?;
+        let [old, new] = self.step(op, &target)?;
+        if postfix { Ok(before.unwrap_or(old)) } else { self.written_value(&target, new) }
+    }
+
+    /// Gives the values before and after.
+    pub(super) fn step(&mut self, op: BinaryOp, target: &Argument) -> Lowered<[Value; 2]> {
         let Some(scalar) = target.ty.scalar().filter(|&scalar| scalar != Scalar::Bool) else {
             let (operator, ty) = (op.spelling().repeat(2), self.type_name(target.ty));
             return Err(self.fail(format!("`{operator}` cannot be applied to `{ty}`")));
         };
-        let (old, one) = (self.read_as(&target, None)?, self.tables().number(Type::Scalar(scalar), 1.0));
+        let (old, one) = (self.read_as(target, None)?, self.tables().number(Type::Scalar(scalar), 1.0));
         let new = self.arithmetic(if op == BinaryOp::Add { Op::Add } else { Op::Sub }, old, one);
-        self.write(&target.operand, new).map(|()| if postfix { old } else { new })
+        self.write(&target.operand, new).map(|()| [old, new])
     }
 
-    fn target(&mut self, id: ExprId) -> Lowered<Argument> {
+    /// The value of an assignment. Read back from the variable, it needs no temporary in the output.
+    pub(super) fn written_value(&mut self, target: &Argument, value: Value) -> Lowered<Value> {
+        let needs_a_name = value.inst().is_some_and(|id| self.body.function[id].name.is_none());
+        if needs_a_name && self.is_rereadable(target) { self.read(&target.operand) } else { Ok(value) }
+    }
+
+    fn is_rereadable(&self, target: &Argument) -> bool {
+        matches!(&target.operand, Operand::Place(place) if !self.is_shared(place))
+    }
+
+    pub(super) fn target(&mut self, id: ExprId) -> Lowered<Argument> {
         let target = self.operand(id)?;
         self.check_writable(&target, id).map(|()| target)
     }

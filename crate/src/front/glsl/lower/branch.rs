@@ -37,6 +37,33 @@ impl Context<'_> {
         self.join_arms(id, regions, arms, [accept?, reject?])
     }
 
+    /// A `?:` whose value nothing reads is an `if`.
+    pub(super) fn conditional_effects(&mut self, condition: ExprId, arms: [ExprId; 2]) -> Lowered<Type> {
+        let condition = self.condition(condition);
+        let (_, regions) = self.control(Op::If, &[condition]);
+        let [accept, reject] = [0, 1].map(|arm| {
+            self.within(regions[arm], |this| {
+                let ty = this.effects(arms[arm]);
+                this.terminate(Op::Yield, &[]);
+                ty
+            })
+        });
+        self.common_type(arms, [accept?, reject?]).map(|(_, ty)| ty)
+    }
+
+    /// The arm that converts, and the type that it converts to.
+    fn common_type(&mut self, arms: [ExprId; 2], [a, b]: [Type; 2]) -> Lowered<(usize, Type)> {
+        let ways = [(0, a, b), (1, b, a)];
+        ways.into_iter().find_map(|(arm, from, to)| self.conversion_rank(from, to).map(|_| (arm, to))).ok_or_else(
+            || {
+                let [a, b] = [a, b].map(|ty| self.type_name(ty));
+                let error = self.error(format!("the two sides of `?:` have different types, `{a}` and `{b}`"));
+                let [first, second] = arms.map(|arm| self.stream.span(self.ast[arm].extent));
+                self.report(error.with_label(first, a).with_label(second, b))
+            },
+        )
+    }
+
     fn join_arms(
         &mut self,
         id: InstId,
@@ -44,16 +71,7 @@ impl Context<'_> {
         arms: [ExprId; 2],
         mut values: [Value; 2],
     ) -> Lowered<Value> {
-        let [a, b] = values.map(|value| self.type_of(value));
-        let Some((narrow, ty)) = [(0, a, b), (1, b, a)]
-            .into_iter()
-            .find_map(|(arm, from, to)| self.conversion_rank(from, to).map(|_| (arm, to)))
-        else {
-            let [a, b] = [a, b].map(|ty| self.type_name(ty));
-            let error = self.error(format!("the two sides of `?:` have different types, `{a}` and `{b}`"));
-            let [first, second] = arms.map(|arm| self.stream.span(self.ast[arm].extent));
-            return Err(self.report(error.with_label(first, a).with_label(second, b)));
-        };
+        let (narrow, ty) = self.common_type(arms, values.map(|value| self.type_of(value)))?;
         if let Some(scalar) = ty.scalar() {
             let extent = self.ast[arms[narrow]].extent;
             values[narrow] = self

@@ -36,14 +36,41 @@ impl Context<'_> {
             ExprKind::Literal(literal) => Ok(self.literal(*literal)),
             ExprKind::Unary(op, operand) => self.unary(*op, *operand),
             ExprKind::Binary(..) => self.binary_chain(id),
-            ExprKind::Step { op, target, postfix } => self.step(*op, *target, *postfix),
-            ExprKind::Assign { op, target, value } => self.assign(*op, *target, *value),
+            ExprKind::Step { op, target, postfix } => self.step_value(*op, *target, *postfix),
+            ExprKind::Assign { op, target, value } => {
+                self.assign(*op, *target, *value).and_then(|(target, value)| self.written_value(&target, value))
+            }
             ExprKind::Conditional { condition, accept, reject } => self.conditional(*condition, [*accept, *reject]),
             ExprKind::Sequence(parts) => self.sequence(parts),
             ExprKind::Length(base) => self.length(*base),
             ExprKind::List(_) => unreachable!("braces are parsed only as initialisers"),
         };
         value.map(Operand::Value)
+    }
+
+    /// Lowers an expression whose value nothing reads, and gives its type.
+    pub(super) fn effects(&mut self, id: ExprId) -> Lowered<Type> {
+        self.at(self.ast[id].extent, |this| match &this.ast[id].kind {
+            ExprKind::Parens(inner) => this.effects(*inner),
+            ExprKind::Assign { op, target, value } => this.assign(*op, *target, *value).map(|(target, _)| target.ty),
+            ExprKind::Step { op, target, .. } => {
+                this.target(*target).and_then(|target| this.step(*op, &target).map(|_| target.ty))
+            }
+            ExprKind::Conditional { condition, accept, reject } => {
+                this.conditional_effects(*condition, [*accept, *reject])
+            }
+            ExprKind::Sequence(parts) => this.effects_of_all(parts),
+            _ => this.operand(id).map(|operand| operand.ty),
+        })
+    }
+
+    /// Goes on after an error, so that each part's are reported.
+    fn effects_of_all(&mut self, parts: &[ExprId]) -> Lowered<Type> {
+        let mut last = Ok(Type::Void);
+        for &part in parts {
+            last = last.and(self.effects(part));
+        }
+        last
     }
 
     /// An expression that has not been read yet.
@@ -132,8 +159,7 @@ impl Context<'_> {
 
     fn sequence(&mut self, parts: &[ExprId]) -> Lowered<Value> {
         let (last, effects) = parts.split_last().ok_or(Reported)?;
-        let effects = effects.iter().map(|&part| self.expression(part).is_ok()).filter(|lowered| !lowered).count();
-        self.value_or_void(*last).and_then(|value| if effects == 0 { Ok(value) } else { Err(Reported) })
+        self.effects_of_all(effects).and(self.value_or_void(*last))
     }
 
     fn element(&mut self, base: ExprId, index: ExprId) -> Lowered<Operand> {

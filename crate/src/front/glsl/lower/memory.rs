@@ -58,6 +58,7 @@ impl Context<'_> {
     /// Stores a value of the right type through an operand that is known to be writable.
     pub(super) fn write(&mut self, target: &Operand, value: Value) -> Lowered<()> {
         match target {
+            // Other invocations may own the other lanes of a shared vector, so that one is written lane by lane.
             Operand::Place(place @ Place { swizzle: Some(swizzle), .. }) if !self.is_shared(place) => {
                 self.write_lanes(place, *swizzle, value);
             }
@@ -81,8 +82,7 @@ impl Context<'_> {
         Ok(())
     }
 
-    /// Other invocations may own the other lanes of a shared vector, so that one is written lane by lane.
-    fn is_shared(&self, place: &Place) -> bool {
+    pub(super) fn is_shared(&self, place: &Place) -> bool {
         self.type_of(place.pointer).space().is_some_and(Space::is_shared)
     }
 

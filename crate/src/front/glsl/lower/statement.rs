@@ -92,7 +92,7 @@ impl Context<'_> {
 
     fn simple_statement(&mut self, stmt: &Stmt, hoist: Option<InstId>) {
         match &stmt.kind {
-            StmtKind::Expr(expr) => drop(self.expression(*expr)),
+            StmtKind::Expr(expr) => drop(self.effects(*expr)),
             StmtKind::Declaration(declaration) => self.locals(declaration, hoist),
             StmtKind::Discard => self.discard(),
             _ => {}
@@ -221,7 +221,7 @@ impl Context<'_> {
             this.close(flow, Op::Continue);
         });
         self.within(continuing, |this| {
-            definition.step.map(|step| this.expression(step));
+            definition.step.map(|step| this.effects(step));
             if definition.tests_last {
                 test = this.loop_condition(definition, id);
                 if let Some(stop) = test.map(|test| this.spell(Op::Not, Type::BOOL, &[test])) {
