@@ -72,3 +72,14 @@ fn assignments_inside_expressions_need_no_temporaries() {
     assert_has(&wgsl, &["i += 1.0;", "e = length(p) / i;", "g += e;", "n++;", "p = p.yx * e;"]);
     assert!(!wgsl.contains("else") && !wgsl.contains("let t"), "{wgsl}");
 }
+
+#[test]
+fn comments_stay_with_their_part_of_a_list() {
+    let body = "float near = p.x, // first
+              // second
+              far = p.y;
+        c.x = near, // third
+        c.y = far; // fourth\n";
+    let wgsl = port(&toy("", body));
+    assert_has(&wgsl, &["p.x; // first\n", "// second\n    let far", "near; // third\n", "far; // fourth\n"]);
+}

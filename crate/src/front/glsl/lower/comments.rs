@@ -151,6 +151,14 @@ impl Context<'_> {
     pub(super) fn comments_after(&mut self, extent: Extent, trailing: bool) {
         self.emit_comments(trailing, |_, comment| trails(comment, extent));
     }
+
+    /// The parts of a list with commas become statements, so each takes its own comments.
+    pub(super) fn comments_between(&mut self, previous: Option<Extent>, next: Extent) {
+        if let Some(previous) = previous {
+            self.comments_after(Extent { last: previous.last + 1, ..previous }, true);
+            self.comments_before(next.last);
+        }
+    }
 }
 
 fn trails(comment: &Comment, extent: Extent) -> bool {

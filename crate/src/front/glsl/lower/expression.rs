@@ -66,8 +66,9 @@ impl Context<'_> {
 
     /// Goes on after an error, so that each part's are reported.
     fn effects_of_all(&mut self, parts: &[ExprId]) -> Lowered<Type> {
-        let mut last = Ok(Type::Void);
+        let (mut last, mut previous) = (Ok(Type::Void), None);
         for &part in parts {
+            self.comments_between(previous.replace(self.ast[part].extent), self.ast[part].extent);
             last = last.and(self.effects(part));
         }
         last

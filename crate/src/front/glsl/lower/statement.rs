@@ -4,7 +4,10 @@ use super::operand::{Operand, Place};
 use super::scope::Entity;
 use super::{Context, Lowered};
 use crate::front::glsl::dialect::Since;
-use crate::front::glsl::syntax::ast::{Block, Condition, Declaration, Declarator, ExprId, Loop, Name, Stmt, StmtKind};
+use crate::front::glsl::syntax::ast::{
+    Block, Condition, Declaration, Declarator, ExprId, ExprKind, Loop, Name, Stmt, StmtKind,
+};
+use crate::front::glsl::syntax::stream::Extent;
 use crate::front::glsl::syntax::words::Qualifier;
 use crate::ir::{Build, Id, InstId, Position, Space, Type, Value};
 use crate::ops::Op;
@@ -74,8 +77,9 @@ impl Context<'_> {
             StmtKind::Loop(definition) => self.scoped(stmt.extent, |this| this.repeat(definition)),
             StmtKind::Switch { selector, cases } => self.switch(*selector, cases),
             StmtKind::Empty | StmtKind::Expr(_) | StmtKind::Declaration(_) | StmtKind::Discard => {
-                self.comments_before(stmt.extent.last);
+                self.comments_before(self.first_part(stmt).last);
                 self.simple_statement(stmt, hoist);
+                self.comments_before(stmt.extent.last);
                 self.comments_after(stmt.extent, true);
                 Flow::GoesOn
             }
@@ -88,6 +92,15 @@ impl Context<'_> {
         };
         self.here = outer;
         flow
+    }
+
+    /// A statement up to its first comma.
+    fn first_part(&self, stmt: &Stmt) -> Extent {
+        match &stmt.kind {
+            StmtKind::Declaration(declaration) if let [first, _, ..] = &declaration.declarators[..] => first.extent,
+            StmtKind::Expr(expr) if let ExprKind::Sequence(parts) = &self.ast[*expr].kind => self.ast[parts[0]].extent,
+            _ => stmt.extent,
+        }
     }
 
     fn simple_statement(&mut self, stmt: &Stmt, hoist: Option<InstId>) {
@@ -127,7 +140,9 @@ impl Context<'_> {
         let allowed = |qualifier| matches!(qualifier, Qualifier::Const | Qualifier::Precision | Qualifier::Precise);
         self.check_qualifiers(&declaration.qualifiers, "a local variable", allowed, &[]);
         let base = self.type_of_spec(&declaration.ty);
+        let mut previous = None;
         for declarator in &declaration.declarators {
+            self.comments_between(previous.replace(declarator.extent), declarator.extent);
             let extent = if declaration.declarators.len() == 1 { declaration.extent } else { declarator.extent };
             let is_const = declaration.qualifiers.has(Qualifier::Const);
             let mut ty = base.and_then(|base| self.at(extent, |this| this.with_sizes(base, &declarator.sizes)));
