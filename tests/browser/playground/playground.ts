@@ -162,6 +162,8 @@ export class Playground {
   }
 
   async download(trigger: Locator): Promise<{ name: string; bytes: Buffer; text: string }> {
+    // Chromium drops the eleventh download that a page starts within a second.
+    await this.page.waitForTimeout(120);
     const [download] = await Promise.all([this.page.waitForEvent("download"), trigger.click()]);
     const bytes = await readFile(await download.path());
     return { name: download.suggestedFilename(), bytes, text: bytes.toString() };
