@@ -36,6 +36,8 @@ export interface LensClients {
 
 /** Checks wait for a pause in typing. */
 const CHECK_DELAY_MS = 400;
+/** Drawing the name of every pass would take longer than most compilations. */
+const PROGRESS_INTERVAL_MS = 200;
 
 const sameSelection = (a: Selection | undefined, b: Selection | undefined): boolean =>
   JSON.stringify(a) === JSON.stringify(b);
@@ -194,18 +196,27 @@ export class Lens {
   }
 
   private async compile(request: Request, signal: AbortSignal): Promise<void> {
-    const onProgress = (pass: string): void => {
-      if (!signal.aborted) this.status.value = { kind: "compiling", pass };
-    };
     try {
       this.catalog.value = this.catalog.peek() ?? (await this.clients.client.catalog());
-      const compilation = await this.clients.client.compile(request, { signal, onProgress });
+      const compilation = await this.compileWithProgress(request, signal);
       this.accept(compilation, signal, { kind: compilation.summary.ok ? "ready" : "failed" });
     } catch (error) {
       if (signal.aborted) return;
       this.reportCrash(error);
       this.stale.value = true;
       if (error instanceof CompilerCrash && error.step) await this.salvage(request, error.step - 1, signal);
+    }
+  }
+
+  private async compileWithProgress(request: Request, signal: AbortSignal): Promise<RemoteCompilation> {
+    let pass: string | undefined;
+    const timer = setInterval(() => {
+      if (pass && !signal.aborted) this.status.value = { kind: "compiling", pass };
+    }, PROGRESS_INTERVAL_MS);
+    try {
+      return await this.clients.client.compile(request, { signal, onProgress: (started) => (pass = started) });
+    } finally {
+      clearInterval(timer);
     }
   }
 
