@@ -1,6 +1,8 @@
 //! Value numbering: an instruction that repeats an earlier one in scope gives way to it.
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::shared::effects::{Callees, Freedom, cost, is_speculatable};
 use super::shared::regions::{self, Scopes};
@@ -27,7 +29,8 @@ impl Expression {
 #[derive(Default)]
 pub struct NumberValues {
     callees: Callees,
-    seen: FxHashMap<Expression, InstId>,
+    /// By the hash of an [`Expression`], which keeps the table of a long function in the cache.
+    seen: FxHashMap<u64, InstId>,
     scopes: Scopes,
     /// What a condition is known to be, for the rest of a region.
     conditions: Table<InstId, Option<(bool, RegionId)>>,
@@ -103,14 +106,16 @@ impl Visitor for NumberValues {
         if inst.ty == Type::Void || self.callees.freedom(cx.module(), function, inst) > Freedom::Mergeable {
             return;
         }
-        let earlier = *self.seen.entry(Expression::of(inst)).or_insert(id);
-        if earlier == id {
+        let expression = Expression::of(inst);
+        let hash = FxBuildHasher.hash_one(&expression);
+        let earlier = *self.seen.entry(hash).or_insert(id);
+        if earlier == id || Expression::of(&cx[earlier]) != expression {
             return;
         }
         if self.scopes.sees(function, earlier.into()) || self.lift(cx, earlier, id) {
             cx.replace(id, earlier.into(), "the same value was computed before");
         } else {
-            self.seen.insert(Expression::of(&cx[id]), id);
+            self.seen.insert(hash, id);
         }
     }
 
