@@ -51,11 +51,11 @@ test("wasm against native", async () => {
   }
 });
 
+type Edit = Record<"toCompile" | "toPage" | "toScreen" | "longestTask", number>;
+
 /** Runs in the page: times from the next key until the listing is painted anew, and the longest task meanwhile. */
-function watchEdit(listing: Element): {
-  measured: Promise<{ toCompile: number; toScreen: number; longestTask: number }>;
-} {
-  const measured = new Promise<{ toCompile: number; toScreen: number; longestTask: number }>((resolve) => {
+function watchEdit(listing: Element): { measured: Promise<Edit> } {
+  const measured = new Promise<Edit>((resolve) => {
     let [pressedAt, sentAt] = [NaN, NaN];
     const tasks: number[] = [];
     const longTasks = new PerformanceObserver((list) =>
@@ -71,6 +71,7 @@ function watchEdit(listing: Element): {
     const before = listing.textContent;
     const changes = new MutationObserver(() => {
       if (listing.textContent === before) return;
+      const toPage = performance.now() - sentAt;
       changes.disconnect();
       Worker.prototype.postMessage = post;
       // A task that is queued from an animation frame runs after its paint.
@@ -80,6 +81,7 @@ function watchEdit(listing: Element): {
           longTasks.disconnect();
           resolve({
             toCompile: sentAt - pressedAt,
+            toPage,
             toScreen: performance.now() - sentAt,
             longestTask: Math.max(0, ...tasks),
           });
@@ -109,6 +111,7 @@ void mainImage(out vec4 color, in vec2 pixel) { unedited(color, pixel); color +=
   const longest = Math.max(...edits.map(({ longestTask }) => longestTask));
   console.log(`Edit to updated IR, median of ${EDITS} keys (${path.basename(name)}, ${native.toFixed(2)} ms natively)`);
   console.log(`  from the key to the start of the compile ${millis(median(edits.map(({ toCompile }) => toCompile)))}`);
-  console.log(`  from there to the screen                 ${millis(median(edits.map(({ toScreen }) => toScreen)))}`);
+  console.log(`  from there to the IR in the page         ${millis(median(edits.map(({ toPage }) => toPage)))}`);
+  console.log(`  from the same start to its paint         ${millis(median(edits.map(({ toScreen }) => toScreen)))}`);
   console.log(`  longest main-thread task                 ${longest > 0 ? millis(longest) : "under 50 ms"}`);
 });
