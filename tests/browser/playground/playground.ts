@@ -136,8 +136,13 @@ export class Playground {
   /** Moves the mouse to the first character of some text in an editor, the `nth` time that it occurs. */
   async pointAt(editor: Locator, text: string, nth = 0): Promise<void> {
     await textOf(editor).toContain(text);
+    // Remarks arrive after the step that they belong to, and move the lines.
+    await this.settled();
+    await expect.poll(() => this.page.locator(".sl-source[aria-busy=true]").count()).toBe(0);
     const { x, y } = await editor.evaluate(
-      (element, [wanted, nth]) => {
+      async (element, [wanted, nth]) => {
+        // The editor measures and scrolls in the frame after a change.
+        await new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)));
         const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
         const nodes: Text[] = [];
         while (walker.nextNode()) nodes.push(walker.currentNode as Text);

@@ -92,10 +92,10 @@ export function SourceEditor(props: SourceEditorProps): JSX.Element {
     if (view) replaceText(view, text);
   }, [view, text]);
   useProblems(lens, view, fileIn(lens.latest.value, name, text));
-  useAnnotations(lens, view, file);
+  const isAnnotating = useAnnotations(lens, view, file);
   useHighlights(lens, view, file);
   useJumps(lens, isShown ? view : undefined, name);
-  return <div class="sl-code sl-source" ref={host} />;
+  return <div class="sl-code sl-source" ref={host} aria-busy={isAnnotating} />;
 }
 
 const USER_EVENTS = ["input", "delete", "move", "undo", "redo", "select"];
@@ -127,7 +127,8 @@ async function remarksOf(compilation: RemoteCompilation, steps: number[], signal
   return (await Promise.all(withRemarks.map((step) => compilation.call("remarks", [step], { signal })))).flat();
 }
 
-function useAnnotations(lens: Lens, view: EditorView | undefined, file: number | undefined): void {
+/** Shows costs and remarks, and says whether they are still to come: remarks move the lines below them. */
+function useAnnotations(lens: Lens, view: EditorView | undefined, file: number | undefined): boolean {
   const step = lens.step.value;
   const scope = lens.inlineRemarks.value;
   const answer = useAnswer(
@@ -139,12 +140,13 @@ function useAnnotations(lens: Lens, view: EditorView | undefined, file: number |
     },
     [step, scope, file],
   );
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!view || file === undefined || !answer?.fresh || !answer.value) return;
     const [costs, remarks] = answer.value;
     heatLayer.set(view, heatMarkers(costs, file, view.state.doc));
     remarkLayer.set(view, remarkWidgets(remarks, file, view.state.doc));
   }, [view, answer]);
+  return file !== undefined && !answer?.fresh && lens.status.value.kind !== "crashed";
 }
 
 function useHighlights(lens: Lens, view: EditorView | undefined, file: number | undefined): void {
