@@ -104,7 +104,7 @@ struct Loader {
 }
 
 /// A function being read.
-struct Body<'a> {
+struct FunctionLoader<'a> {
     function: Function,
     /// The nodes that no region has listed yet.
     unplaced: FxHashMap<u32, (usize, &'a Node)>,
@@ -112,7 +112,7 @@ struct Body<'a> {
     operands: BTreeMap<(InstId, usize), Value>,
 }
 
-impl Body<'_> {
+impl FunctionLoader<'_> {
     fn id(&self, number: u32) -> Result<InstId> {
         self.placed.get(&number).copied().ok_or_else(|| invalid(format!("no region holds node {number}")))
     }
@@ -225,7 +225,7 @@ impl Loader {
     fn body(&mut self, item: &graph::Function, id: FunctionId) -> Result<Vec<(InstId, u32)>> {
         let (function, (placed, operands)) = (self.text.module.functions[id].clone(), Default::default());
         let unplaced = item.nodes.iter().enumerate().map(|(at, node)| (node.id, (at, node))).collect();
-        let mut body = Body { function, unplaced, placed, operands };
+        let mut body = FunctionLoader { function, unplaced, placed, operands };
         self.each("regions", &item.regions, |this, region, _| this.region(&mut body, region))?;
         if body.placed.len() != item.nodes.len() {
             return Err(invalid("a node is in no region, or two have the same id"));
@@ -243,7 +243,7 @@ impl Loader {
         Ok(body.placed.into_iter().map(|(number, inst)| (inst, number)).collect())
     }
 
-    fn region(&mut self, body: &mut Body, item: &graph::Region) -> Result<()> {
+    fn region(&mut self, body: &mut FunctionLoader, item: &graph::Region) -> Result<()> {
         let region = match item.owner.map(|owner| body.id(owner)).transpose()? {
             Some(owner) if body.function[owner].op.def().effect != crate::ops::Effect::Control => {
                 return Err(invalid("only `if`, `switch` and `loop` own regions"));
@@ -270,7 +270,7 @@ impl Loader {
 
     fn place<'a>(
         &mut self,
-        body: &mut Body<'a>,
+        body: &mut FunctionLoader<'a>,
         number: u32,
         add: impl FnOnce(&mut Function, Inst) -> InstId,
     ) -> Result<(InstId, &'a Node)> {

@@ -83,7 +83,7 @@ impl FragmentDefinition {
         budget: &mut Budget,
     ) -> Result<Fragment> {
         let names = (0..).zip(&self.params).map(|(index, param)| (&*param.name, FragmentOperand::Param(index)));
-        let mut body = Body { registries, module, budget, names: names.collect(), steps: Vec::new() };
+        let mut body = StepWriter { registries, module, budget, names: names.collect(), steps: Vec::new() };
         if body.names.len() < self.params.len() {
             return Err(Diagnostic::error(self.name.span, "two parameters of this fragment have the same name"));
         }
@@ -110,7 +110,7 @@ fn glsl_name(parser: &mut Parser) -> Result<Arc<str>> {
     }
 }
 
-struct Body<'a> {
+struct StepWriter<'a> {
     registries: &'a [Arc<Registry>],
     module: &'a mut Module,
     budget: &'a mut Budget,
@@ -118,7 +118,7 @@ struct Body<'a> {
     steps: Vec<FragmentStep>,
 }
 
-impl Body<'_> {
+impl StepWriter<'_> {
     fn operand(&mut self, expr: &Expr) -> Result<FragmentOperand> {
         if let ExprKind::Name(name) = &expr.kind
             && let Some(&operand) = self.names.get(name.as_str())

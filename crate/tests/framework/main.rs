@@ -29,9 +29,9 @@ impl Log {
 
 /// A pass whose `transform_body` is a closure.
 #[derive(Clone)]
-struct Body<F>(&'static str, F);
+struct ClosurePass<F>(&'static str, F);
 
-impl<F: Fn(&mut Context)> Pass for Body<F> {
+impl<F: Fn(&mut Context)> Pass for ClosurePass<F> {
     fn name(&self) -> &'static str {
         self.0
     }
@@ -45,8 +45,8 @@ impl<F: Fn(&mut Context)> Pass for Body<F> {
     }
 }
 
-fn body<F: Fn(&mut Context) + Clone>(name: &'static str, transform: F) -> impl Fn() -> Body<F> {
-    move || Body(name, transform.clone())
+fn body<F: Fn(&mut Context) + Clone>(name: &'static str, transform: F) -> impl Fn() -> ClosurePass<F> {
+    move || ClosurePass(name, transform.clone())
 }
 
 fn options(passes: &str) -> Options {

@@ -8,7 +8,7 @@ use super::target::{innermost, is_sampler};
 use super::types::format_name;
 use super::{Glsl, Result, leaves_undefined};
 use crate::back::legalize::LOOSE_STRUCT;
-use crate::back::restructure::{Body, Formula, Kind, Program};
+use crate::back::restructure::{Formula, FunctionTree, Kind, Program};
 use crate::back::text::{Page, Printer, Typing, Usage};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{
@@ -241,7 +241,7 @@ impl<'a> Printer<'a, Glsl> {
         self.page.line(";");
     }
 
-    fn function(&mut self, body: &'a Body) -> Result<()> {
+    fn function(&mut self, body: &'a FunctionTree) -> Result<()> {
         let (module, function) = (self.module, &self.module.functions[body.id]);
         if function.entry.as_ref().is_some_and(|entry| entry.early_depth_test) {
             self.page.line("layout(early_fragment_tests) in;");
@@ -268,7 +268,7 @@ impl<'a> Printer<'a, Glsl> {
         Ok(())
     }
 
-    fn workgroup_size(&mut self, body: &Body) -> Result<()> {
+    fn workgroup_size(&mut self, body: &FunctionTree) -> Result<()> {
         let part = |(size, axis): (&Option<Formula>, &str)| match size.as_ref().map(|size| size.tree[size.expr].kind)? {
             Kind::Literal { bits, .. } => Some(format!("local_size_{axis} = {bits}")),
             Kind::Global(id) => match self.module.globals[id].kind {

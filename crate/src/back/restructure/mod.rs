@@ -53,7 +53,7 @@ pub struct Dialect {
     pub broadcast: fn(Op) -> Broadcast,
 }
 
-pub struct Body {
+pub struct FunctionTree {
     pub id: FunctionId,
     pub tree: Tree,
     pub params: Vec<Local>,
@@ -75,7 +75,7 @@ pub struct Program {
     pub globals: Vec<(GlobalId, Option<Formula>)>,
     pub tables: Vec<(Const, Formula)>,
     /// Each after those that it calls.
-    pub functions: Vec<Body>,
+    pub functions: Vec<FunctionTree>,
 }
 
 pub fn restructure(module: &Module, dialect: &Dialect) -> Program {
@@ -141,7 +141,7 @@ impl Program {
     }
 }
 
-fn body(module: &Module, dialect: &Dialect, id: FunctionId, effects: &Effects, late: &[GlobalId]) -> Body {
+fn body(module: &Module, dialect: &Dialect, id: FunctionId, effects: &Effects, late: &[GlobalId]) -> FunctionTree {
     let (function, minify) = (&module.functions[id], module.settings.minify);
     let mut builder = Builder::new(module, dialect);
     builder.facts = nesting::decide(module, function, effects);
@@ -161,7 +161,7 @@ fn body(module: &Module, dialect: &Dialect, id: FunctionId, effects: &Effects, l
         end_with_return(&mut tree, block, function.result);
     }
     let sizes = function.entry.iter().flat_map(|entry| &entry.workgroup_size);
-    Body { id, tree, params, block, workgroup_size: sizes.map(|size| formula(module, dialect, size)).collect() }
+    FunctionTree { id, tree, params, block, workgroup_size: sizes.map(|size| formula(module, dialect, size)).collect() }
 }
 
 /// Compilers want a `return` wherever they cannot see that control never arrives.

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashSet;
 
 use super::names::{Name, Names, Suffixes, short_names};
-use crate::back::restructure::{Block, Body, Kind, Local, Stmt, Tree, Variable};
+use crate::back::restructure::{Block, FunctionTree, Kind, Local, Stmt, Tree, Variable};
 use crate::ir::{Io, Module, Table};
 use crate::ops::Op;
 
@@ -16,7 +16,7 @@ enum Event {
     Leave(usize),
 }
 
-pub fn name(module: &Module, names: &Names, body: &Body) -> Table<Local, Name> {
+pub fn name(module: &Module, names: &Names, body: &FunctionTree) -> Table<Local, Name> {
     let tree = &body.tree;
     let mut used: FxHashSet<&str> = FxHashSet::default();
     used.extend(tree.nodes.iter().filter_map(|node| match node.kind {
@@ -113,7 +113,7 @@ impl Namer<'_> {
     }
 
     /// Locals that are equally deep on the stack of those in scope share a name, and the most used get the shortest.
-    fn shorten(&mut self, body: &Body, events: &[Event]) {
+    fn shorten(&mut self, body: &FunctionTree, events: &[Event]) {
         let (mut kept, mut suffixes) = (FxHashSet::<Name>::default(), Suffixes::default());
         let inputs = self.module.functions[body.id].entry.iter().flat_map(|entry| &entry.inputs);
         for (&param, _) in body.params.iter().zip(inputs).filter(|(_, io)| matches!(io, Some(Io::Location(_)))) {

@@ -12,7 +12,7 @@ pub use self::expressions::{Precedence, Typing};
 pub use self::names::{Lexicon, Name, Names};
 pub use self::page::Page;
 pub use self::usage::Usage;
-use super::restructure::{Block, Body, Expr, Formula, Local, Loop, Tree};
+use super::restructure::{Block, Expr, Formula, FunctionTree, Local, Loop, Tree};
 use crate::ir::{Bits, Case, FunctionId, GlobalId, InstId, Module, Place, Scalar, Symbol, Table, Type};
 use crate::ops::Op;
 
@@ -95,7 +95,7 @@ impl<'a, L: Language> Printer<'a, L> {
     }
 
     /// Names a function's locals and makes it the one being printed.
-    pub fn enter(&mut self, body: &'a Body) {
+    pub fn enter(&mut self, body: &'a FunctionTree) {
         self.locals = locals::name(self.module, &self.names, body);
         (self.tree, self.function) = (&body.tree, Some(body.id));
     }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::back::restructure::{Body, Kind, Program, Tree};
+use crate::back::restructure::{FunctionTree, Kind, Program, Tree};
 use crate::ir::{FunctionId, GlobalId, Module, StructId, Table, Type};
 use crate::ops::Op;
 
@@ -31,7 +31,7 @@ impl Usage {
             }
         }
         program.tables.iter().for_each(|(_, value)| usage.tree(module, &value.tree));
-        for Body { id, tree, workgroup_size, .. } in &program.functions {
+        for FunctionTree { id, tree, workgroup_size, .. } in &program.functions {
             usage.tree(module, tree);
             usage.ty(module, module.functions[*id].result);
             workgroup_size.iter().flatten().for_each(|size| usage.tree(module, &size.tree));

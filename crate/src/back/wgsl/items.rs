@@ -3,7 +3,7 @@
 use super::Wgsl;
 use super::types::space_name;
 use crate::back::Flavour;
-use crate::back::restructure::{Body, Formula, Kind, Node, Program};
+use crate::back::restructure::{Formula, FunctionTree, Kind, Node, Program};
 use crate::back::text::{Printer, Typing, Usage};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{EntryPoint, GlobalId, GlobalKind, Interpolation, Io, Layout, Layouter, Scalar, StructId, Type};
@@ -139,7 +139,7 @@ impl<'a> Printer<'a, Wgsl> {
         self.page.line(";");
     }
 
-    fn function(&mut self, body: &'a Body) -> Result<(), Diagnostic> {
+    fn function(&mut self, body: &'a FunctionTree) -> Result<(), Diagnostic> {
         let (module, function) = (self.module, &self.module.functions[body.id]);
         self.enter(body);
         self.comment(function.comment);

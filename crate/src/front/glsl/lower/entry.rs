@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::interface::Variable;
 use super::operand::Operand;
 use super::predefined::{VEC2, VEC4};
-use super::{Body, Context, Lowered, Reported};
+use super::{Context, FunctionState, Lowered, Reported};
 use crate::ir::{
     Build, Builtin, EntryPoint, Function, FunctionId, GlobalId, Initializer, InstId, Io, Member, Position, Scalar,
     Space, StructType, Type, Value,
@@ -47,7 +47,7 @@ impl Context<'_> {
         let shared: Globals = self.module().functions.iter().flat_map(|(_, function)| globals_in(function)).collect();
         let mut used: Globals = globals_in(&main).collect();
         used.extend(&shared);
-        self.body = Body::new(main, self.here);
+        self.body = FunctionState::new(main, self.here);
         let (inputs, outputs) = self.settle_interface(&used);
         let first = self.function()[self.body.region].first().map_or(Position::End(self.body.region), Position::Before);
         let mut entry = EntryPoint::new(self.stage);
@@ -67,7 +67,7 @@ impl Context<'_> {
 
     fn take_function(&mut self) -> Function {
         let empty = Function::new(self.body.function.name, Type::Void, self.body.function.span);
-        std::mem::replace(&mut self.body, Body::new(empty, self.here)).function
+        std::mem::replace(&mut self.body, FunctionState::new(empty, self.here)).function
     }
 
     fn main_function(&mut self) -> Lowered<FunctionId> {
@@ -105,7 +105,7 @@ impl Context<'_> {
         self.remark(|_| "an entry point is added that calls `mainImage` with the pixel's position".to_owned());
         let mut main = Function::new(self.program.module.symbol("main"), Type::Void, self.span());
         main.comment = self.take_comment(u32::MAX);
-        let outer = std::mem::replace(&mut self.body, Body::new(main, self.here));
+        let outer = std::mem::replace(&mut self.body, FunctionState::new(main, self.here));
         let colour = Operand::Place(self.local_variable("fragColor", VEC4, None));
         let position = self.builtin_variable("gl_FragCoord")?;
         let position = self.lanes(&position, &[0, 1]);

@@ -6,7 +6,7 @@ use super::builtin::builtin_since;
 use super::operand::{Operand, Place};
 use super::scope::Entity;
 use super::statement::Flow;
-use super::{Body, Context, Lowered, Reported};
+use super::{Context, FunctionState, Lowered, Reported};
 use crate::front::glsl::limits::MAX_OVERLOADS;
 use crate::front::glsl::syntax::ast::{self, Block, ExprKind, Name, StmtKind};
 use crate::front::glsl::syntax::stream::Extent;
@@ -159,7 +159,10 @@ impl Context<'_> {
         let Signature { id, params, result, .. } = self.signatures[at].clone();
         let mut lowered = Function::new(self.symbol(function.name), result, self.span());
         lowered.comment = self.take_comment(block.extent.first);
-        let outer = std::mem::replace(&mut self.body, Body { signature: Some(at), ..Body::new(lowered, self.here) });
+        let outer = std::mem::replace(
+            &mut self.body,
+            FunctionState { signature: Some(at), ..FunctionState::new(lowered, self.here) },
+        );
         self.scoped(block.extent, |this| {
             for (param, &(ty, direction)) in function.params.iter().zip(params.iter()) {
                 let operand = this.at(param.extent, |this| this.parameter(param, ty, direction, block));

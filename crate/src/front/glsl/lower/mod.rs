@@ -79,7 +79,7 @@ pub fn lower(
         usage: usage::Usage::of(&unit.ast, &unit.stream, &unit.words),
         comments: comments::Comments::new(&unit.stream, &unit.words),
         scopes: scope::Scopes::new(unit.words.count()),
-        body: Body::new(initializers, Extent::default()),
+        body: FunctionState::new(initializers, Extent::default()),
         here: Extent::default(),
         errors: diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count(),
         emitted: 0,
@@ -117,7 +117,7 @@ struct Context<'a> {
     interface: interface::Interface,
     hazards: discard::Hazards,
     /// Between functions, this is the one that runs the initialisers of globals.
-    body: Body,
+    body: FunctionState,
     /// The code that new instructions and errors belong to.
     here: Extent,
     errors: usize,
@@ -125,7 +125,7 @@ struct Context<'a> {
 }
 
 /// A function under construction.
-struct Body {
+struct FunctionState {
     function: Function,
     extent: Extent,
     /// Where instructions go.
@@ -139,10 +139,10 @@ struct Body {
     signature: Option<usize>,
 }
 
-impl Body {
-    fn new(function: Function, extent: Extent) -> Body {
+impl FunctionState {
+    fn new(function: Function, extent: Extent) -> FunctionState {
         let (region, known) = (function.body(), Table::default());
-        Body { function, extent, region, depth: 0, known, targets: Vec::new(), signature: None }
+        FunctionState { function, extent, region, depth: 0, known, targets: Vec::new(), signature: None }
     }
 }
 

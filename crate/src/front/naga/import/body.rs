@@ -11,7 +11,7 @@ use crate::ir::{Build, Builder, Const, Function, Initializer, InstId, Module, Po
 use crate::ops::Op;
 use crate::source::Span;
 
-pub struct Body<'i, 'a> {
+pub struct Importer<'i, 'a> {
     pub(super) items: &'i mut Items<'a>,
     pub(super) builder: Builder<'i>,
     /// None for an expression at module scope.
@@ -34,14 +34,14 @@ pub struct Body<'i, 'a> {
     pub(super) made_up: FxHashSet<Handle<Expression>>,
 }
 
-impl<'i, 'a> Body<'i, 'a> {
+impl<'i, 'a> Importer<'i, 'a> {
     fn new(
         items: &'i mut Items<'a>,
         module: &'i mut Module,
         source: Option<&'a naga::Function>,
         function: Function,
     ) -> Self {
-        Body {
+        Importer {
             expressions: source.map_or(&items.naga.global_expressions, |source| &source.expressions),
             cursor: items.text().map_or(0, |text| text.file.bytes(function.span).start),
             items,
@@ -60,7 +60,7 @@ impl<'i, 'a> Body<'i, 'a> {
 
     fn at_module_scope(items: &'i mut Items<'a>, module: &'i mut Module, span: Span) -> Self {
         let scratch = Function::new(module.symbol("initializer"), Type::Void, span);
-        Body::new(items, module, None, scratch)
+        Importer::new(items, module, None, scratch)
     }
 
     pub(super) fn constant(
@@ -69,7 +69,7 @@ impl<'i, 'a> Body<'i, 'a> {
         init: Handle<Expression>,
         span: Span,
     ) -> Result<Const> {
-        let mut body = Body { keeps_names: false, ..Body::at_module_scope(items, module, span) };
+        let mut body = Importer { keeps_names: false, ..Importer::at_module_scope(items, module, span) };
         match body.value(init)? {
             Value::Const(constant) => Ok(constant),
             _ => Err(body.error("this is not a constant")),
@@ -85,7 +85,7 @@ impl<'i, 'a> Body<'i, 'a> {
             let Some(inst) = value.inst().map(|id| &function[id]) else { return Initializer::Value(value) };
             Initializer::Apply(inst.op, inst.ty, inst.args.iter().map(|&arg| tree(function, arg)).collect())
         }
-        let mut body = Body::at_module_scope(items, module, Span::NONE);
+        let mut body = Importer::at_module_scope(items, module, Span::NONE);
         body.value(init).map(|value| tree(&body.builder.function, value))
     }
 
@@ -95,7 +95,7 @@ impl<'i, 'a> Body<'i, 'a> {
         source: &'a naga::Function,
         function: Function,
     ) -> Result<Function> {
-        let mut body = Body::new(items, module, Some(source), function);
+        let mut body = Importer::new(items, module, Some(source), function);
         let span = body.builder.span;
         for argument in &source.arguments {
             let name = argument.name.as_deref();

@@ -11,7 +11,7 @@ use naga::{
 use rustc_hash::FxHashMap;
 
 use super::Result;
-use super::body::Body;
+use super::body::Importer;
 use super::expression::Values;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Build, Scalar, TextureKind, Type, Value};
@@ -26,7 +26,7 @@ fn called(name: &str) -> Option<Op> {
     CALLS.get(name).copied()
 }
 
-impl Body<'_, '_> {
+impl Importer<'_, '_> {
     fn unsupported(&self) -> Diagnostic {
         self.error("this operation is not part of WebGPU")
     }

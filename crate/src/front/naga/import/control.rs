@@ -2,7 +2,7 @@
 
 use naga::{Block, Expression, Handle, Statement, SwitchCase, SwitchValue};
 
-use super::body::Body;
+use super::body::Importer;
 use super::{Callee, Result, Source};
 use crate::ir::{Build, Case, RegionId, Type, Value};
 use crate::ops::Op;
@@ -10,7 +10,7 @@ use crate::ops::Op;
 /// Instructions in a function, where a case that falls through counts again with all that it falls into.
 pub const MAX_INSTRUCTIONS: usize = 1 << 21;
 
-impl<'a> Body<'_, 'a> {
+impl<'a> Importer<'_, 'a> {
     pub(super) fn block(&mut self, block: &'a Block) -> Result<()> {
         for (position, (statement, &span)) in block.span_iter().enumerate() {
             if self.builder.is_terminated() {

@@ -3,7 +3,7 @@
 use naga::{BinaryOperator, Expression, Handle, Literal, MathFunction, UnaryOperator};
 use smallvec::SmallVec;
 
-use super::body::Body;
+use super::body::Importer;
 use super::{Result, types};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Bits, Build, GlobalKind, MAX_LANES, Scalar, Type, Value};
@@ -11,7 +11,7 @@ use crate::ops::{Op, Swizzle};
 
 pub type Values = SmallVec<[Value; 4]>;
 
-impl Body<'_, '_> {
+impl Importer<'_, '_> {
     /// Evaluates an expression at its `Emit`, which is when a load has to happen.
     pub(super) fn emit(&mut self, handle: Handle<Expression>) -> Result<()> {
         if self.is_implicit(handle) {

@@ -3,7 +3,7 @@
 use spirv::{ImageOperands, Op as Spirv};
 
 use super::Result;
-use super::body::Body;
+use super::body::Importer;
 use super::expression::Values;
 use crate::front::naga::spirv::{compares_depth, inexpressible};
 use crate::ir::{Build, Dimension, Global, GlobalKind, Scalar, Space, Texture, TextureKind, Type, Value};
@@ -19,7 +19,7 @@ struct Extras {
     sample: Option<Value>,
 }
 
-impl Body<'_, '_> {
+impl Importer<'_, '_> {
     pub(super) fn image(&mut self, op: Spirv, mask: u32, subpass: bool, ty: Type, args: &[Value]) -> Result<Value> {
         let Some(Type::Texture(texture)) = args.first().map(|&image| self.builder.type_of(image)) else {
             return Err(self.error(format!("`Op{op:?}` needs an image")));

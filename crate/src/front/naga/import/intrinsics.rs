@@ -4,13 +4,13 @@ use naga::MathFunction;
 use spirv::{GlslStd450Op as Glsl, Op as Spirv};
 
 use super::Result;
-use super::body::Body;
+use super::body::Importer;
 use super::expression::Values;
 use crate::front::naga::spirv::{Intrinsic, inexpressible};
 use crate::ir::{Build, Scalar, Type, Value};
 use crate::ops::Op;
 
-impl Body<'_, '_> {
+impl Importer<'_, '_> {
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, ty: Type, args: &[Value]) -> Result<Value> {
         if let Some((op, sign)) = with_sign(intrinsic) {
             let mut args = self.converted(args, sign)?;

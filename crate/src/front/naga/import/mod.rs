@@ -12,7 +12,7 @@ mod types;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::body::Body;
+use self::body::Importer;
 use super::spirv::{Facts, Id, Intrinsic};
 use super::wgsl::{ELECT, Text};
 use crate::diagnostic::Diagnostic;
@@ -125,14 +125,14 @@ impl<'a> Items<'a> {
         self.import_types(module);
         for (handle, constant) in naga.constants.iter() {
             let span = self.span(naga.constants.get_span(handle));
-            let value = Body::constant(self, module, constant.init, span)?;
+            let value = Importer::constant(self, module, constant.init, span)?;
             let is_declared = |name: &&str| self.text().is_none_or(|text| text.declarations.contains_key(name));
             let named =
                 constant.name.as_deref().filter(is_declared).map(|name| self.named_constant(module, name, value, span));
             self.constants.push(named.map_or(Value::Const(value), Value::Global));
         }
         for (handle, item) in naga.overrides.iter() {
-            let init = item.init.map(|init| Body::initializer(self, module, init)).transpose()?;
+            let init = item.init.map(|init| Importer::initializer(self, module, init)).transpose()?;
             module.globals[self.overrides[handle.index()]].init = init;
         }
         for (handle, variable) in naga.global_variables.iter() {
@@ -222,7 +222,7 @@ impl<'a> Items<'a> {
             // A long table, or one of its pieces, which nothing uses.
             let Some(init) = variable.init else { return Ok(module.globals.reserve()) };
             let name = text.declarations.get_key_value(name).map_or("table", |(&name, _)| name);
-            let value = Body::constant(self, module, init, span)?;
+            let value = Importer::constant(self, module, init, span)?;
             return Ok(self.named_constant(module, name, value, span));
         }
         let stored = self.compared(module, name, self.ty(variable.ty, span)?);
@@ -237,7 +237,8 @@ impl<'a> Items<'a> {
         };
         let id = self.add_global(module, name, ty, kind, span);
         if ty.space() != Some(ir::Space::Workgroup) {
-            module.globals[id].init = variable.init.map(|init| Body::initializer(self, module, init)).transpose()?;
+            module.globals[id].init =
+                variable.init.map(|init| Importer::initializer(self, module, init)).transpose()?;
         }
         if let Some((facts, spirv_id)) = self.spirv_id(name) {
             self.describe_resource(module, facts, spirv_id, id)?;
@@ -266,7 +267,7 @@ impl<'a> Items<'a> {
         if let Some((text, range)) = declared.and_then(|(text, name)| Some((text, text.declarations.get(name)?))) {
             function.filters = filters(module, text.filters(range.clone()));
         }
-        let function = Body::function(self, module, source, function)?;
+        let function = Importer::function(self, module, source, function)?;
         let id = match name.and_then(|name| self.reserved.remove(name)) {
             Some(ir::Item::Function(id)) => id,
             _ => module.functions.reserve(),
@@ -298,7 +299,7 @@ impl<'a> Items<'a> {
                 (1..3).rfind(|&axis| source.workgroup_size[axis] != 1 || overrides[axis].is_some()).unwrap_or(0) + 1;
             for (size, by_override) in source.workgroup_size.into_iter().zip(overrides).take(axes) {
                 entry.workgroup_size.push(match by_override {
-                    Some(expression) => Body::initializer(self, module, expression)?,
+                    Some(expression) => Importer::initializer(self, module, expression)?,
                     None => Initializer::Value(module.number(Type::U32, size.into())),
                 });
             }

@@ -18,7 +18,7 @@ use crate::registry::{Entry, Result, core, literal};
 use crate::source::Span;
 
 /// A function being read.
-pub(super) struct Body {
+pub(super) struct OpenFunction {
     pub function: Function,
     region: RegionId,
     depth: usize,
@@ -28,7 +28,7 @@ pub(super) struct Body {
     continues: FxHashMap<InstId, InstId>,
 }
 
-impl Body {
+impl OpenFunction {
     pub fn emit(&mut self, op: Op, ty: Type, args: &[Value], span: Span) -> InstId {
         self.function.insert(Position::End(self.region), Inst::new(op, ty, args, span))
     }
@@ -42,7 +42,7 @@ struct Definition<'a> {
 }
 
 impl Reader {
-    fn body(&mut self) -> &mut Body {
+    fn body(&mut self) -> &mut OpenFunction {
         self.body.as_mut().expect("a function is being read")
     }
 
@@ -52,7 +52,7 @@ impl Reader {
     }
 
     /// Reads a function up to its `{`, and adds it without a body so that any other can call it.
-    pub(super) fn function_head(&mut self, item: &mut Item) -> Result<(FunctionId, Body)> {
+    pub(super) fn function_head(&mut self, item: &mut Item) -> Result<(FunctionId, OpenFunction)> {
         let parser = &mut item.parser;
         let mut entry = Stage::from_name(parser.peek().text).map(|stage| (parser.take(), EntryPoint::new(stage)).1);
         if let Some(entry) = &mut entry
@@ -65,7 +65,7 @@ impl Reader {
         let mut function = Function::new(self.item_name(token, span)?, Type::Void, span);
         (function.entry, function.comment) = (entry, item.comment);
         let (region, locals, continues) = (function.body(), FxHashMap::default(), FxHashMap::default());
-        self.body = Some(Body { function, region, depth: 0, locals, ids: Vec::new(), continues });
+        self.body = Some(OpenFunction { function, region, depth: 0, locals, ids: Vec::new(), continues });
         parser.expect("(")?;
         parser.list(")", |parser| self.function_param(parser))?;
         let mut body = self.body.take().expect("it was just set");
@@ -90,11 +90,11 @@ impl Reader {
         self.add_param(region, &definition, Type::Void)
     }
 
-    pub(super) fn function_body(&mut self, parser: &mut Parser, (id, body): (FunctionId, Body)) -> Result<()> {
+    pub(super) fn function_body(&mut self, parser: &mut Parser, (id, body): (FunctionId, OpenFunction)) -> Result<()> {
         let region = body.region;
         self.body = Some(body);
         self.region(parser, region, Op::Return)?;
-        let Body { function, ids, .. } = self.body.take().expect("it was just set");
+        let OpenFunction { function, ids, .. } = self.body.take().expect("it was just set");
         self.module.functions.set(id, Some(Arc::new(function)));
         self.ids.push((id, ids));
         Ok(())

@@ -98,7 +98,7 @@ pub(crate) struct Reader {
     structs: FxHashMap<String, Type>,
     globals: FxHashMap<String, GlobalId>,
     functions: FxHashMap<String, FunctionId>,
-    body: Option<function::Body>,
+    body: Option<function::OpenFunction>,
     /// The ids that the text gives to each function's values.
     ids: Vec<(FunctionId, Vec<(InstId, u32)>)>,
     constant_lanes: usize,
