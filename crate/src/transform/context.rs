@@ -4,6 +4,7 @@ use std::any::Any;
 use std::borrow::Cow;
 use std::ops::Index;
 
+use super::InterfaceChange;
 use super::attributes::{Attributes, Element};
 use super::trace::{Change, ChangeKind};
 use crate::diagnostic::{Diagnostic, Severity};
@@ -49,6 +50,7 @@ pub(super) struct Log {
     pub changed_items: Vec<Item>,
     pub added_items: Vec<Item>,
     pub changed_settings: bool,
+    pub interface: Vec<InterfaceChange>,
 }
 
 impl<'a> Context<'a> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::trace::{Change, MAX_TRACED_INSTRUCTIONS};
-use super::{Context, Pass, Preceding, Scope, Step, Stopwatch, Trace};
+use super::{Context, InterfaceChange, Pass, Preceding, Scope, Step, Stopwatch, Trace};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::ir::{self, Function, FunctionId, Global, GlobalId, Item, Module, Settings};
 use crate::options::Options;
@@ -63,11 +63,15 @@ impl Pipeline {
             passes_run: 0,
             traced_instructions: 0,
             all_exact: true,
+            untraced_interface: Vec::new(),
         };
         self.groups.into_iter().try_for_each(|group| runner.group(group));
         if tracking && !runner.cx.tracking {
             runner.trace.push_result("remaining-passes", runner.cx.module, 0.0, Vec::new());
-            runner.trace.steps.last_mut().into_iter().for_each(|step| step.exact = runner.all_exact);
+            if let Some(step) = runner.trace.steps.last_mut() {
+                step.exact = runner.all_exact;
+                step.interface = runner.untraced_interface;
+            }
         }
         runner.diagnostics
     }
@@ -83,6 +87,8 @@ struct Runner<'a> {
     passes_run: usize,
     traced_instructions: usize,
     all_exact: bool,
+    /// What the passes that have no step of their own declared.
+    untraced_interface: Vec<InterfaceChange>,
 }
 
 /// What one pass of a block has done so far.
@@ -97,6 +103,7 @@ struct Outcome {
     functions: Vec<(FunctionId, Option<Arc<Function>>)>,
     globals: Vec<(GlobalId, Option<Arc<Global>>)>,
     settings: Option<Settings>,
+    interface: Vec<InterfaceChange>,
 }
 
 impl Runner<'_> {
@@ -214,6 +221,7 @@ impl Runner<'_> {
     fn absorb(&mut self, outcome: &mut Outcome) {
         let Context { log, module, tracking, .. } = &mut self.cx;
         outcome.changes.append(&mut log.changes);
+        outcome.interface.append(&mut log.interface);
         for diagnostic in log.diagnostics.drain(..) {
             outcome.failed |= diagnostic.is_error();
             match diagnostic.severity {
@@ -239,8 +247,11 @@ impl Runner<'_> {
     fn add_step(&mut self, pass: &dyn Pass, outcome: Outcome, round: u32) {
         self.passes_run += 1;
         self.all_exact &= pass.is_exact();
-        let Some(previous) = self.trace.steps.last().filter(|_| self.cx.tracking) else { return };
-        let Outcome { changed, millis, changes, remarks, functions, globals, settings, .. } = outcome;
+        let Some(previous) = self.trace.steps.last().filter(|_| self.cx.tracking) else {
+            self.untraced_interface.extend(outcome.interface);
+            return;
+        };
+        let Outcome { changed, millis, changes, remarks, functions, globals, settings, interface, .. } = outcome;
         let mut after = previous.after.clone();
         for (id, function) in functions {
             self.traced_instructions += function.as_ref().map_or(0, |function| function.id_bound());
@@ -248,7 +259,17 @@ impl Runner<'_> {
         }
         globals.into_iter().for_each(|(id, global)| after.globals.set(id, global));
         after.settings = settings.unwrap_or(after.settings);
-        let step = Step { pass: pass.name(), round, exact: pass.is_exact(), changed, millis, after, changes, remarks };
+        let step = Step {
+            pass: pass.name(),
+            round,
+            exact: pass.is_exact(),
+            changed,
+            millis,
+            after,
+            changes,
+            remarks,
+            interface,
+        };
         self.trace.steps.push(step);
         if self.traced_instructions > MAX_TRACED_INSTRUCTIONS {
             self.cx.tracking = false;

@@ -1,5 +1,6 @@
 //! What a pipeline leaves behind when tracking is on: the IR after each pass, and where each instruction came from.
 
+use super::InterfaceChange;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Function, FunctionId, Global, GlobalId, Items, Module, Place, Settings, Value};
 use crate::source::Span;
@@ -70,6 +71,7 @@ pub(crate) struct Step {
     pub after: Snapshot,
     pub changes: Vec<Change>,
     pub remarks: Vec<Diagnostic>,
+    pub interface: Vec<InterfaceChange>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -90,6 +92,7 @@ impl Trace {
             after,
             changes: Vec::new(),
             remarks,
+            interface: Vec::new(),
         });
     }
 
