@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::options::keywords;
 use crate::source::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -16,11 +17,41 @@ pub enum Severity {
     Error,
 }
 
+keywords! {
+    /// What kind of thing a diagnostic says. Programs match on this, never on the message.
+    #[non_exhaustive]
+    pub enum Code {
+        /// Anything that has no closer code.
+        Other = "other",
+        /// The input is not well formed in its language.
+        Syntax = "syntax",
+        /// The input is well formed, but breaks a rule of its language.
+        Invalid = "invalid",
+        /// The input is valid, but uses a feature that is not read, or that the target lacks.
+        Unsupported = "unsupported",
+        /// The input or the result is past a stated limit.
+        Limit = "limit",
+        /// An option's value is wrong.
+        BadOption = "bad-option",
+        /// The target lacks something, and the output does without it.
+        Dropped = "dropped",
+        /// The host has to bind, fill or set up something otherwise than for the source.
+        InterfaceChanged = "interface-changed",
+        /// The output has gained a uniform for the size of the render target.
+        TargetSizeAdded = "target-size-added",
+        /// Control flow is not uniform where the target needs it to be.
+        Uniformity = "uniformity",
+        /// A fault in shaderlens.
+        Internal = "internal",
+    }
+}
+
 /// One message to the user.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct Diagnostic {
     pub severity: Severity,
+    pub code: Code,
     pub message: std::borrow::Cow<'static, str>,
     pub span: Span,
     /// Text for places in the source: for `span` itself, or others such as a macro's definition.
@@ -31,7 +62,7 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     pub fn new(severity: Severity, span: Span, message: impl Into<std::borrow::Cow<'static, str>>) -> Self {
-        Diagnostic { severity, message: message.into(), span, labels: Vec::new(), notes: Vec::new() }
+        Diagnostic { severity, code: Code::Other, message: message.into(), span, labels: Vec::new(), notes: Vec::new() }
     }
 
     pub fn error(span: Span, message: impl Into<std::borrow::Cow<'static, str>>) -> Self {
@@ -44,6 +75,10 @@ impl Diagnostic {
 
     pub fn remark(span: Span, message: impl Into<std::borrow::Cow<'static, str>>) -> Self {
         Self::new(Severity::Remark, span, message)
+    }
+
+    pub fn with_code(self, code: Code) -> Self {
+        Diagnostic { code, ..self }
     }
 
     pub fn with_label(mut self, span: Span, text: impl Into<String>) -> Self {

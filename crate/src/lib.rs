@@ -32,7 +32,7 @@ pub mod view;
 pub use back::reflection;
 pub use compilation::{Compilation, Output};
 pub use compiler::Compiler;
-pub use diagnostic::{Diagnostic, Severity};
+pub use diagnostic::{Code, Diagnostic, Severity};
 pub use front::detect_language;
 pub use input::Input;
 pub use options::{Channel, DepthRange, Dialect, Format, Language, Options, Origin, Stage};

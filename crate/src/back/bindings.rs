@@ -24,8 +24,8 @@ const PUSH_CONSTANT_BINDING: u32 = 200;
 pub(crate) fn assign(module: &Module) -> Table<GlobalId, Option<Binding>> {
     let resources = || module.globals.iter().filter_map(|(id, global)| Some((id, global.ty, global.resource()?)));
     let (mut bindings, mut taken) = (Table::<GlobalId, Option<Binding>>::default(), Taken::default());
-    // WGSL lets entry points use one binding for different things. Only GLSL and SPIR-V relax uniformity.
-    let may_share = !module.settings.relaxed_uniformity;
+    // WGSL lets entry points use one binding for different things.
+    let may_share = !module.settings.lenient.bindings;
     let is_loose = |id: GlobalId| {
         module.globals[id].ty.space().is_some() && module.globals[id].resource().is_some_and(|it| it.loose)
     };

@@ -284,7 +284,7 @@ impl Loader {
             body.function[id].name = this.symbol(&node.name);
             body.placed.insert(number, id);
             for (&position, text) in &node.immediates {
-                let Initializer::Value(value) = this.initializer(text)? else {
+                let Some(value) = this.initializer(text)?.as_plain() else {
                     return Err(invalid("an immediate is a literal or a global"));
                 };
                 body.set_operand(id, position, value)?;

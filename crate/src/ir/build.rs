@@ -1,6 +1,6 @@
 //! Making instructions: the calls that front ends, passes and fragment expansion share.
 
-use super::{Function, Inst, InstId, Module, Position, RegionId, Space, Type, Value};
+use super::{Function, Inst, InstId, Interners, Module, Position, RegionId, Space, Type, Value};
 use crate::ops::{self, Op, Swizzle};
 use crate::source::Span;
 
@@ -8,7 +8,7 @@ use crate::source::Span;
 pub trait Build {
     fn module(&self) -> &Module;
     /// For interning types, constants, names and fragments.
-    fn tables(&mut self) -> &mut Module;
+    fn tables(&mut self) -> &mut dyn Interners;
     fn function(&self) -> &Function;
     /// Adds an instruction of a given type, unchecked.
     fn emit(&mut self, op: Op, ty: Type, args: &[Value]) -> InstId;
@@ -81,8 +81,10 @@ pub trait Build {
 }
 
 /// Builds a function that is not in its module yet, appending to one region at a time.
-pub struct Builder<'m> {
-    pub module: &'m mut Module,
+///
+/// A reader gives it the module, and a pass the [tables](Build::tables) of its context.
+pub struct Builder<'m, M: Interners + ?Sized = Module> {
+    pub module: &'m mut M,
     pub function: Function,
     /// Where instructions go.
     pub region: RegionId,
@@ -90,8 +92,8 @@ pub struct Builder<'m> {
     pub span: Span,
 }
 
-impl<'m> Builder<'m> {
-    pub fn new(module: &'m mut Module, function: Function) -> Self {
+impl<'m, M: Interners + ?Sized> Builder<'m, M> {
+    pub fn new(module: &'m mut M, function: Function) -> Self {
         Builder { module, region: function.body(), span: function.span, function }
     }
 
@@ -113,13 +115,13 @@ impl<'m> Builder<'m> {
     }
 }
 
-impl Build for Builder<'_> {
+impl<M: Interners + ?Sized> Build for Builder<'_, M> {
     fn module(&self) -> &Module {
-        self.module
+        self.module.module()
     }
 
-    fn tables(&mut self) -> &mut Module {
-        self.module
+    fn tables(&mut self) -> &mut dyn Interners {
+        self.module.interners()
     }
 
     fn function(&self) -> &Function {

@@ -24,7 +24,9 @@ mod build;
 mod constant;
 mod fragment;
 mod function;
+mod initializer;
 mod interface;
+mod interners;
 mod layout;
 mod module;
 mod types;
@@ -35,11 +37,13 @@ pub use build::{Build, Builder};
 pub use constant::{Bits, Const, Constant};
 pub use fragment::{Fragment, FragmentId, FragmentOperand, FragmentParam, FragmentStep};
 pub use function::{Case, Function, FunctionId, Inst, InstId, Operands, Place, Position, Region, RegionId, Value};
+pub use initializer::Initializer;
 pub use interface::{
     Binding, Builtin, DiagnosticFilter, EntryPoint, Interpolation, Io, Layout, Location, Resource, Sampling,
 };
+pub use interners::Interners;
 pub use layout::{Extent, Layouter, StructLayout};
-pub use module::{Global, GlobalId, GlobalKind, Initializer, Item, Module, Settings, Symbol};
+pub use module::{Global, GlobalId, GlobalKind, Item, Leniency, Module, Settings, Symbol};
 pub use types::{
     Access, ArrayId, ArrayType, Dimension, Length, Member, Pointee, Scalar, Space, StructId, StructType, TexelFormat,
     Texture, TextureKind, Type, Types,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::arena::id;
 use super::{
-    Const, Constant, DiagnosticFilter, Fragment, FragmentId, Function, FunctionId, Id, Interner, Items, Length,
+    Const, Constant, DiagnosticFilter, Fragment, FragmentId, Function, FunctionId, Id, Initializer, Interner, Items, Length,
     Resource, Table, TextureKind, Type, Types, Value,
 };
 use crate::ops::Op;
@@ -37,8 +37,8 @@ pub struct Settings {
     pub origin: Origin,
     /// What a vertex's position is written for. An output with the other range remaps it.
     pub depth_range: DepthRange,
-    /// The source may sample and take derivatives under any condition, as GLSL may.
-    pub relaxed_uniformity: bool,
+    /// Which of WGSL's rules the source was not held to.
+    pub lenient: Leniency,
     /// Text outputs are as short as they can be.
     pub minify: bool,
     /// A WGSL source's `enable` directives. Printers add those that the code needs.
@@ -49,12 +49,30 @@ pub struct Settings {
     pub comment: Option<Symbol>,
 }
 
+/// Where a module's source is freer than WGSL. The default is WGSL itself.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Leniency {
+    /// Derivatives, samples, subgroup ops and barriers may stand under any condition.
+    pub uniformity: bool,
+    /// A buffer or an image may be declared with more access than the shader makes, or than WebGPU allows.
+    pub access: bool,
+    /// Two resources may state one binding and still be distinct, since OpenGL numbers each kind by itself.
+    pub bindings: bool,
+    /// Division by zero, long shifts, conversions out of range and fresh workgroup memory may give anything.
+    pub edge_cases: bool,
+}
+
+impl Leniency {
+    /// GLSL's and SPIR-V's.
+    pub const ALL: Leniency = Leniency { uniformity: true, access: true, bindings: true, edge_cases: true };
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Settings {
             origin: Origin::TopLeft,
             depth_range: DepthRange::ZeroToOne,
-            relaxed_uniformity: false,
+            lenient: Leniency::default(),
             minify: false,
             enables: Vec::new(),
             requires: Vec::new(),
@@ -106,22 +124,6 @@ impl Global {
     }
 }
 
-/// An expression outside any function: pure ops over constants, named constants and overrides.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Initializer {
-    Value(Value),
-    Apply(Op, Type, Vec<Initializer>),
-}
-
-impl Initializer {
-    pub fn each_value(&self, visit: &mut impl FnMut(Value)) {
-        match self {
-            Initializer::Value(value) => visit(*value),
-            Initializer::Apply(_, _, args) => args.iter().for_each(|arg| arg.each_value(visit)),
-        }
-    }
-}
-
 impl Module {
     pub fn symbol(&mut self, text: &str) -> Symbol {
         match self.symbols.values.get_index_of(text) {
@@ -153,7 +155,7 @@ impl Module {
         match item {
             Item::Global(id) => {
                 let global = &self.globals[id];
-                global.init.iter().for_each(|init| init.each_value(&mut |used| value(used, visit)));
+                global.init.iter().flat_map(Initializer::inputs).for_each(|used| value(used, visit));
                 if let Some(texture) = global.resource().and_then(|resource| resource.sampler_of) {
                     visit(Item::Global(texture));
                 }
@@ -166,7 +168,7 @@ impl Module {
             Item::Function(id) => {
                 let function = &self.functions[id];
                 for size in function.entry.iter().flat_map(|entry| &entry.workgroup_size) {
-                    size.each_value(&mut |used| value(used, visit));
+                    size.inputs().for_each(|used| value(used, visit));
                 }
                 for inst in function.walk().map(|id| &function[id]) {
                     inst.args.iter().for_each(|&arg| value(arg, visit));

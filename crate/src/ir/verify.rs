@@ -71,25 +71,21 @@ fn check_global(module: &Module, global: &Global) -> Checked {
 }
 
 fn initializer_type(module: &Module, init: &Initializer) -> Checked<Type> {
-    match init {
-        Initializer::Value(Value::Const(id)) => Ok(module.constants[*id].ty),
-        Initializer::Value(Value::Global(id)) => {
-            match module.globals.get(*id).map(|global| (&global.kind, global.ty)) {
-                Some((GlobalKind::Constant(_) | GlobalKind::Override { .. }, ty)) => Ok(ty),
-                _ => Err("an initial value can only use constants and overrides".to_owned()),
-            }
-        }
-        Initializer::Value(Value::Inst(_)) => Err("an initial value cannot use an instruction".to_owned()),
-        Initializer::Apply(op, ty, args) => {
-            ensure!(op.def().effect == ops::Effect::Pure, "an initial value cannot use `{}`", op.name(module));
-            let index =
-                |arg: &Initializer| if let Initializer::Value(value) = arg { module.as_index(*value) } else { None };
-            let types = args.iter().map(|arg| initializer_type(module, arg)).collect::<Checked<Vec<_>>>()?;
-            let found =
-                ops::Signature { module, op: *op, declared: *ty, args: &types, index: args.get(1).and_then(index) };
-            expect(module, found.result()?, *ty, "the result").map(|()| *ty)
+    for input in init.inputs() {
+        if let Value::Global(id) = input {
+            let kind = module.globals.get(id).map(|global| &global.kind);
+            let is_known_early = matches!(kind, Some(GlobalKind::Constant(_) | GlobalKind::Override { .. }));
+            ensure!(is_known_early, "an initial value can only use constants and overrides");
         }
     }
+    if let Some(code) = init.code() {
+        for inst in init.insts() {
+            let is_pure = inst.op.def().effect == ops::Effect::Pure;
+            ensure!(is_pure, "an initial value cannot use `{}`", inst.op.name(module));
+            expect(module, ops::result_type(module, code, inst.op, inst.ty, &inst.args)?, inst.ty, "the result")?;
+        }
+    }
+    Ok(init.type_of(module, init.value()))
 }
 
 fn expect(module: &Module, found: Type, expected: Type, what: &str) -> Checked {

@@ -5,7 +5,7 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 use smallvec::SmallVec;
 
 use super::{Op, fragment};
-use crate::ir::{Bits, Module, Scalar, Type, Value};
+use crate::ir::{Bits, Interners, Module, Scalar, Type, Value};
 
 /// One operand in every invocation: lane 0 of each, then lane 1 of each, and so on.
 #[derive(Clone, Copy)]
@@ -36,15 +36,16 @@ pub fn evaluate(batch: &mut Batch) -> bool {
 }
 
 /// The constant that an op gives, if it is pure and every operand is a literal or a named constant.
-pub fn fold(module: &mut Module, op: Op, result: Type, args: &[Value]) -> Option<Value> {
+pub fn fold(tables: &mut dyn Interners, op: Op, result: Type, args: &[Value]) -> Option<Value> {
     let mut out: SmallVec<[Bits; 16]>;
     {
+        let module = tables.module();
         let operand = |&arg: &Value| module.as_constant(arg).map(|known| Operand { ty: known.ty, bits: &known.lanes });
         let args: SmallVec<[Operand; 4]> = args.iter().map(operand).collect::<Option<_>>()?;
         out = SmallVec::from_elem(0, module.types.lanes(result));
         evaluate(&mut Batch { module, op, args: &args, result, count: 1, out: &mut out }).then_some(())?;
     }
-    Some(module.constant(result, &out))
+    Some(tables.constant(result, &out))
 }
 
 /// A float that rounds to its own width after every operation, so one formula serves f16, f32 and f64.

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Batch, Cost, Op, OpDef, Operand, Signature};
-use crate::ir::{Bits, Build, Fragment, FragmentId, FragmentOperand, FragmentStep, Module, Scalar, Type, Value};
+use crate::ir::{Bits, Build, Fragment, FragmentId, FragmentOperand, FragmentStep, Interners, Module, Scalar, Type, Value};
 
 pub(super) static FRAGMENT: OpDef = OpDef::new("fragment", &["arguments…"], |_| None).syntax();
 
@@ -123,10 +123,10 @@ pub fn expand(builder: &mut impl Build, id: FragmentId, args: &[Value]) -> Optio
     let types: SmallVec<[Type; 4]> = args.iter().map(|&arg| builder.type_of(arg)).collect();
     let typed = Typed::new(builder.module(), &fragment, &types)?;
     let mut values: Vec<Value> = Vec::with_capacity(fragment.steps.len());
-    let value_of = |module: &mut Module, operand: FragmentOperand, ty: Type, values: &[Value]| match operand {
+    let value_of = |tables: &mut dyn Interners, operand: FragmentOperand, ty: Type, values: &[Value]| match operand {
         FragmentOperand::Param(index) => args[index as usize],
         FragmentOperand::Step(index) => values[index as usize],
-        FragmentOperand::Literal(scalar, bits) => module.constant(ty, &[literal_bits(scalar, bits, ty)]),
+        FragmentOperand::Literal(scalar, bits) => tables.constant(ty, &[literal_bits(scalar, bits, ty)]),
     };
     for (step, &result) in fragment.steps.iter().zip(&typed.steps) {
         let operands = step.args.iter().zip(typed.operand_types(step));

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::shared::remarks::Remarks;
 use crate::ir::{
-    Build, Global, GlobalId, GlobalKind, Initializer, Inst, Item, Module, Operands, Position, Space, Table, Type, Value,
+    Build, Global, GlobalId, GlobalKind, Initializer, Inst, Item, Module, Position, Space, Table, Type, Value,
 };
 use crate::ops::Op;
 use crate::transform::{Context, Pass, Scope};
@@ -99,12 +99,13 @@ fn usage(module: &Module) -> Table<GlobalId, Option<Usage>> {
 /// A table that never changes becomes a named constant, so that it is written out only once.
 fn first_value(cx: &mut Context, id: GlobalId, used: Usage) -> Option<Initializer> {
     let global = cx.module().globals[id].clone();
-    match (global.init.clone()?, global.ty.pointee()?) {
-        (Initializer::Value(Value::Const(value)), ty @ Type::Array(_)) if !used.is_written => {
+    let init = global.init.clone()?;
+    match (init.as_plain(), global.ty.pointee()?) {
+        (Some(Value::Const(value)), ty @ Type::Array(_)) if !used.is_written => {
             let table = Global { ty, kind: GlobalKind::Constant(value), init: None, ..global };
-            Some(Initializer::Value(cx.add_global(table).into()))
+            Some(Initializer::of(cx.add_global(table).into()))
         }
-        (init, _) => Some(init),
+        _ => Some(init),
     }
 }
 
@@ -129,19 +130,9 @@ fn localize(cx: &mut Context, starts: &FxHashMap<GlobalId, Option<Initializer>>)
 fn declare(cx: &mut Context, global: GlobalId, start: Option<&Initializer>) -> Value {
     let Global { name, ty, span, .. } = cx.module().globals[global];
     cx.at(Position::Start(cx.function().body()));
-    let initial = start.map(|init| compute(cx, init));
+    let initial = start.map(|init| init.emit(cx));
     let variable = cx.var(ty.pointee().unwrap_or_default(), initial);
     let declared = cx.edit(variable, LOCALIZED);
     (declared.name, declared.span) = (Some(name), span.or(declared.span));
     variable.into()
-}
-
-fn compute(cx: &mut Context, init: &Initializer) -> Value {
-    match init {
-        Initializer::Value(value) => *value,
-        Initializer::Apply(op, ty, args) => {
-            let args: Operands = args.iter().map(|arg| compute(cx, arg)).collect();
-            cx.emit(*op, *ty, &args).into()
-        }
-    }
 }

@@ -84,7 +84,7 @@ fn fix_override(cx: &mut Context, id: GlobalId, bits: &[Bits]) {
             return cx
                 .report(Diagnostic::error(span, format!("an array's length must give it 1 to {MAX_LANES} scalars")));
         }
-        let new = Type::pointer(Space::Workgroup, cx.tables().types.array(element, Length::Fixed(count as u32)));
+        let new = Type::pointer(Space::Workgroup, cx.tables().array(element, Length::Fixed(count as u32)));
         cx.edit_global(array).ty = new;
         retype(cx, old, new);
     }

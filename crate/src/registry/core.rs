@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use super::entry::FragmentText;
 use super::syntax::{Expr, ExprKind};
 use super::{Call, Entry, Node, Parameterised, Registry, Result, Stack};
-use crate::ir::{Module, Type};
+use crate::ir::{Interners, Type};
 use crate::ops::{self, Effect, Op, Swizzle};
 use crate::source::Span;
 
@@ -88,7 +88,7 @@ fn matrix_polyfills(columns: usize, rows: usize) -> [(String, String); 2] {
 
 /// The op for a GLSL function that is a fragment, if it takes operands of these types: `mod`, `isnan`, `isinf`,
 /// `inverse`, `outerProduct` or `matrixCompMult`.
-pub fn polyfill(module: &mut Module, glsl_name: &str, operands: &[Type]) -> Option<Op> {
+pub fn polyfill(module: &mut dyn Interners, glsl_name: &str, operands: &[Type]) -> Option<Op> {
     let name = match (glsl_name, operands) {
         ("inverse", [Type::Matrix(_, columns, rows)]) => format!("inverse{columns}x{rows}"),
         ("matrixCompMult", [Type::Matrix(_, columns, rows), _]) => format!("matrix_comp_mult{columns}x{rows}"),
@@ -96,7 +96,7 @@ pub fn polyfill(module: &mut Module, glsl_name: &str, operands: &[Type]) -> Opti
         _ => glsl_name.to_owned(),
     };
     let Op::Fragment(id) = Stack::default().op(module, &name)? else { return None };
-    ops::fragment::result_type(module, id, operands).map(|_| Op::Fragment(id))
+    ops::fragment::result_type(module.module(), id, operands).map(|_| Op::Fragment(id))
 }
 
 fn load_swizzle(parameters: &[&Expr]) -> std::result::Result<(Op, Type), String> {

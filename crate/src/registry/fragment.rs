@@ -8,7 +8,7 @@ use super::stack::{Named, Resolved, resolve};
 use super::syntax::{Expr, ExprKind, MAX_NESTING, Name, Parser};
 use super::{Registry, Result, literal};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Fragment, FragmentOperand, FragmentParam, FragmentStep, Module, Type};
+use crate::ir::{Fragment, FragmentOperand, FragmentParam, FragmentStep, Interners, Type};
 use crate::ops::{Effect, Op};
 
 /// The most ops in a fragment, with those of the fragments that it uses.
@@ -79,7 +79,7 @@ impl FragmentDefinition {
     pub(super) fn instantiate(
         &self,
         registries: &[Arc<Registry>],
-        module: &mut Module,
+        module: &mut dyn Interners,
         budget: &mut Budget,
     ) -> Result<Fragment> {
         let names = (0..).zip(&self.params).map(|(index, param)| (&*param.name, FragmentOperand::Param(index)));
@@ -112,7 +112,7 @@ fn glsl_name(parser: &mut Parser) -> Result<Arc<str>> {
 
 struct StepWriter<'a> {
     registries: &'a [Arc<Registry>],
-    module: &'a mut Module,
+    module: &'a mut dyn Interners,
     budget: &'a mut Budget,
     names: FxHashMap<&'a str, FragmentOperand>,
     steps: Vec<FragmentStep>,
@@ -151,7 +151,7 @@ impl StepWriter<'_> {
         };
         let Resolved { op, declared, swapped } = self.op(name, expr)?;
         let fits = match op {
-            Op::Fragment(id) => self.module.fragments[id].params.len() == operands.len(),
+            Op::Fragment(id) => self.module.module().fragments[id].params.len() == operands.len(),
             _ => op.def().accepts_count(operands.len()),
         };
         let problem = match op.def() {

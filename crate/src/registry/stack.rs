@@ -6,7 +6,7 @@ use super::fragment::Budget;
 use super::syntax::{Expr, Name, Parser};
 use super::{Call, Entry, FragmentDefinition, Node, Parameterised, Registry, Result, core};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Module, Type};
+use crate::ir::{Interners, Module, Type};
 use crate::ops::Op;
 use crate::source::{SourceFile, Span};
 
@@ -86,12 +86,12 @@ impl Stack {
     }
 
     /// The op that a name and its named arguments stand for. A fragment is added to `module`.
-    pub fn deserialize(&self, module: &mut Module, name: &str, named: &Named, span: Span) -> Result<Resolved> {
+    pub fn deserialize(&self, module: &mut dyn Interners, name: &str, named: &Named, span: Span) -> Result<Resolved> {
         resolve(&self.registries, module, name, named, span, &mut Budget::default())
     }
 
     /// The op that a name stands for by itself, with its operands in order.
-    pub fn op(&self, module: &mut Module, name: &str) -> Option<Op> {
+    pub fn op(&self, module: &mut dyn Interners, name: &str) -> Option<Op> {
         let resolved = self.deserialize(module, name, &[], Span::NONE).ok()?;
         (!resolved.swapped).then_some(resolved.op)
     }
@@ -99,7 +99,7 @@ impl Stack {
 
 pub(super) fn resolve(
     registries: &[Arc<Registry>],
-    module: &mut Module,
+    module: &mut dyn Interners,
     name: &str,
     named: &Named,
     span: Span,
@@ -127,7 +127,7 @@ pub(super) fn resolve(
             // Its body sees only the registries that it was written for.
             let fragment = text.definition().instantiate(&registries[..=level], module, budget);
             let fragment = fragment.map_err(|error| Diagnostic { span: error.span.or(span), ..error })?;
-            (Op::Fragment(module.fragments.intern(Arc::new(fragment))), Type::Void)
+            (Op::Fragment(module.fragment(fragment)), Type::Void)
         }
     };
     Ok(Resolved { op, declared, swapped: matches!(entry, Entry::Flipped(_)) })

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::Context;
 use super::trace::{Change, ChangeKind};
 use crate::ir::{
-    Build, Case, DiagnosticFilter, EntryPoint, Function, FunctionId, Global, GlobalId, Inst, InstId, Item, Module,
+    Build, Case, DiagnosticFilter, EntryPoint, Function, FunctionId, Global, GlobalId, Inst, InstId, Interners, Item, Module,
     Place, Position, RegionId, Settings, Symbol, Type, Value,
 };
 use crate::ops::Op;
@@ -32,7 +32,7 @@ impl Build for Context<'_> {
     }
 
     #[inline]
-    fn tables(&mut self) -> &mut Module {
+    fn tables(&mut self) -> &mut dyn Interners {
         self.module
     }
 

@@ -276,8 +276,7 @@ impl<'a> Printer<'a, Glsl> {
                     Some(format!("local_size_{axis} = {}", self.module.constants[value].lanes[0]))
                 }
                 _ => {
-                    let mut default = None;
-                    self.module.globals[id].init.iter().for_each(|init| init.each_value(&mut |it| default = Some(it)));
+                    let default = self.module.globals[id].init.as_ref().and_then(|init| init.inputs().last());
                     let default = default.map_or(Some(1), |value| self.module.as_index(value))?;
                     Some(format!("local_size_{axis} = {default}, local_size_{axis}_id = {}", self.constant_id(id)))
                 }

@@ -60,7 +60,7 @@ struct Glsl {
 
 /// Whether the source, like GLSL, says nothing of division by zero, long shifts or fresh workgroup memory.
 fn leaves_undefined(module: &Module) -> bool {
-    module.settings.relaxed_uniformity
+    module.settings.lenient.edge_cases
 }
 
 pub fn print(module: &Module, diagnostics: &mut Vec<Diagnostic>) -> Option<Printed> {

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use super::target::Target;
 use super::{Result, leaves_undefined};
-use crate::back::legalize::{Editor, edit, evaluate, functions_with};
+use crate::back::legalize::{Editor, edit, functions_with};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Build, Function, GlobalKind, Initializer, Inst, InstId, Module, Scalar, Type, Value};
 use crate::ops::Op;
@@ -95,8 +95,7 @@ pub fn use_fragments(module: &mut Module) {
 
 /// Outside a function there are no helpers, so a value that needs one is worked out here.
 fn fold_initializers(module: &mut Module) {
-    fn is_simple(init: &Initializer) -> bool {
-        let Initializer::Apply(op, ty, args) = init else { return true };
+    fn is_simple(Inst { op, ty, .. }: &Inst) -> bool {
         let is_float = ty.scalar().is_some_and(Scalar::is_float);
         let is_rewritten = match op {
             Op::Rem => is_float,
@@ -104,15 +103,15 @@ fn fold_initializers(module: &mut Module) {
             Op::Fma | Op::FrexpFract | Op::FrexpExp => true,
             _ => op.def().glsl == crate::ops::Spelling::Missing,
         };
-        !is_rewritten && args.iter().all(is_simple)
+        !is_rewritten
     }
     for id in module.globals.ids() {
-        let Some(init) = module.globals[id].init.clone().filter(|init| !is_simple(init)) else { continue };
+        let Some(init) = module.globals[id].init.clone().filter(|init| !init.insts().all(is_simple)) else { continue };
         let folded = match module.globals[id].kind {
             GlobalKind::Constant(value) => Some(value),
-            _ => evaluate(module, &init),
+            _ => init.evaluate(module),
         };
-        module.globals[id].init = Some(folded.map_or(init, |value| Initializer::Value(Value::Const(value))));
+        module.globals[id].init = Some(folded.map_or(init, |value| Initializer::of(Value::Const(value))));
     }
 }
 

@@ -9,7 +9,7 @@ use crate::ops::{Effect, Op};
 use crate::options::Stage;
 
 pub fn narrow(module: &mut Module) {
-    if !module.settings.relaxed_uniformity {
+    if !module.settings.lenient.access {
         return;
     }
     let (mut read, mut written, mut written_buffers) =

@@ -105,7 +105,7 @@ impl Build for Editor<'_> {
         self.module
     }
 
-    fn tables(&mut self) -> &mut Module {
+    fn tables(&mut self) -> &mut dyn crate::ir::Interners {
         self.module
     }
 
@@ -179,12 +179,7 @@ impl Retyping {
     }
 
     fn initializer(&mut self, module: &mut Module, init: &mut Initializer) {
-        match init {
-            Initializer::Value(value) => *value = self.value(module, *value),
-            Initializer::Apply(_, ty, args) => {
-                *ty = self.ty(module, *ty);
-                args.iter_mut().for_each(|arg| self.initializer(module, arg));
-            }
-        }
+        let mut state = (self, module);
+        init.map(&mut state, |(this, module), ty| this.ty(module, ty), |(this, module), value| this.value(module, value));
     }
 }

@@ -4,7 +4,6 @@ use rustc_hash::FxHashMap;
 
 use super::Result;
 use super::edit::functions_with;
-use super::loose::evaluate;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Builder, Fragment, FragmentId, Function, FunctionId, GlobalKind, Initializer, Module, Type, Value};
 use crate::ops::{self, Op};
@@ -65,7 +64,7 @@ fn helper(module: &mut Module, id: FragmentId, types: &[Type], result: Type, spa
 /// WGSL calls no function of ours outside a function, so there a fragment has to be worked out.
 fn fold_initializers(module: &mut Module) -> Result<()> {
     fn has_fragment(init: &Initializer) -> bool {
-        matches!(init, Initializer::Apply(op, _, args) if matches!(op, Op::Fragment(_)) || args.iter().any(has_fragment))
+        init.insts().any(|inst| matches!(inst.op, Op::Fragment(_)))
     }
     for id in module.globals.ids() {
         let Some(init) = module.globals[id].init.clone().filter(has_fragment) else { continue };
@@ -73,7 +72,7 @@ fn fold_initializers(module: &mut Module) -> Result<()> {
             (GlobalKind::Constant(_), _) => None,
             (_, span) => {
                 let refusal = || Diagnostic::error(span, "WGSL cannot compute this initial value from an override");
-                Some(Initializer::Value(Value::Const(evaluate(module, &init).ok_or_else(refusal)?)))
+                Some(Initializer::of(Value::Const(init.evaluate(module).ok_or_else(refusal)?)))
             }
         };
     }

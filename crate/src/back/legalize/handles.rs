@@ -199,7 +199,7 @@ fn choose(editor: &mut Editor, id: InstId, operands: &[Handles], copies: usize) 
             format!("this chooses among more than {MAX_ELEMENTS} textures and samplers"),
         ));
     }
-    editor.module.settings.relaxed_uniformity = true;
+    editor.module.settings.lenient.uniformity = true;
     let (outer, switch) = (editor.position, editor.emit(Op::Switch, Type::Void, &[index]));
     for value in 0..count {
         let region = editor.function.add_region(switch);

@@ -5,10 +5,9 @@ use rustc_hash::FxHashMap;
 use super::LooseBlock;
 use super::edit::{edit, functions_with};
 use crate::ir::{
-    Build, Const, Global, GlobalId, GlobalKind, Initializer, Layout, Member, Module, Resource, Space, StructType, Type,
+    Build, Const, Global, GlobalId, GlobalKind, Layout, Member, Module, Resource, Space, StructType, Type,
     Value,
 };
-use crate::ops;
 
 pub const LOOSE_STRUCT: &str = "Uniforms";
 const LOOSE_BLOCK: &str = "uniforms";
@@ -47,28 +46,11 @@ pub fn gather(module: &mut Module, target_size: Option<GlobalId>) -> Option<Loos
         });
     }
     let default =
-        |(position, (_, global)): (usize, &(_, Global))| Some((position, evaluate(module, global.init.as_ref()?)?));
+        |(position, (_, global)): (usize, &(_, Global))| Some((position, global.init.as_ref()?.evaluate(module)?));
     let defaults = loose.iter().enumerate().filter_map(default).collect();
     Some(LooseBlock {
         global: block,
         defaults,
         target_size: target_size.and_then(|id| positions.get(&id.into()).copied()),
     })
-}
-
-/// The value of an initialiser that uses no override.
-pub fn evaluate(module: &mut Module, init: &Initializer) -> Option<Const> {
-    let value = match init {
-        Initializer::Value(value) => *value,
-        Initializer::Apply(op, ty, args) => {
-            let args: Vec<Value> =
-                args.iter().map(|arg| evaluate(module, arg).map(Value::Const)).collect::<Option<_>>()?;
-            ops::fold(module, *op, *ty, &args)?
-        }
-    };
-    match value {
-        Value::Const(constant) => Some(constant),
-        Value::Global(id) if let GlobalKind::Constant(constant) = module.globals.get(id)?.kind => Some(constant),
-        _ => None,
-    }
 }

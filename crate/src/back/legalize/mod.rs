@@ -19,7 +19,7 @@ use rustc_hash::FxHashMap;
 pub(super) use self::coordinates::{NEEDS_TARGET_SIZE, convert};
 pub(super) use self::edit::{Editor, edit, functions_with};
 pub(super) use self::fragments::fragments_to_functions;
-pub(super) use self::loose::{LOOSE_STRUCT, evaluate};
+pub(super) use self::loose::LOOSE_STRUCT;
 pub(super) use self::pointers::{Passable, specialize_pointers};
 use super::{Flavour, bindings};
 use crate::diagnostic::Diagnostic;
@@ -48,7 +48,7 @@ pub(super) fn interface(module: &Module, flavour: Flavour, warnings: &mut Vec<Di
     match flavour {
         Flavour::Naga => specialize_pointers(&mut module, Passable::WholeVariables)?,
         // So that a pointer into a buffer with GLSL's layout is converted where it is used.
-        Flavour::Browser if module.settings.relaxed_uniformity => {
+        Flavour::Browser if has_glsl_layout(&module) => {
             specialize_pointers(&mut module, Passable::PartsOfVariables)?
         }
         Flavour::Browser => {}
@@ -68,7 +68,7 @@ pub(super) fn interface(module: &Module, flavour: Flavour, warnings: &mut Vec<Di
 
 pub(super) fn legalize(module: &Module, flavour: Flavour, diagnostics: &mut Vec<Diagnostic>) -> Option<Module> {
     let legal = interface(module, flavour, diagnostics).and_then(|Interface { mut module, .. }| {
-        if flavour == Flavour::Browser && module.settings.relaxed_uniformity {
+        if flavour == Flavour::Browser && module.settings.lenient.uniformity {
             barriers::make_uniform(&mut module, diagnostics);
         }
         buffers::lay_out(&mut module)?;
@@ -77,6 +77,10 @@ pub(super) fn legalize(module: &Module, flavour: Flavour, diagnostics: &mut Vec<
         Ok(module)
     });
     legal.map_err(|error| diagnostics.push(error)).ok()
+}
+
+fn has_glsl_layout(module: &Module) -> bool {
+    module.globals.iter().filter_map(|(_, global)| global.resource()).any(|it| it.layout != crate::ir::Layout::Wgsl || it.loose)
 }
 
 fn number_resources(module: &mut Module, flavour: Flavour, warnings: &mut Vec<Diagnostic>) {

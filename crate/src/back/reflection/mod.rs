@@ -94,23 +94,20 @@ impl Entry<'_> {
 }
 
 fn workgroup_axis(module: &Module, size: &Initializer) -> WorkgroupAxis {
-    fn spelled(module: &Module, init: &Initializer) -> String {
-        match init {
-            Initializer::Value(Value::Global(id)) => module[module.globals[*id].name].to_owned(),
-            Initializer::Value(value) => module.as_number(*value).unwrap_or_default().to_string(),
-            Initializer::Apply(op, _, args) => {
-                format!(
-                    "{}({})",
-                    op.name(module),
-                    args.iter().map(|arg| spelled(module, arg)).collect::<Vec<_>>().join(", ")
-                )
+    fn spelled(module: &Module, size: &Initializer, value: Value) -> String {
+        match (size.definition(value), value) {
+            (Some(inst), _) => {
+                let args: Vec<String> = inst.args.iter().map(|&arg| spelled(module, size, arg)).collect();
+                format!("{}({})", inst.op.name(module), args.join(", "))
             }
+            (None, Value::Global(id)) => module[module.globals[id].name].to_owned(),
+            (None, _) => module.as_number(value).unwrap_or_default().to_string(),
         }
     }
     let mut scratch = module.clone();
-    match legalize::evaluate(&mut scratch, size) {
+    match size.evaluate(&mut scratch) {
         Some(constant) => WorkgroupAxis::Fixed(scratch.constants[constant].lanes[0] as u32),
-        None => WorkgroupAxis::Override(spelled(module, size)),
+        None => WorkgroupAxis::Override(spelled(module, size, size.value())),
     }
 }
 
@@ -247,7 +244,7 @@ fn override_info(module: &mut Module, id: GlobalId) -> Option<OverrideInfo> {
         return None;
     };
     let init = init.clone();
-    let default = init.as_ref().and_then(|init| legalize::evaluate(module, init));
+    let default = init.as_ref().and_then(|init| init.evaluate(module));
     Some(OverrideInfo {
         name: module[name].to_owned(),
         id: number,

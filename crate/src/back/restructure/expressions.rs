@@ -75,13 +75,17 @@ impl Builder<'_> {
     }
 
     pub fn initializer(&mut self, initializer: &Initializer) -> Expr {
-        match initializer {
-            Initializer::Value(Value::Global(id)) => self.global(*id),
-            Initializer::Value(Value::Const(id)) => self.constant(*id),
-            Initializer::Value(Value::Inst(_)) => unreachable!("the verifier keeps instructions out of initial values"),
-            Initializer::Apply(op, ty, args) => {
-                let args = args.iter().map(|arg| self.initializer(arg)).collect();
-                self.apply(*op, *ty, args, false)
+        self.initial_value(initializer, initializer.value())
+    }
+
+    fn initial_value(&mut self, initializer: &Initializer, value: Value) -> Expr {
+        match value {
+            Value::Global(id) => self.global(id),
+            Value::Const(id) => self.constant(id),
+            Value::Inst(_) => {
+                let inst = initializer.definition(value).expect("an initialiser holds its own instructions");
+                let args = inst.args.iter().map(|&arg| self.initial_value(initializer, arg)).collect();
+                self.apply(inst.op, inst.ty, args, false)
             }
         }
     }

@@ -117,7 +117,7 @@ impl Program {
         let written = || formula(module, dialect, global.init.as_ref()?);
         let value = match global.kind {
             GlobalKind::Constant(value) => {
-                let Some(folded) = formula(module, dialect, &Initializer::Value(Value::Const(value))) else { return };
+                let Some(folded) = formula(module, dialect, &Initializer::of(Value::Const(value))) else { return };
                 Some(if module.settings.minify { folded } else { written().unwrap_or(folded) })
             }
             _ => written(),
@@ -134,7 +134,7 @@ impl Program {
             if let Kind::Table(id) = node.kind
                 && seen.insert(id)
             {
-                let value = formula(module, dialect, &Initializer::Value(Value::Const(id)));
+                let value = formula(module, dialect, &Initializer::of(Value::Const(id)));
                 self.tables.extend(value.map(|value| (id, value)));
             }
         }

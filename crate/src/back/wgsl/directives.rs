@@ -28,7 +28,7 @@ impl Printer<'_, Wgsl> {
             settings.filters.iter().map(|filter| (&module[filter.severity], &module[filter.rule])).collect();
         for (effect, rule) in [(Effect::Derivative, "derivative_uniformity"), (Effect::Subgroup, "subgroup_uniformity")]
         {
-            let is_wanted = settings.relaxed_uniformity && usage.ops.iter().any(|op| op.def().effect == effect);
+            let is_wanted = settings.lenient.uniformity && usage.ops.iter().any(|op| op.def().effect == effect);
             let is_known = effect == Effect::Derivative || self.language.flavour == Flavour::Browser;
             if is_wanted && is_known && filters.iter().all(|filter| filter.1 != rule) && may_diverge(module, effect) {
                 filters.push(("off", rule));

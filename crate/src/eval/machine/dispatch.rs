@@ -27,7 +27,7 @@ impl Launch {
         let mut size = [1; 3];
         for (size, declared) in size.iter_mut().zip(program.entry.entry.iter().flat_map(|entry| &entry.workgroup_size))
         {
-            *size = scene.initial(program.module, &program.memory.assignments, declared).1[0] as u32;
+            *size = scene.initial(program.module, &program.memory.assignments, declared)[0] as u32;
         }
         match size.iter().fold(1, |total: usize, &size| total.saturating_mul(size as usize)) {
             1..=MAX_WORKGROUP => Ok(Launch::Workgroups { count, size }),

@@ -53,7 +53,7 @@ impl Scene {
         if let Some(set) = assignments.iter().rfind(|set| set.global == id) {
             return set.bits.clone();
         }
-        let default = global.init.as_ref().map(|init| self.initial(module, assignments, init).1);
+        let default = global.init.as_ref().map(|init| self.initial(module, assignments, init));
         match (&global.kind, global.ty) {
             (GlobalKind::Override { .. }, Type::Scalar(scalar)) => {
                 vec![self.overridden(&module[global.name], scalar, default.map(|bits| bits[0]))]
@@ -72,23 +72,18 @@ impl Scene {
         }
     }
 
-    pub fn initial(&self, module: &Module, assignments: &[Assignment], init: &Initializer) -> (Type, Vec<Bits>) {
-        match *init {
-            Initializer::Value(value) => {
-                let ty = match value {
-                    Value::Global(id) => module.globals[id].ty,
-                    _ => module.as_constant(value).map_or(Type::Void, |known| known.ty),
-                };
-                (ty, self.value(module, assignments, value))
-            }
-            Initializer::Apply(op, result, ref args) => {
-                let values: Vec<_> = args.iter().map(|arg| self.initial(module, assignments, arg)).collect();
-                let args: Vec<_> = values.iter().map(|(ty, bits)| Operand { ty: *ty, bits }).collect();
-                let mut out = vec![0; module.types.lanes(result)];
-                ops::evaluate(&mut Batch { module, op, args: &args, result, count: 1, out: &mut out });
-                (result, out)
-            }
-        }
+    pub fn initial(&self, module: &Module, assignments: &[Assignment], init: &Initializer) -> Vec<Bits> {
+        self.initial_value(module, assignments, init, init.value())
+    }
+
+    fn initial_value(&self, module: &Module, assignments: &[Assignment], init: &Initializer, value: Value) -> Vec<Bits> {
+        let Some(inst) = init.definition(value) else { return self.value(module, assignments, value) };
+        let values: Vec<_> = inst.args.iter().map(|&arg| self.initial_value(module, assignments, init, arg)).collect();
+        let operands = inst.args.iter().zip(&values);
+        let args: Vec<_> = operands.map(|(&arg, bits)| Operand { ty: init.type_of(module, arg), bits }).collect();
+        let mut out = vec![0; module.types.lanes(inst.ty)];
+        ops::evaluate(&mut Batch { module, op: inst.op, args: &args, result: inst.ty, count: 1, out: &mut out });
+        out
     }
 
     /// The first content of the buffers.
@@ -96,7 +91,7 @@ impl Scene {
         let mut bits = Vec::with_capacity(memory.size());
         for allocation in &memory.allocations {
             match &module.globals[allocation.global].init {
-                Some(init) => bits.extend(self.initial(module, &memory.assignments, init).1),
+                Some(init) => bits.extend(self.initial(module, &memory.assignments, init)),
                 None if allocation.space == Space::Workgroup => {}
                 None => self.fill(module, allocation, &mut bits),
             }

@@ -167,13 +167,8 @@ impl Flattener<'_, '_> {
     }
 
     fn initial(&mut self, init: &Initializer) -> Value {
-        match init {
-            Initializer::Value(value) => *value,
-            Initializer::Apply(op, ty, args) => {
-                let args: Operands = args.iter().map(|arg| self.initial(arg)).collect();
-                self.out.make(*op, *ty, &args)
-            }
-        }
+        let value = init.replay(|inst, args| Some(self.out.make(inst.op, inst.ty, args)));
+        value.expect("every instruction was made")
     }
 
     fn body(&mut self, mut frame: Frame, memory: Memory) -> Result<Path> {

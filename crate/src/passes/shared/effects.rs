@@ -114,7 +114,7 @@ impl Callees {
 pub fn needs_uniformity(module: &Module) -> bool {
     let is_checked = |op: Op| match op.def().effect {
         Effect::Barrier | Effect::Subgroup => true,
-        Effect::Derivative => !module.settings.relaxed_uniformity,
+        Effect::Derivative => !module.settings.lenient.uniformity,
         _ => false,
     };
     module.functions.iter().any(|(_, function)| function.walk().any(|id| is_checked(function[id].op)))

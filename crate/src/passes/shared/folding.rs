@@ -3,7 +3,7 @@
 //! An op folds through the interpreter's own evaluation, so no result changes there. On a GPU it could, in two
 //! cases, and those stay: a result that WGSL leaves undefined, and the approximate function inside a hash.
 
-use crate::ir::{Build, Function, InstId, Module, Table, Type, Value};
+use crate::ir::{Build, Function, InstId, Interners, Module, Table, Type, Value};
 use crate::ops::{self, Effect, Op};
 use crate::transform::Context;
 
@@ -66,13 +66,13 @@ pub fn may_fold(module: &Module, op: Op, mut args: impl Iterator<Item = Value>) 
 }
 
 /// The result of a pure op on constants, unless a GPU need not agree with it.
-pub fn fold(module: &mut Module, op: Op, ty: Type, args: &[Value]) -> Option<Value> {
-    if op == Op::Pow && numbers(module, args[0]).any(|base| base < 0.0) {
+pub fn fold(tables: &mut dyn Interners, op: Op, ty: Type, args: &[Value]) -> Option<Value> {
+    if op == Op::Pow && numbers(tables.module(), args[0]).any(|base| base < 0.0) {
         return None;
     }
-    let value = ops::fold(module, op, ty, args)?;
+    let value = ops::fold(tables, op, ty, args)?;
     let only_moves_bits = matches!(op, Op::Construct | Op::Splat | Op::Extract | Op::Swizzle(_) | Op::Let);
-    (only_moves_bits || numbers(module, value).all(f64::is_finite)).then_some(value)
+    (only_moves_bits || numbers(tables.module(), value).all(f64::is_finite)).then_some(value)
 }
 
 /// The lanes of a constant scalar, vector or matrix.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use crate::ir::{
-    Binding, Builtin, DiagnosticFilter, Function, Global, GlobalKind, Interpolation, Io, Layout, Location, Member,
+    Binding, Builtin, DiagnosticFilter, Function, Global, GlobalKind, Interpolation, Io, Layout, Leniency, Location, Member,
     Module, Sampling, Settings, StructType, Symbol, Type,
 };
 use crate::options::{DepthRange, Origin};
@@ -39,6 +39,10 @@ attributes! {
     OfModule {
         origin: Option<Origin>,
         depth_range: Option<DepthRange>,
+        lenient_uniformity: bool,
+        lenient_access: bool,
+        lenient_bindings: bool,
+        lenient_edge_cases: bool,
         relaxed_uniformity: bool,
         minify: bool,
         enables: Vec<String>,
@@ -119,7 +123,11 @@ pub fn of_settings(module: &Module) -> Attributes {
     to_map(OfModule {
         origin: Some(settings.origin).filter(|&origin| origin != usual.origin),
         depth_range: Some(settings.depth_range).filter(|&range| range != usual.depth_range),
-        relaxed_uniformity: settings.relaxed_uniformity,
+        lenient_uniformity: settings.lenient.uniformity,
+        lenient_access: settings.lenient.access,
+        lenient_bindings: settings.lenient.bindings,
+        lenient_edge_cases: settings.lenient.edge_cases,
+        relaxed_uniformity: false,
         minify: settings.minify,
         enables: texts(&settings.enables),
         requires: texts(&settings.requires),
@@ -129,10 +137,20 @@ pub fn of_settings(module: &Module) -> Attributes {
 
 pub fn read_settings(module: &mut Module, map: Attributes) -> Result<(), String> {
     let (given, usual): (OfModule, _) = (from_map(map)?, Settings::default());
+    let lenient = match given.relaxed_uniformity {
+        // Version 1 had one word for all four.
+        true => Leniency::ALL,
+        false => Leniency {
+            uniformity: given.lenient_uniformity,
+            access: given.lenient_access,
+            bindings: given.lenient_bindings,
+            edge_cases: given.lenient_edge_cases,
+        },
+    };
     module.settings = Settings {
         origin: given.origin.unwrap_or(usual.origin),
         depth_range: given.depth_range.unwrap_or(usual.depth_range),
-        relaxed_uniformity: given.relaxed_uniformity,
+        lenient,
         minify: given.minify,
         enables: given.enables.iter().map(|text| directive(module, text)).collect::<Result<_, _>>()?,
         requires: given.requires.iter().map(|text| directive(module, text)).collect::<Result<_, _>>()?,

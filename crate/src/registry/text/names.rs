@@ -82,14 +82,11 @@ impl<'m> Names<'m> {
     }
 
     fn note_initializer(&mut self, init: &Initializer) {
-        match init {
-            Initializer::Value(value) => self.note_constant(*value),
-            Initializer::Apply(op, ty, args) => {
-                self.note_op(*op);
-                self.note_type(*ty);
-                args.iter().for_each(|arg| self.note_initializer(arg));
-            }
+        for inst in init.insts() {
+            self.note_op(inst.op);
+            self.note_type(inst.ty);
         }
+        init.inputs().for_each(|input| self.note_constant(input));
     }
 
     fn note_constant(&mut self, value: Value) {
@@ -243,9 +240,13 @@ impl<'m> Names<'m> {
     }
 
     pub fn initializer(&self, init: &Initializer) -> String {
-        match init {
-            Initializer::Value(value) => self.value(*value),
-            Initializer::Apply(op, ty, args) => self.invocation(*op, *ty, args.iter().map(|arg| self.initializer(arg))),
+        self.nested(init, init.value())
+    }
+
+    fn nested(&self, init: &Initializer, value: Value) -> String {
+        match init.definition(value) {
+            Some(inst) => self.invocation(inst.op, inst.ty, inst.args.iter().map(|&arg| self.nested(init, arg))),
+            None => self.value(value),
         }
     }
 }

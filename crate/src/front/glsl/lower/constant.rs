@@ -109,23 +109,22 @@ impl Context<'_> {
 
     /// A constant as the expression that made it, unless that is large or uses a local name.
     pub(super) fn as_written(&self, value: Value) -> Option<Initializer> {
-        self.expression_tree(value, 0, &mut 0)
+        self.is_worth_keeping(value, 0, &mut 0).then(|| Initializer::extract(&self.body.function, value))
     }
 
-    fn expression_tree(&self, value: Value, depth: usize, nodes: &mut usize) -> Option<Initializer> {
+    fn is_worth_keeping(&self, value: Value, depth: usize, nodes: &mut usize) -> bool {
         *nodes += 1;
-        let Value::Inst(id) = value else { return Some(Initializer::Value(value)) };
+        let Value::Inst(id) = value else { return true };
         let inst = &self.body.function[id];
         if depth == MAX_WRITTEN_DEPTH || *nodes > MAX_WRITTEN_NODES || inst.name.is_some() || inst.op == Op::Result {
-            return None;
+            return false;
         }
-        let args = inst.args.iter().map(|&arg| self.expression_tree(arg, depth + 1, nodes)).collect::<Option<_>>()?;
-        Some(Initializer::Apply(inst.op, inst.ty, args))
+        inst.args.iter().all(|&arg| self.is_worth_keeping(arg, depth + 1, nodes))
     }
 
     /// A named constant, which remembers how `value` was written.
     pub(super) fn named_constant(&self, name: crate::ir::Symbol, value: Value, folded: Const) -> Global {
-        let init = self.as_written(value).filter(|init| !matches!(init, Initializer::Value(Value::Const(_))));
+        let init = self.as_written(value).filter(|init| !matches!(init.value(), Value::Const(_)));
         Global { init, ..Global::new(name, self.type_of(value), GlobalKind::Constant(folded), self.span()) }
     }
 
@@ -148,7 +147,7 @@ impl Context<'_> {
                 let (span, comment) = (stream.macros[id].span, self.comment_of_macro(id));
                 self.remark(|this| format!("the macro `{}` becomes a constant", &this.module()[name]));
                 let global = Global { span, comment, ..self.named_constant(name, value, folded) };
-                self.tables().globals.add(global)
+                self.program.module.globals.add(global)
             });
             self.constants.macros.insert((id, folded), global);
             self.rewind(mark);

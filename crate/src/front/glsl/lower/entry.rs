@@ -42,7 +42,7 @@ impl Context<'_> {
             self.link_varyings();
         }
         let main = self.module().functions.get(id).cloned();
-        self.tables().functions.remove(id);
+        self.program.module.functions.remove(id);
         let Some(main) = main.map(Arc::unwrap_or_clone) else { return };
         let shared: Globals = self.module().functions.iter().flat_map(|(_, function)| globals_in(function)).collect();
         let mut used: Globals = globals_in(&main).collect();
@@ -59,10 +59,10 @@ impl Context<'_> {
         self.connect_outputs(&outputs, &shared, &mut entry);
         self.describe_entry_point(entry);
         for variable in inputs.iter().chain(&outputs).filter(|variable| !shared.contains(&variable.global)) {
-            self.tables().globals.remove(variable.global);
+            self.program.module.globals.remove(variable.global);
         }
         let main = self.take_function();
-        self.tables().functions.set(id, Some(Arc::new(main)));
+        self.program.module.functions.set(id, Some(Arc::new(main)));
     }
 
     fn take_function(&mut self) -> Function {
@@ -123,7 +123,7 @@ impl Context<'_> {
         self.write(&output, value)?;
         self.terminate(Op::Return, &[]);
         let main = std::mem::replace(&mut self.body, outer).function;
-        Ok(self.tables().functions.add(main))
+        Ok(self.program.module.functions.add(main))
     }
 
     /// The function that gives globals the initial values that are not constant, if there are any.
@@ -131,14 +131,14 @@ impl Context<'_> {
         self.body.function.span = self.function()[self.last_inst()?].span;
         self.terminate(Op::Return, &[]);
         let function = self.take_function();
-        Some(self.tables().functions.add(function))
+        Some(self.program.module.functions.add(function))
     }
 
     /// The inputs and the outputs, each with its location.
     fn settle_interface(&mut self, used: &Globals) -> (Vec<Variable>, Vec<Variable>) {
         let mut variables = std::mem::take(&mut self.interface.variables);
         for unused in variables.extract_if(.., |variable| variable.is_optional && !used.contains(&variable.global)) {
-            self.tables().globals.remove(unused.global);
+            self.program.module.globals.remove(unused.global);
         }
         for variable in
             variables.iter_mut().filter(|variable| variable.is_output && variable.io == Io::builtin(Builtin::Position))
@@ -283,7 +283,7 @@ impl Context<'_> {
         let members = outputs.iter().map(member).collect();
         let name =
             self.program.module.symbol(if self.stage == Stage::Vertex { "VertexOutput" } else { "FragmentOutput" });
-        let ty = self.tables().types.structure(StructType { name, members, size: None, comment: None });
+        let ty = self.program.module.types.structure(StructType { name, members, size: None, comment: None });
         self.body.function.result = ty;
         let whole = self.leading_variable("result", ty);
         let member_at = |this: &mut Self, before: InstId, at: usize| -> Value {
@@ -334,7 +334,7 @@ impl Context<'_> {
                 self.tables().number(Type::Scalar(Scalar::U32), 1.0),
                 sizes.iter().rposition(Option::is_some).unwrap_or(0) + 1,
             );
-            entry.workgroup_size = sizes[..count].iter().map(|size| Initializer::Value(size.unwrap_or(one))).collect();
+            entry.workgroup_size = sizes[..count].iter().map(|size| Initializer::of(size.unwrap_or(one))).collect();
         }
         if self.program.is_pair {
             self.body.function.name =

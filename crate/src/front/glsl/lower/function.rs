@@ -109,7 +109,7 @@ impl Context<'_> {
         if overloads.len() == MAX_OVERLOADS {
             return Err(self.fail(format!("a function can have at most {MAX_OVERLOADS} overloads")));
         }
-        let (id, at) = (self.tables().functions.reserve(), self.signatures.len());
+        let (id, at) = (self.program.module.functions.reserve(), self.signatures.len());
         self.signatures.push(Signature {
             id,
             name,
@@ -174,7 +174,7 @@ impl Context<'_> {
         let mut lowered = std::mem::replace(&mut self.body, outer).function;
         let trailing = self.take_comment_around(self.here);
         lowered.comment = self.join_comments(lowered.comment, trailing);
-        self.tables().functions.set(id, Some(Arc::new(lowered)));
+        self.program.module.functions.set(id, Some(Arc::new(lowered)));
         (self.signatures[at].is_defined, self.signatures[at].name) = (true, function.name);
     }
 

@@ -54,7 +54,7 @@ impl<'a> Context<'a> {
             Operand::Value(Value::Global(id)) | Operand::Place(Place { pointer: Value::Global(id), .. })
                 if comment.is_some() =>
             {
-                self.tables().globals[*id].comment = comment;
+                self.program.module.globals[*id].comment = comment;
             }
             Operand::Parts(_, parts) => self.attach_comment(&parts[0], comment),
             _ => {}
@@ -92,7 +92,7 @@ impl<'a> Context<'a> {
 
     pub(super) fn add_global(&mut self, name: &str, ty: Type, kind: GlobalKind, init: Option<Initializer>) -> GlobalId {
         let global = Global { init, ..Global::new(self.program.module.symbol(name), ty, kind, self.span()) };
-        self.tables().globals.add(global)
+        self.program.module.globals.add(global)
     }
 
     fn global_constant(&mut self, qualifiers: &Qualifiers, declarator: &Declarator, ty: Type) -> Lowered<Operand> {
@@ -106,7 +106,7 @@ impl<'a> Context<'a> {
             Known { value: Value::Const(folded), specialized: false } if id.is_none() => {
                 let symbol = self.symbol(declarator.name);
                 let global = self.named_constant(symbol, value, folded);
-                self.tables().globals.add(global)
+                self.program.module.globals.add(global)
             }
             _ => match self.as_written(value).filter(|_| is_scalar) {
                 Some(written) => self.add_override(name, id, written, known.value),
@@ -157,7 +157,7 @@ impl<'a> Context<'a> {
         let known =
             value.and_then(|value| Some((value, self.known(value)?))).filter(|_| self.only_constants_since(mark));
         let init = known.and_then(|(value, known)| {
-            self.as_written(value).or((!known.specialized).then_some(Initializer::Value(known.value)))
+            self.as_written(value).or((!known.specialized).then_some(Initializer::of(known.value)))
         });
         let is_constant = init.is_some();
         let global = self.add_global(name, Type::pointer(Space::Private, ty), GlobalKind::Variable, init);
@@ -215,7 +215,7 @@ impl<'a> Context<'a> {
                     member.ty =
                         this.with_atomics(member.ty, name.is_some_and(|name| this.usage.atomic.contains(&name)));
                 }
-                this.tables().types.structure(definition)
+                this.program.module.types.structure(definition)
             }
             other => other,
         })

@@ -245,7 +245,7 @@ impl Context<'_> {
             if size.or(id).is_some() {
                 let size = self.tables().number(Type::U32, size.unwrap_or(1).into());
                 let value =
-                    id.map_or(size, |id| self.add_override(fixed, Some(id), Initializer::Value(size), size).into());
+                    id.map_or(size, |id| self.add_override(fixed, Some(id), Initializer::of(size), size).into());
                 self.interface.workgroup_size[axis] = Some(value);
             }
         }

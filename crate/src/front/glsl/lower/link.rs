@@ -40,7 +40,7 @@ impl Program {
         };
         module.settings.origin = options.origin.unwrap_or(origin);
         module.settings.depth_range = options.depth_range.unwrap_or(depth_range);
-        module.settings.relaxed_uniformity = true;
+        module.settings.lenient = crate::ir::Leniency::ALL;
         let (structs, fetchers, uniforms) = Default::default();
         Program { module, is_pair: units.len() > 1, structs, fetchers, uniforms, varyings: Vec::new() }
     }

@@ -151,7 +151,7 @@ impl Build for Context<'_> {
         &self.program.module
     }
 
-    fn tables(&mut self) -> &mut Module {
+    fn tables(&mut self) -> &mut dyn crate::ir::Interners {
         &mut self.program.module
     }
 

@@ -82,7 +82,7 @@ impl Context<'_> {
     }
 
     fn combination(&mut self, name: &str, parts: &[Type]) -> Type {
-        let module = self.tables();
+        let module = &mut self.program.module;
         let (name, nameless) = (module.symbol(name), module.symbol(""));
         let members = parts.iter().map(|&ty| Member::new(nameless, ty)).collect();
         module.types.structure(StructType { name, members, size: None, comment: None })
@@ -123,7 +123,7 @@ impl Context<'_> {
             inner = self.module().types[id].element;
         }
         let inner = map(self, inner);
-        lengths.into_iter().rfold(inner, |element, length| self.tables().types.array(element, length))
+        lengths.into_iter().rfold(inner, |element, length| self.program.module.types.array(element, length))
     }
 
     /// Vulkan decides where it combines a texture and a sampler whether they compare depths; WebGPU, in their types.

@@ -221,7 +221,7 @@ impl Context<'_> {
                 };
                 self.opaque_type(sampler)?.0
             }
-            None => shadertoy_uniform_type(&mut self.tables().types, name)?,
+            None => shadertoy_uniform_type(&mut self.program.module.types, name)?,
         };
         self.remark(|_| format!("`{name}` is one of Shadertoy's uniforms"));
         Some(self.loose_uniform(name, ty, None))
@@ -233,7 +233,7 @@ impl Context<'_> {
             "gl_FragCoord" => {
                 self.check_qualifiers(qualifiers, "`gl_FragCoord`", |_| true, &["origin_upper_left"]);
                 if self.has_layout(qualifiers, "origin_upper_left") && self.options.origin.is_none() {
-                    self.tables().settings.origin = Origin::TopLeft;
+                    self.program.module.settings.origin = Origin::TopLeft;
                 }
             }
             "gl_Position" => self.interface.is_position_invariant |= qualifiers.has(Qualifier::Invariant),

@@ -67,7 +67,7 @@ impl<'a> Context<'a> {
         let binding = self.binding(qualifiers);
         let uniform = self.loose_uniform(name, ty, binding)?;
         if let (Some(value), Operand::Place(Place { pointer: Value::Global(id), .. })) = (default, &uniform) {
-            self.tables().globals[*id].init = Some(Initializer::Value(value));
+            self.program.module.globals[*id].init = Some(Initializer::of(value));
         }
         Ok(uniform)
     }

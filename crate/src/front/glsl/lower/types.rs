@@ -142,7 +142,7 @@ impl Context<'_> {
     }
 
     pub(super) fn array_of(&mut self, element: Type, length: Length) -> Lowered<Type> {
-        let ty = self.tables().types.array(element, length);
+        let ty = self.program.module.types.array(element, length);
         self.check_type_depth(ty)
     }
 

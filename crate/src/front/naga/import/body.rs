@@ -81,12 +81,8 @@ impl<'i, 'a> Importer<'i, 'a> {
         module: &'i mut Module,
         init: Handle<Expression>,
     ) -> Result<Initializer> {
-        fn tree(function: &Function, value: Value) -> Initializer {
-            let Some(inst) = value.inst().map(|id| &function[id]) else { return Initializer::Value(value) };
-            Initializer::Apply(inst.op, inst.ty, inst.args.iter().map(|&arg| tree(function, arg)).collect())
-        }
         let mut body = Importer::at_module_scope(items, module, Span::NONE);
-        body.value(init).map(|value| tree(&body.builder.function, value))
+        body.value(init).map(|value| Initializer::extract(&body.builder.function, value))
     }
 
     pub(super) fn function(

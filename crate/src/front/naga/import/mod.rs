@@ -300,7 +300,7 @@ impl<'a> Items<'a> {
             for (size, by_override) in source.workgroup_size.into_iter().zip(overrides).take(axes) {
                 entry.workgroup_size.push(match by_override {
                     Some(expression) => Importer::initializer(self, module, expression)?,
-                    None => Initializer::Value(module.number(Type::U32, size.into())),
+                    None => Initializer::of(module.number(Type::U32, size.into())),
                 });
             }
             match_size_types(module, &mut entry.workgroup_size);
@@ -312,15 +312,11 @@ impl<'a> Items<'a> {
 
 /// WGSL wants the sizes of a workgroup in one type, so plain numbers follow the overrides.
 fn match_size_types(module: &mut Module, sizes: &mut [Initializer]) {
-    let override_type = |size: &Initializer| match *size {
-        Initializer::Value(Value::Global(id)) => Some(module.globals[id].ty),
-        Initializer::Apply(_, ty, _) => Some(ty),
-        Initializer::Value(_) => None,
-    };
-    let Some(ty) = sizes.iter().find_map(override_type) else { return };
+    let by_override = sizes.iter().find(|size| !matches!(size.value(), Value::Const(_)));
+    let Some(ty) = by_override.map(|size| size.type_of(module, size.value())) else { return };
     for size in sizes {
-        if let Initializer::Value(value @ Value::Const(_)) = size {
-            *value = module.number(ty, module.as_number(*value).unwrap_or(1.0));
+        if let value @ Value::Const(_) = size.value() {
+            *size = Initializer::of(module.number(ty, module.as_number(value).unwrap_or(1.0)));
         }
     }
 }

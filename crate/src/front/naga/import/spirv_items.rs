@@ -106,7 +106,7 @@ impl Items<'_> {
     }
 
     pub(super) fn finish_spirv(&mut self, module: &mut Module, facts: &Facts) -> Result<()> {
-        module.settings.relaxed_uniformity = true;
+        module.settings.lenient = crate::ir::Leniency::ALL;
         for (&id, &item) in &self.by_id {
             if let (Item::Global(global), Some(number)) = (item, facts.index.decoration((id, None), Decoration::SpecId))
             {
@@ -161,7 +161,7 @@ impl Items<'_> {
     }
 
     fn extent(&self, module: &mut Module, extent: Extent) -> Result<Initializer> {
-        Ok(Initializer::Value(match extent {
+        Ok(Initializer::of(match extent {
             Extent::Fixed(size) => module.number(Type::U32, size.into()),
             Extent::Specialized(id) => match self.by_id.get(&id) {
                 Some(&Item::Global(by_override)) => by_override.into(),

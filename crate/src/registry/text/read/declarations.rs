@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Item, Reader, declare, look_up};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Global, GlobalId, GlobalKind, Initializer, Member, Space, StructType, Type, Value};
+use crate::ir::{Global, GlobalId, GlobalKind, Member, Space, StructType, Type, Value};
 use crate::registry::Result;
 use crate::registry::syntax::{Parser, TokenKind};
 use crate::registry::text::attributes::{self, Attributes, OfOverride, OfResource};
@@ -82,8 +82,8 @@ impl Reader {
     /// The type and kind of a named constant, from its value.
     pub fn constant_kind(&mut self, parser: &mut Parser, declared: Option<Type>) -> Result<(Type, GlobalKind)> {
         let first = parser.span();
-        match self.initializer(parser, declared.unwrap_or_default())? {
-            Initializer::Value(Value::Const(value)) => {
+        match self.initializer(parser, declared.unwrap_or_default())?.value() {
+            Value::Const(value) => {
                 Ok((declared.unwrap_or(self.module.constants[value].ty), GlobalKind::Constant(value)))
             }
             _ => Err(Diagnostic::error(parser.since(first), "a constant's value is a literal")

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::operand::value_of;
 use super::{Item, Reader, declare, look_up};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{
@@ -29,6 +28,11 @@ pub(super) struct OpenFunction {
 }
 
 impl OpenFunction {
+    pub fn new(function: Function) -> OpenFunction {
+        let (region, locals, continues) = (function.body(), FxHashMap::default(), FxHashMap::default());
+        OpenFunction { function, region, depth: 0, locals, ids: Vec::new(), continues }
+    }
+
     pub fn emit(&mut self, op: Op, ty: Type, args: &[Value], span: Span) -> InstId {
         self.function.insert(Position::End(self.region), Inst::new(op, ty, args, span))
     }
@@ -42,7 +46,7 @@ struct Definition<'a> {
 }
 
 impl Reader {
-    fn body(&mut self) -> &mut OpenFunction {
+    pub(super) fn body(&mut self) -> &mut OpenFunction {
         self.body.as_mut().expect("a function is being read")
     }
 
@@ -64,8 +68,7 @@ impl Reader {
         let (span, token) = (parser.span(), parser.expect_kind(TokenKind::Global, "a name such as `@main`")?.text);
         let mut function = Function::new(self.item_name(token, span)?, Type::Void, span);
         (function.entry, function.comment) = (entry, item.comment);
-        let (region, locals, continues) = (function.body(), FxHashMap::default(), FxHashMap::default());
-        self.body = Some(OpenFunction { function, region, depth: 0, locals, ids: Vec::new(), continues });
+        self.body = Some(OpenFunction::new(function));
         parser.expect("(")?;
         parser.list(")", |parser| self.function_param(parser))?;
         let mut body = self.body.take().expect("it was just set");
@@ -130,11 +133,7 @@ impl Reader {
         look_up(self.body.as_ref().map_or(&FxHashMap::default(), |body| &body.locals), "value", token, span)
     }
 
-    fn value(&mut self, parser: &mut Parser, hint: Option<Scalar>) -> Result<Value> {
-        Ok(value_of(&self.operand(parser, hint)?).expect("in a function, invocations become instructions"))
-    }
-
-    fn value_type(&self, value: Value) -> Type {
+    pub(super) fn value_type(&self, value: Value) -> Type {
         self.body.as_ref().map_or(Type::Void, |body| self.module.type_of(&body.function, value))
     }
 
@@ -196,11 +195,10 @@ impl Reader {
             [only] => only,
             [_, second, ..] => return Err(Diagnostic::error(second.span, "only control flow has several results")),
         };
-        let operand = match is_invocation {
+        let value = match is_invocation {
             true => self.invocation(parser, definition.ty)?,
             false => self.operand(parser, definition.ty.scalar())?,
         };
-        let value = value_of(&operand).expect("in a function, invocations become instructions");
         let (ty, span) = (self.value_type(value), parser.since(first));
         let declared = definition.ty;
         if ty == Type::Void || ![Type::Void, ty].contains(&declared) {
@@ -218,7 +216,7 @@ impl Reader {
         parser.take();
         if !parser.peek().starts_line && !parser.at("}") {
             while args.is_empty() || parser.eat(",") {
-                args.push(self.value(parser, None)?);
+                args.push(self.operand(parser, None)?);
             }
         }
         let types: Vec<Type> = args.iter().map(|&arg| self.value_type(arg)).collect();
@@ -261,12 +259,12 @@ impl Reader {
         let (first, mut args, mut params) = (parser.span(), Vec::new(), Vec::new());
         parser.take();
         if op != Op::Loop {
-            args.push(self.value(parser, None)?);
+            args.push(self.operand(parser, None)?);
         } else if parser.eat("(") {
             params = parser.list(")", |parser| {
                 let definition = self.definition(parser)?;
                 parser.expect("=")?;
-                args.push(self.value(parser, definition.ty.scalar())?);
+                args.push(self.operand(parser, definition.ty.scalar())?);
                 Ok(definition)
             })?;
         }

@@ -1,8 +1,9 @@
 //! Operands: names, literals and nested invocations.
 
+use super::function::OpenFunction;
 use super::{Reader, is_type_word, look_up};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Initializer, MAX_LANES, Scalar, Space, Type, Value};
+use crate::ir::{Function, Initializer, MAX_LANES, Scalar, Space, Type, Value};
 use crate::ops::{self, Effect, Op, Signature};
 use crate::registry::syntax::{Expr, Name, Parser, TokenKind};
 use crate::registry::{Resolved, Result, literal};
@@ -14,11 +15,15 @@ pub const MAX_CONSTANT_LANES: usize = 4 * MAX_LANES;
 impl Reader {
     /// An expression outside any function. `expected` types its literals, or is `Void`.
     pub fn initializer(&mut self, parser: &mut Parser, expected: Type) -> Result<Initializer> {
-        self.operand(parser, expected.scalar())
+        let scratch = OpenFunction::new(Function::new(self.module.symbol("initializer"), expected, parser.span()));
+        let outer = self.body.replace(scratch);
+        let value = self.operand(parser, expected.scalar());
+        let scratch = std::mem::replace(&mut self.body, outer).expect("it was just set");
+        Ok(Initializer::extract(&scratch.function, value?))
     }
 
-    /// In a function, an invocation is added as an instruction, and so the result is always a value.
-    pub(super) fn operand(&mut self, parser: &mut Parser, hint: Option<Scalar>) -> Result<Initializer> {
+    /// An invocation is added to the open body as an instruction.
+    pub(super) fn operand(&mut self, parser: &mut Parser, hint: Option<Scalar>) -> Result<Value> {
         let (span, token) = (parser.span(), parser.peek());
         let value = match token.kind {
             TokenKind::Local => self.local_named(parser.take().text, span)?.into(),
@@ -31,7 +36,7 @@ impl Reader {
             }
             _ => self.literal(parser, hint)?,
         };
-        Ok(Initializer::Value(value))
+        Ok(value)
     }
 
     fn literal(&mut self, parser: &mut Parser, hint: Option<Scalar>) -> Result<Value> {
@@ -49,7 +54,7 @@ impl Reader {
     }
 
     /// `op(operands)`, `op<type>(operands)`, `call @f(operands)` or `type(parts)`.
-    pub(super) fn invocation(&mut self, parser: &mut Parser, declared: Type) -> Result<Initializer> {
+    pub(super) fn invocation(&mut self, parser: &mut Parser, declared: Type) -> Result<Value> {
         let first = parser.span();
         if self.at_type(parser) {
             let ty = self.ty(parser)?;
@@ -100,20 +105,9 @@ impl Reader {
         Ok((operands, named))
     }
 
-    fn type_of(&self, operand: &Initializer) -> Type {
-        match (operand, &self.body) {
-            (Initializer::Apply(_, ty, _), _) => *ty,
-            (Initializer::Value(Value::Const(id)), _) => self.module.constants[*id].ty,
-            (Initializer::Value(Value::Global(id)), _) => self.module.globals[*id].ty,
-            (Initializer::Value(Value::Inst(id)), body) => {
-                body.as_ref().map_or(Type::Void, |body| body.function[*id].ty)
-            }
-        }
-    }
-
-    fn result_type(&self, op: Op, declared: Type, operands: &[Initializer], span: Span) -> Result<Type> {
-        let args: Vec<Type> = operands.iter().map(|operand| self.type_of(operand)).collect();
-        let index = operands.get(1).and_then(value_of).and_then(|index| self.module.as_index(index));
+    fn result_type(&self, op: Op, declared: Type, operands: &[Value], span: Span) -> Result<Type> {
+        let args: Vec<Type> = operands.iter().map(|&operand| self.value_type(operand)).collect();
+        let index = operands.get(1).and_then(|&index| self.module.as_index(index));
         let declared = match (op, declared, args.first()) {
             (Op::Var, Type::Void, Some(&held)) => Type::pointer(Space::Function, held),
             (Op::Var, held, _) if held.pointee().is_none() && held != Type::Void => {
@@ -129,36 +123,29 @@ impl Reader {
         signature.result().map_err(|message| Diagnostic::error(span, message))
     }
 
-    fn apply(&mut self, op: Op, declared: Type, operands: Vec<Initializer>, span: Span) -> Result<Initializer> {
+    fn apply(&mut self, op: Op, declared: Type, operands: Vec<Value>, span: Span) -> Result<Value> {
         let ty = self.result_type(op, declared, &operands, span)?;
-        Ok(match &mut self.body {
-            Some(body) => {
-                let args: Vec<Value> = operands.iter().filter_map(value_of).collect();
-                Initializer::Value(body.emit(op, ty, &args, span).into())
-            }
-            None => Initializer::Apply(op, ty, operands),
-        })
+        Ok(self.body().emit(op, ty, &operands, span).into())
     }
 
     /// `type(parts)`: a constant if every part is a literal. No parts give zero, and one scalar fills a vector.
-    fn composite(&mut self, ty: Type, parts: Vec<Initializer>, span: Span) -> Result<Initializer> {
+    fn composite(&mut self, ty: Type, parts: Vec<Value>, span: Span) -> Result<Value> {
         let lanes = self.module.types.lanes(ty);
         if lanes > MAX_LANES || !self.module.types.is_constructible(ty) {
             return Err(Diagnostic::error(span, format!("a value has a fixed size of at most {MAX_LANES} scalars")));
         }
         let op = match (ty, &parts[..]) {
             (Type::Scalar(_), [_]) => Op::Convert,
-            (Type::Vector(..), [only]) if matches!(self.type_of(only), Type::Scalar(_)) => Op::Splat,
+            (Type::Vector(..), [only]) if matches!(self.value_type(*only), Type::Scalar(_)) => Op::Splat,
             _ => Op::Construct,
         };
-        let literal = |part| value_of(part).filter(|value| matches!(value, Value::Const(_)));
-        let Some(literals) = parts.iter().map(literal).collect::<Option<Vec<Value>>>() else {
+        if !parts.iter().all(|part| matches!(part, Value::Const(_))) {
             return self.apply(op, ty, parts, span);
-        };
+        }
         let known = self.module.constants.iter().len();
         let folded = match parts.is_empty() {
             true => None,
-            false => self.result_type(op, ty, &parts, span).map(|_| ops::fold(&mut self.module, op, ty, &literals))?,
+            false => self.result_type(op, ty, &parts, span).map(|_| ops::fold(&mut self.module, op, ty, &parts))?,
         };
         let value = folded.unwrap_or_else(|| self.module.zero(ty));
         self.constant_lanes += lanes * (self.module.constants.iter().len() - known);
@@ -168,12 +155,8 @@ impl Reader {
                 format!("the constants hold over {MAX_CONSTANT_LANES} scalars in all"),
             ));
         }
-        Ok(Initializer::Value(value))
+        Ok(value)
     }
 }
 
-type Arguments = (Vec<Initializer>, Vec<(Name, Expr)>);
-
-pub(super) fn value_of(operand: &Initializer) -> Option<Value> {
-    if let Initializer::Value(value) = operand { Some(*value) } else { None }
-}
+type Arguments = (Vec<Value>, Vec<(Name, Expr)>);

@@ -17,7 +17,7 @@ impl Context<'_> {
     fn fetcher(&mut self, args: &[Value]) -> FunctionId {
         let (types, span): (Vec<Type>, _) = (args.iter().map(|&arg| self.type_of(arg)).collect(), self.span());
         let function = Function::new(self.tables().symbol("texel_or_zero"), Type::Void, span);
-        let mut builder = Builder::new(self.tables(), function);
+        let mut builder = Builder::new(&mut self.program.module, function);
         let names: &[&str] =
             if types.len() == 4 { &["source", "at", "layer", "level"] } else { &["source", "at", "level"] };
         let param = |(ty, name): (Type, &&str)| {
@@ -36,6 +36,6 @@ impl Context<'_> {
         let result = builder.op(Op::Select, &[is_inside, texel, zero]);
         builder.terminate(Op::Return, &[result]);
         let function = builder.function;
-        self.tables().functions.add(function)
+        self.program.module.functions.add(function)
     }
 }
