@@ -25,6 +25,8 @@ mod passes;
 pub mod registry;
 mod report;
 mod source;
+mod tensor;
+mod text;
 pub mod transform;
 #[doc(hidden)]
 pub mod view;

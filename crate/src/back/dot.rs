@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::ir::{Case, Function, FunctionId, GlobalId, Id, InstId, Module, Place, RegionId, Type, Value};
 use crate::ops::{Effect, Op};
 use crate::registry::literal;
-use crate::registry::text::Names;
+use crate::text::Names;
 
 /// The most characters of one literal or name in a label.
 const MAX_PART_CHARS: usize = 40;

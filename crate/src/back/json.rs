@@ -5,9 +5,9 @@ use serde_json::Value as Json;
 
 use crate::ir::{Case, Function, FunctionId, GlobalId, GlobalKind, Id, InstId, Module, StructId, Symbol, Type, Value};
 use crate::ops::Op;
-use crate::registry::graph::{self, Edge, Graph, Node};
-use crate::registry::text::{Names, attributes};
 use crate::source::{Sources, Span};
+use crate::text::graph::{self, Edge, Graph, Node};
+use crate::text::{Names, attributes};
 
 /// How far back the start of a line is looked for; a longer line counts its columns in bytes.
 const MAX_COLUMN_SCAN: usize = 1024;

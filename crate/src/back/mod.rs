@@ -14,15 +14,15 @@ mod wgsl;
 
 use std::ops::Range;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{Module, Place};
 use crate::options::{Format, Options};
-use crate::registry::{self, Stack};
+use crate::registry::Stack;
 use crate::source::{Sources, Span};
 
 /// Whether a warning says that the output has gained `iResolution`, which is no news for a Shadertoy shader.
 pub(crate) fn is_about_target_size(warning: &Diagnostic) -> bool {
-    warning.message.starts_with(legalize::NEEDS_TARGET_SIZE)
+    warning.code == Code::TargetSizeAdded
 }
 
 /// Text, and where its parts came from.
@@ -67,7 +67,7 @@ impl Writer<'_> {
             Format::Spirv | Format::Hlsl | Format::Msl => {
                 return Some((self.through_naga(module, format)?, Vec::new()));
             }
-            Format::Ir => unmarked(registry::text::print(module)),
+            Format::Ir => unmarked(crate::text::print(module)),
             Format::Json => unmarked(json::write(module, self.sources)),
             Format::Dot => unmarked(dot::write(module)),
             Format::Nnef | Format::NnefTract => nnef::write(self, module, format)?,

@@ -14,10 +14,10 @@ use crate::ir::{
 };
 use crate::ops::Op;
 use crate::registry::FragmentDefinition;
-use crate::registry::graph::{self, Graph, Node};
 use crate::registry::syntax::{Name, Parser};
-use crate::registry::text::{self, attributes};
 use crate::source::{SourceFile, Span};
+use crate::text::graph::{self, Graph, Node};
+use crate::text::{self, attributes};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 

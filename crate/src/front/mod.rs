@@ -12,7 +12,7 @@ use crate::diagnostic::Diagnostic;
 use crate::input::{Input, Loader};
 use crate::ir::Module;
 use crate::options::{Language, Options};
-use crate::registry::{self, Stack};
+use crate::registry::Stack;
 use crate::source::{SourceFile, Sources, Span};
 
 /// The largest text that is read.
@@ -65,7 +65,7 @@ impl Reader<'_> {
             (Language::Json, [input]) => json::read(self, input),
             (Language::Ir, [input]) => {
                 let file = self.text(input)?;
-                registry::text::parse(&file, self.registries).map_or_else(|error| self.fail(error), Some)
+                crate::text::parse(&file, self.registries).map_or_else(|error| self.fail(error), Some)
             }
             (_, []) => self.fail(Diagnostic::error(Span::NONE, "there is no input")),
             _ => self.fail(Diagnostic::error(Span::NONE, "only GLSL shaders can be compiled several at a time")),

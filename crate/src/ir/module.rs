@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::arena::id;
 use super::{
-    Const, Constant, DiagnosticFilter, Fragment, FragmentId, Function, FunctionId, Id, Initializer, Interner, Items, Length,
-    Resource, Table, TextureKind, Type, Types, Value,
+    Const, Constant, DiagnosticFilter, Fragment, FragmentId, Function, FunctionId, Id, Initializer, Interner, Items,
+    Length, Resource, Table, TextureKind, Type, Types, Value,
 };
 use crate::ops::Op;
 use crate::options::{DepthRange, Origin};

@@ -3,7 +3,9 @@
 use smallvec::SmallVec;
 
 use super::{Batch, Cost, Op, OpDef, Operand, Signature};
-use crate::ir::{Bits, Build, Fragment, FragmentId, FragmentOperand, FragmentStep, Interners, Module, Scalar, Type, Value};
+use crate::ir::{
+    Bits, Build, Fragment, FragmentId, FragmentOperand, FragmentStep, Interners, Module, Scalar, Type, Value,
+};
 
 pub(super) static FRAGMENT: OpDef = OpDef::new("fragment", &["arguments…"], |_| None).syntax();
 

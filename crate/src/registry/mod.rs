@@ -1,19 +1,17 @@
 //! Names for ops, and ops for names.
 //!
 //! A [`Registry`] is a vocabulary: what each name means, and how each op is written. Registries form a [`Stack`], in
-//! which a later one hides the names of an earlier one. `core` is the vocabulary of the IR [`text`] and of rewrite
+//! which a later one hides the names of an earlier one. `core` is the vocabulary of the IR text and of rewrite
 //! rules.
 
 mod core;
 mod entry;
 mod fragment;
-pub(crate) mod graph;
 pub(crate) mod literal;
 pub(crate) mod nnef;
 mod reference;
 mod stack;
 pub mod syntax;
-pub mod text;
 
 use std::borrow::Cow;
 
@@ -33,7 +31,7 @@ use crate::source::Span;
 use entry::FragmentText;
 use syntax::Parser;
 
-type Result<T> = std::result::Result<T, Diagnostic>;
+pub(crate) type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// A named set of ops. Each way to add one fails if its name is taken.
 #[derive(Clone, Debug)]

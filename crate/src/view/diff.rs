@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::listing::print;
 use super::{Inspector, Line, LineStatus, Listing};
 use crate::ir::{InstId, Item};
-use crate::registry::text::{self, LineKind};
+use crate::text::{self, LineKind};
 
 impl Inspector {
     /// The lines of both steps in one listing. An instruction that moved is removed in one place and added in another.

@@ -7,7 +7,7 @@ use super::listing::function_label;
 use super::{Inspector, InstructionKey};
 use crate::back::dot;
 use crate::ir::{Function, FunctionId, Place, Value};
-use crate::registry::text::Names;
+use crate::text::Names;
 
 /// Graphviz takes seconds for more, and nobody can read the result.
 const MAX_NODES: usize = 150;

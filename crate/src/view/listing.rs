@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::position::Utf16;
 use super::{Inspector, InstructionKey};
 use crate::ir::{FunctionId, Item, Module, Place, Value};
-use crate::registry::text::{self, LineKind, MarkKind, Names, Printer};
+use crate::text::{self, LineKind, MarkKind, Names, Printer};
 
 #[derive(Clone, Debug, Default, Serialize)]
 #[cfg_attr(feature = "js", derive(tsify::Tsify))]

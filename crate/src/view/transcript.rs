@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{Inspector, InstructionKey, Message, Range, Step};
 use crate::ir::{Place, Value};
-use crate::registry::text;
+use crate::text;
 use crate::transform::{Change, ChangeKind};
 
 const VERSION: u32 = 1;

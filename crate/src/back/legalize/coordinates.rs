@@ -14,7 +14,7 @@ use crate::source::Span;
 /// The uniform that holds the size of the render target. Shadertoy has it, and other shaders are given it.
 const TARGET_SIZE: &str = "iResolution";
 
-pub const NEEDS_TARGET_SIZE: &str = "the output counts y the other way, so it needs the target's size in a new uniform";
+const NEEDS_TARGET_SIZE: &str = "the output counts y the other way, so it needs the target's size in a new uniform";
 
 /// A uniform, or a member of a uniform block.
 type Uniform = (GlobalId, Option<usize>);
@@ -106,7 +106,11 @@ fn find_target_size(module: &mut Module, span: Span, warnings: &mut Vec<Diagnost
             name
         };
         let message = format!("{NEEDS_TARGET_SIZE}, `{}`", &module[name]);
-        warnings.push(Diagnostic::warning(span, message).with_note("`--origin` says where the source counts from"));
+        warnings.push(
+            Diagnostic::warning(span, message)
+                .with_code(crate::Code::TargetSizeAdded)
+                .with_note("`--origin` says where the source counts from"),
+        );
         let kind = GlobalKind::Resource(Resource { loose: true, ..Resource::default() });
         (
             module.globals.add(Global::new(

@@ -180,6 +180,10 @@ impl Retyping {
 
     fn initializer(&mut self, module: &mut Module, init: &mut Initializer) {
         let mut state = (self, module);
-        init.map(&mut state, |(this, module), ty| this.ty(module, ty), |(this, module), value| this.value(module, value));
+        init.map(
+            &mut state,
+            |(this, module), ty| this.ty(module, ty),
+            |(this, module), value| this.value(module, value),
+        );
     }
 }

@@ -5,8 +5,7 @@ use rustc_hash::FxHashMap;
 use super::LooseBlock;
 use super::edit::{edit, functions_with};
 use crate::ir::{
-    Build, Const, Global, GlobalId, GlobalKind, Layout, Member, Module, Resource, Space, StructType, Type,
-    Value,
+    Build, Const, Global, GlobalId, GlobalKind, Layout, Member, Module, Resource, Space, StructType, Type, Value,
 };
 
 pub const LOOSE_STRUCT: &str = "Uniforms";

@@ -16,7 +16,7 @@ mod uniformity;
 
 use rustc_hash::FxHashMap;
 
-pub(super) use self::coordinates::{NEEDS_TARGET_SIZE, convert};
+pub(super) use self::coordinates::convert;
 pub(super) use self::edit::{Editor, edit, functions_with};
 pub(super) use self::fragments::fragments_to_functions;
 pub(super) use self::loose::LOOSE_STRUCT;
@@ -48,9 +48,7 @@ pub(super) fn interface(module: &Module, flavour: Flavour, warnings: &mut Vec<Di
     match flavour {
         Flavour::Naga => specialize_pointers(&mut module, Passable::WholeVariables)?,
         // So that a pointer into a buffer with GLSL's layout is converted where it is used.
-        Flavour::Browser if has_glsl_layout(&module) => {
-            specialize_pointers(&mut module, Passable::PartsOfVariables)?
-        }
+        Flavour::Browser if has_glsl_layout(&module) => specialize_pointers(&mut module, Passable::PartsOfVariables)?,
         Flavour::Browser => {}
     }
     stage_io::flatten(&mut module, warnings)?;
@@ -80,7 +78,11 @@ pub(super) fn legalize(module: &Module, flavour: Flavour, diagnostics: &mut Vec<
 }
 
 fn has_glsl_layout(module: &Module) -> bool {
-    module.globals.iter().filter_map(|(_, global)| global.resource()).any(|it| it.layout != crate::ir::Layout::Wgsl || it.loose)
+    module
+        .globals
+        .iter()
+        .filter_map(|(_, global)| global.resource())
+        .any(|it| it.layout != crate::ir::Layout::Wgsl || it.loose)
 }
 
 fn number_resources(module: &mut Module, flavour: Flavour, warnings: &mut Vec<Diagnostic>) {

@@ -76,7 +76,13 @@ impl Scene {
         self.initial_value(module, assignments, init, init.value())
     }
 
-    fn initial_value(&self, module: &Module, assignments: &[Assignment], init: &Initializer, value: Value) -> Vec<Bits> {
+    fn initial_value(
+        &self,
+        module: &Module,
+        assignments: &[Assignment],
+        init: &Initializer,
+        value: Value,
+    ) -> Vec<Bits> {
         let Some(inst) = init.definition(value) else { return self.value(module, assignments, value) };
         let values: Vec<_> = inst.args.iter().map(|&arg| self.initial_value(module, assignments, init, arg)).collect();
         let operands = inst.args.iter().zip(&values);

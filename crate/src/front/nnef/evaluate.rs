@@ -7,10 +7,11 @@ use rustc_hash::FxHashMap;
 use super::literals;
 use crate::diagnostic::Diagnostic;
 use crate::ir::Scalar;
-use crate::registry::nnef::{Arguments, Assignment, Compound, Datum, FromDatum, Item, Loaded, Network, Parameter};
+use crate::registry::nnef::{Assignment, Compound, Parameter};
 use crate::registry::syntax::{Expr, ExprKind, Invocation, MAX_NESTING, Name};
 use crate::registry::{Entry, Stack};
 use crate::source::Span;
+use crate::tensor::{Arguments, Datum, FromDatum, Item, Loaded, Network};
 
 type Result<T> = std::result::Result<T, Box<Diagnostic>>;
 pub type Scope<'a> = FxHashMap<&'a str, Datum>;
@@ -231,8 +232,12 @@ impl<'a, 'n> Evaluator<'a, 'n> {
                 let (generic, params) = (given.generic, &primitive.params);
                 let values = self.bind(params, given)?;
                 let spent = self.network.spend(values.iter().map(size).sum());
-                let value =
-                    spent.and_then(|()| (primitive.load)(&mut self.network, &Arguments { params, values, generic }));
+                let value = spent.and_then(|()| {
+                    (primitive.load)(
+                        &mut self.network,
+                        &Arguments { names: params.iter().map(|param| &*param.name).collect(), values, generic },
+                    )
+                });
                 let value = value.and_then(|value| self.network.spend(size(&value)).map(|()| value));
                 self.checked(value)
             }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::registry::nnef::{Datum, FromDatum, Loaded, Network};
+use crate::tensor::{Datum, FromDatum, Loaded, Network};
 
 /// The most bytes in a string that a graph computes.
 const MAX_TEXT_BYTES: usize = 4096;

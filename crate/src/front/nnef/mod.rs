@@ -12,10 +12,11 @@ use crate::diagnostic::Diagnostic;
 use crate::input::Input;
 use crate::ir::{Build, Builder, Function, Module, Scalar, Type, Value};
 use crate::ops::Op;
-use crate::registry::nnef::{COLOR, COORDINATES, Document, Item, KHRONOS_EXTENSIONS, Loaded, Network, VECTOR};
+use crate::registry::nnef::{COLOR, COORDINATES, Document, KHRONOS_EXTENSIONS};
 use crate::registry::syntax::{ExprKind, Name, Parser};
 use crate::registry::{Registry, Stack};
 use crate::source::{SourceFile, Span};
+use crate::tensor::{Item, Loaded, Network, VECTOR};
 
 /// Room for a written graph of the most ops.
 const MAX_GRAPH_BYTES: usize = 8 << 20;

@@ -3,30 +3,21 @@
 //! A graph computes all pixels at once and a shader one at a time. On the way out, each scalar of the shader becomes
 //! a tensor over the picture. On the way in, a loader turns each op into arithmetic on the items of one pixel.
 
-mod datum;
-mod dense;
 mod document;
-mod network;
-mod reduce;
-mod shapes;
-mod sources;
 mod standard;
-mod tensor;
 mod tract;
 
 use std::sync::{Arc, LazyLock};
 
-pub(crate) use datum::{Arguments, Datum, FromDatum};
 pub use document::Compound;
 pub(crate) use document::{Assignment, Document, Parameter};
-pub(crate) use network::{Network, VECTOR};
-pub(crate) use tensor::Item;
 
 use super::syntax::Parser;
 use super::{Call, Entry, Node, Registry, Result, Stack};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Function, FunctionId, Module, Type};
 use crate::options::Stage;
+use crate::tensor::{Declaration, Loader};
 
 /// The inputs and the output of a graph that draws a picture.
 pub(crate) const COORDINATES: [&str; 2] = ["x", "y"];
@@ -46,14 +37,6 @@ pub(crate) fn picture_entry(module: &Module) -> Result<FunctionId> {
         Diagnostic::error(span, "only a fragment shader can be an NNEF graph, and there is none")
     })
 }
-
-/// Fails with a cause, which the reader puts at the invocation.
-pub(crate) type Loaded<T> = std::result::Result<T, String>;
-
-type Loader = fn(&mut Network, &Arguments) -> Loaded<Datum>;
-
-/// A signature such as `softmax(x, axes = [1])`, a line of help, and a loader.
-type Declaration = (&'static str, &'static str, Loader);
 
 /// An op on whole tensors: its parameters, and a loader that builds it.
 #[derive(Clone, Debug)]

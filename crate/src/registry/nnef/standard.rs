@@ -1,10 +1,9 @@
 //! The `nnef` registry: the ops of NNEF 1.0 that work within a pixel, and fragments for the ops that it lacks.
 
-use super::datum::{Arguments, Datum};
-use super::{Declaration, Loaded, Network, dense, reduce, shapes, sources};
 use crate::ir::{Scalar, Type};
 use crate::ops::Op;
 use crate::registry::{Call, Node, Registry, Result};
+use crate::tensor::{Arguments, Datum, Declaration, Loaded, Network, dense, rearrange, reduce, sources};
 
 /// Ops that NNEF has under the op table's name.
 const UNARY: [Op; 22] = {
@@ -50,7 +49,7 @@ pub(super) fn build() -> Result<Registry> {
     BINARY.into_iter().try_for_each(|op| nnef.add_binary(op.def().name, op, None))?;
     nnef.add_binary("lt", Op::Lt, Some("gt"))?;
     nnef.add_binary("le", Op::Le, Some("ge"))?;
-    for family in [PRIMITIVES, sources::PRIMITIVES, shapes::PRIMITIVES, dense::PRIMITIVES, reduce::PRIMITIVES] {
+    for family in [PRIMITIVES, sources::PRIMITIVES, rearrange::PRIMITIVES, dense::PRIMITIVES, reduce::PRIMITIVES] {
         nnef.add_primitives(family)?;
     }
     for mut compound in super::library(include_str!("standard.nnef"))? {

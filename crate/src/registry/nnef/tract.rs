@@ -2,13 +2,12 @@
 
 use std::rc::Rc;
 
-use super::datum::{Arguments, Datum};
-use super::{Declaration, Loaded, Network};
 use crate::ir::Scalar;
 use crate::ops::Op;
 use crate::registry::syntax::{Expr, ExprKind};
 use crate::registry::{Call, Entry, Node, Registry, Result};
 use crate::source::Span;
+use crate::tensor::{Arguments, Datum, Declaration, Loaded, Network};
 
 const CAST: &str = "tract_core_cast";
 

@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use super::datum::{Arguments, Datum};
-use super::tensor::{Item, MAX_RANK, Shape, Tensor};
+use super::shape::{Item, MAX_RANK, Shape, Tensor};
 use super::{Declaration, Loaded, Network};
 use crate::ir::Scalar;
 
-pub(super) const PRIMITIVES: &[Declaration] = &[
+pub(crate) const PRIMITIVES: &[Declaration] = &[
     ("external(shape)", "An input of the graph.", external),
     ("variable(shape, label)", "The tensor in the file `<label>.dat`.", variable),
     ("constant(shape, value)", "A tensor with these items, or with one item throughout.", constant),

@@ -1,6 +1,7 @@
 //! The IR as text (`.slir`). Printing what was read from printed text gives the same text.
 
 pub(crate) mod attributes;
+pub(crate) mod graph;
 mod names;
 mod print;
 mod read;

@@ -2,13 +2,13 @@
 
 use super::datum::{Arguments, Datum};
 use super::network::VECTOR;
-use super::shapes::permuted;
-use super::tensor::{Axis, Item, Tensor};
+use super::rearrange::permuted;
+use super::shape::{Axis, Item, Tensor};
 use super::{Declaration, Loaded, Network};
 use crate::ir::{Scalar, Type, Value};
 use crate::ops::Op;
 
-pub(super) const PRIMITIVES: &[Declaration] = &[
+pub(crate) const PRIMITIVES: &[Declaration] = &[
     ("sum_reduce(input, axes, normalize = false)", "The sum, or with `normalize` the mean.", sum),
     ("max_reduce(input, axes)", "The largest item.", |network, args| fold(network, args, Op::Max).map(Datum::from)),
     ("min_reduce(input, axes)", "The smallest item.", |network, args| fold(network, args, Op::Min).map(Datum::from)),

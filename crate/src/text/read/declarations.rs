@@ -7,8 +7,8 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::{Global, GlobalId, GlobalKind, Member, Space, StructType, Type, Value};
 use crate::registry::Result;
 use crate::registry::syntax::{Parser, TokenKind};
-use crate::registry::text::attributes::{self, Attributes, OfOverride, OfResource};
 use crate::source::Span;
+use crate::text::attributes::{self, Attributes, OfOverride, OfResource};
 
 impl Reader {
     pub(super) fn settings_or_struct(&mut self, item: &mut Item) -> Result<()> {

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use crate::ir::{
-    Binding, Builtin, DiagnosticFilter, Function, Global, GlobalKind, Interpolation, Io, Layout, Leniency, Location, Member,
-    Module, Sampling, Settings, StructType, Symbol, Type,
+    Binding, Builtin, DiagnosticFilter, Function, Global, GlobalKind, Interpolation, Io, Layout, Leniency, Location,
+    Member, Module, Sampling, Settings, StructType, Symbol, Type,
 };
 use crate::options::{DepthRange, Origin};
 

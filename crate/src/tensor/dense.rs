@@ -4,13 +4,13 @@ use std::rc::Rc;
 
 use super::datum::{Arguments, Datum};
 use super::network::{Items, VECTOR};
-use super::shapes::{joined, permuted, range};
-use super::tensor::{ACROSS_PIXELS, Item, Shape, Tensor};
+use super::rearrange::{joined, permuted, range};
+use super::shape::{ACROSS_PIXELS, Item, Shape, Tensor};
 use super::{Declaration, Loaded, Network};
 use crate::ir::{Scalar, Type, Value};
 use crate::ops::Op;
 
-pub(super) const PRIMITIVES: &[Declaration] = &[
+pub(crate) const PRIMITIVES: &[Declaration] = &[
     ("matmul(A, B, transposeA = false, transposeB = false)", "The matrix product over the last two axes.", matmul),
     (
         "conv(input, filter, bias = 0.0, border = 'constant', padding = [], stride = [], dilation = [], groups = 1)",

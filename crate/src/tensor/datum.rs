@@ -3,8 +3,7 @@
 use std::rc::Rc;
 
 use super::Loaded;
-use super::document::Parameter;
-use super::tensor::Tensor;
+use super::shape::Tensor;
 use crate::ir::Scalar;
 
 /// How deep arrays and tuples may nest.
@@ -139,7 +138,8 @@ impl<T: FromDatum> FromDatum for Vec<T> {
 
 /// A value for each parameter of an op.
 pub struct Arguments<'a> {
-    pub params: &'a [Parameter],
+    /// The parameters' names, in the order of `values`.
+    pub names: Vec<&'a str>,
     pub values: Vec<Datum>,
     /// The type in `op<type>(…)`.
     pub generic: Option<Scalar>,
@@ -147,7 +147,7 @@ pub struct Arguments<'a> {
 
 impl Arguments<'_> {
     pub fn get<T: FromDatum>(&self, name: &str) -> Loaded<T> {
-        let at = self.params.iter().position(|param| param.name == name).expect("a loader declares what it reads");
+        let at = self.names.iter().position(|&known| known == name).expect("a loader declares what it reads");
         T::from_datum(&self.values[at]).map_err(|problem| format!("`{name}`: {problem}"))
     }
 

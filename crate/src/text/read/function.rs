@@ -12,9 +12,9 @@ use crate::ir::{
 use crate::ops::Op;
 use crate::options::Stage;
 use crate::registry::syntax::{Parser, TokenKind};
-use crate::registry::text::attributes;
 use crate::registry::{Entry, Result, core, literal};
 use crate::source::Span;
+use crate::text::attributes;
 
 /// A function being read.
 pub(super) struct OpenFunction {

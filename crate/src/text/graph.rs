@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::text::attributes::Attributes;
+use super::attributes::Attributes;
 use crate::options::Stage;
 
 pub const FORMAT: &str = "shaderlens-graph";

@@ -2,7 +2,7 @@
 
 use crate::ir::{FragmentId, FragmentOperand, Type};
 use crate::registry::literal;
-use crate::registry::text::Names;
+use crate::text::Names;
 
 /// A step whose text is longer than this gets a line of its own.
 const INLINE_BYTES: usize = 60;

@@ -7,7 +7,7 @@ use crate::registry::syntax::{MAX_NESTING, Parser, TokenKind};
 use crate::registry::{Result, literal};
 
 /// Whether a word starts a type that is not a struct.
-pub(in crate::registry::text) fn is_type_word(word: &str) -> bool {
+pub(in crate::text) fn is_type_word(word: &str) -> bool {
     literal::named_type(word).is_some()
         || generic_shape(word).is_some()
         || texture_shape(word).is_some()

@@ -2,8 +2,8 @@
 
 use super::{Line, LineKind, MarkKind, Output};
 use crate::ir::{GlobalId, GlobalKind, Item, StructId, Type, Value};
-use crate::registry::text::names::word_or_string;
-use crate::registry::text::{Names, attributes};
+use crate::text::names::word_or_string;
+use crate::text::{Names, attributes};
 
 impl Output<'_> {
     pub(super) fn declarations(&mut self) {

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Loaded;
-use super::tensor::{Axis, Item, Shape, Tensor};
+use super::shape::{Axis, Item, Shape, Tensor};
 use crate::ir::{Bits, Build, Builder, InstId, Scalar, Type, Value};
 use crate::ops::{self, Op, Signature};
 

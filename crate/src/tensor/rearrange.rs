@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use super::datum::{Arguments, Datum};
-use super::tensor::{ACROSS_PIXELS, Axis, Index, Item, Shape, Tensor};
+use super::shape::{ACROSS_PIXELS, Axis, Index, Item, Shape, Tensor};
 use super::{Declaration, Loaded, Network};
 
-pub(super) const PRIMITIVES: &[Declaration] = &[
+pub(crate) const PRIMITIVES: &[Declaration] = &[
     ("copy(x)", "Its operand.", |_, args| Ok(Datum::Tensor(args.tensor("x")?))),
     ("reshape(input, shape, axis_start = 0, axis_count = -1)", "The same items in another shape.", reshape),
     ("squeeze(input, axes)", "Drops axes of extent one.", squeeze),
@@ -101,7 +101,7 @@ fn unsqueeze(_: &mut Network, args: &Arguments) -> Loaded<Datum> {
 }
 
 /// The tensor whose axis `n` is `axes[n]` of the input. Later axes stay.
-pub(super) fn permuted(input: &Tensor, axes: &[usize]) -> Loaded<Tensor> {
+pub(crate) fn permuted(input: &Tensor, axes: &[usize]) -> Loaded<Tensor> {
     if axes.len() > input.shape.rank() || !(0..axes.len()).all(|axis| axes.contains(&axis)) {
         return Err(format!("{axes:?} is not an order of the axes of {}", input.shape));
     }
@@ -118,7 +118,7 @@ fn transpose(_: &mut Network, args: &Arguments) -> Loaded<Datum> {
     Ok(permuted(&*args.tensor("input")?, &args.get::<Vec<usize>>("axes")?)?.into())
 }
 
-pub(super) fn joined(parts: &[Rc<Tensor>], axis: usize) -> Loaded<Tensor> {
+pub(crate) fn joined(parts: &[Rc<Tensor>], axis: usize) -> Loaded<Tensor> {
     let first = parts.first().ok_or("there is nothing to join")?;
     let (mut shape, mut ends) = (first.shape.clone(), Vec::new());
     for part in parts {
@@ -164,7 +164,7 @@ fn along(input: &Tensor, axis: usize, count: usize, source: impl Fn(usize) -> Re
     })
 }
 
-pub(super) fn range(input: &Tensor, axis: usize, start: usize, count: usize) -> Loaded<Tensor> {
+pub(crate) fn range(input: &Tensor, axis: usize, start: usize, count: usize) -> Loaded<Tensor> {
     along(input, axis, count, |at| Ok(start + at))
 }
 

@@ -4,7 +4,7 @@ use super::{LineKind, MarkKind, Output};
 use crate::ir::{Case, Function, FunctionId, InstId, RegionId, Scalar, Type, Value};
 use crate::ops::Op;
 use crate::registry::literal;
-use crate::registry::text::attributes;
+use crate::text::attributes;
 
 impl Output<'_> {
     pub(super) fn function(&mut self, id: FunctionId) {
