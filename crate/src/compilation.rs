@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::back::{self, Mark, Writer};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::eval::{self, Checker, Inputs, Run, Verdict};
 use crate::ir::Module;
 use crate::options::{Format, Language, Options};
@@ -11,7 +11,7 @@ use crate::passes::{self, Setup};
 use crate::registry::Stack;
 use crate::report::{self, Error};
 use crate::source::{Sources, Span};
-use crate::transform::{Pipeline, Trace};
+use crate::transform::{Pipeline, TargetRun, Trace};
 
 /// What [`Compiler::compile`](crate::Compiler::compile) gives, whether or not it succeeded.
 pub struct Compilation {
@@ -24,6 +24,8 @@ pub struct Compilation {
     pub(crate) diagnostics: Vec<Diagnostic>,
     /// After the last pass that ran.
     pub(crate) module: Option<Module>,
+    /// If the passes for [`Options::to`] ran. Their warnings and errors belong to that format's output.
+    pub(crate) target_run: Option<TargetRun>,
     pub(crate) trace: Trace,
 }
 
@@ -87,6 +89,15 @@ impl Compilation {
         module.ok_or_else(|| self.error(self.diagnostics.clone()))
     }
 
+    /// The IR before the passes for [`Options::to`]: the same for every target.
+    pub(crate) fn portable(&self) -> Result<Cow<'_, Module>, Error> {
+        let mut module = Cow::Borrowed(self.module()?);
+        if let Some(run) = &self.target_run {
+            run.before.restore(module.to_mut());
+        }
+        Ok(module)
+    }
+
     /// The name of each step of the trace: `lower`, then the passes. There are none unless [`Options::trace`] is on.
     pub fn steps(&self) -> impl ExactSizeIterator<Item = &'static str> {
         self.trace.steps.iter().map(|step| step.pass)
@@ -118,38 +129,72 @@ impl Compilation {
 
     /// Runs the result in the interpreter, with the size and values of the options.
     pub fn run(&self) -> Result<Run, Error> {
-        eval::run(self.module()?, &Inputs::from(&self.options)).map_err(|error| self.error(vec![error]))
+        eval::run(&*self.portable()?, &Inputs::from(&self.options)).map_err(|error| self.error(vec![error]))
     }
 
-    /// The result in a format.
+    /// The result in a format. It is the same whatever [`Options::to`] was.
     pub fn output(&self, format: Format) -> Result<Output, Error> {
-        self.write(Cow::Borrowed(self.module()?), format, self.options.to == Some(format))
+        self.write(None, format)
     }
 
     /// The shader as it was after a step of the trace.
     pub fn output_at(&self, step: usize, format: Format) -> Result<Output, Error> {
-        self.write(Cow::Owned(self.module_at(step)?), format, false)
+        self.write(Some(step), format)
     }
 
-    fn write(&self, mut module: Cow<Module>, format: Format, is_prepared: bool) -> Result<Output, Error> {
+    fn write(&self, step: Option<usize>, format: Format) -> Result<Output, Error> {
         let Compilation { options, registries, sources, .. } = self;
-        let (mut pipeline, mut diagnostics) = (Pipeline::default(), Vec::new());
-        if !is_prepared {
-            passes::prepare_for(format, &Setup { options, registries, rules: None, custom: &[] }, &mut pipeline);
-        }
-        if !pipeline.is_empty() {
-            let mut whole = options.clone();
-            whole.stop_after = None;
-            diagnostics = pipeline.run(module.to_mut(), &whole, &mut Trace::default(), &|_, _| {});
-        }
-        let written = match diagnostics.iter().any(Diagnostic::is_error) {
-            true => None,
-            false => Writer { options, registries, sources, diagnostics: &mut diagnostics }.write(&module, format),
-        };
-        diagnostics.retain(|warning| self.language != Language::Shadertoy || !back::is_about_target_size(warning));
-        match written {
+        let (module, mut diagnostics) = self.legalized(step, format)?;
+        match (Writer { options, registries, sources, diagnostics: &mut diagnostics }).write(&module, format) {
             Some((bytes, marks)) => Ok(Output { format, bytes, warnings: diagnostics, marks }),
             None => Err(self.error(diagnostics)),
         }
+    }
+
+    /// The IR after a step, or the last, made legal for a format, and the warnings on the way there.
+    pub(crate) fn legalized(
+        &self,
+        step: Option<usize>,
+        format: Format,
+    ) -> Result<(Cow<'_, Module>, Vec<Diagnostic>), Error> {
+        let own_run = self.target_run.as_ref().filter(|_| self.options.to == Some(format));
+        let is_target_step = step.and_then(|step| self.trace.steps.get(step)).is_some_and(|step| step.for_target);
+        let mut module = match step {
+            // The reflection describes the source's types, which a target's passes replace.
+            Some(_) if is_target_step && format == Format::Reflection && own_run.is_none() => self.portable()?,
+            Some(step) => Cow::Owned(self.module_at(step)?),
+            None if own_run.is_some() => Cow::Borrowed(self.module()?),
+            None => self.portable()?,
+        };
+        // A pass that has already run does not warn again.
+        let earlier = own_run.filter(|_| step.is_none() || is_target_step);
+        let mut diagnostics = earlier.map_or(Vec::new(), |run| run.diagnostics.clone());
+        let is_finished = earlier.is_some() && step.is_none() && self.options.stop_after.is_none();
+        if !is_finished && !diagnostics.iter().any(Diagnostic::is_error) {
+            let mut later = self.run_target_passes(&mut module, format);
+            later.retain(|diagnostic| !diagnostics.contains(diagnostic));
+            diagnostics.extend(later);
+        }
+        // Every Shadertoy host gives `iResolution`.
+        diagnostics.retain(|it| self.language != Language::Shadertoy || it.code != Code::TargetSizeAdded);
+        if !diagnostics.iter().any(Diagnostic::is_error) {
+            diagnostics.extend(passes::verify_for(format, &module).err());
+        }
+        match diagnostics.iter().any(Diagnostic::is_error) {
+            true => Err(self.error(diagnostics)),
+            false => Ok((module, diagnostics)),
+        }
+    }
+
+    fn run_target_passes(&self, module: &mut Cow<Module>, format: Format) -> Vec<Diagnostic> {
+        let Compilation { options, registries, .. } = self;
+        let mut pipeline = Pipeline::default();
+        passes::prepare_for(format, &Setup { options, registries, rules: None, custom: &[] }, &mut pipeline);
+        if pipeline.is_empty() {
+            return Vec::new();
+        }
+        let whole = Options { stop_after: None, ..options.clone() };
+        let (_, target_run) = pipeline.run(module.to_mut(), &whole, &mut Trace::default(), &|_, _| {});
+        target_run.map_or(Vec::new(), |run| run.diagnostics)
     }
 }

@@ -80,6 +80,7 @@ impl Compiler {
             sources: Sources::default(),
             diagnostics: Vec::new(),
             module: None,
+            target_run: None,
             trace: Trace::default(),
         };
         if let Err(error) = self.run(inputs, &mut compilation) {
@@ -109,7 +110,9 @@ impl Compiler {
             passes::prepare_for(format, &setup, &mut pipeline);
         }
         let progress = |pass: &'static str, step: usize| self.on_progress.iter().for_each(|report| report(pass, step));
-        compilation.diagnostics.extend(pipeline.run(module, options, &mut compilation.trace, &progress));
+        let (diagnostics, target_run) = pipeline.run(module, options, &mut compilation.trace, &progress);
+        compilation.diagnostics.extend(diagnostics);
+        compilation.target_run = target_run;
         Ok(())
     }
 

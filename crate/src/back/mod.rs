@@ -4,7 +4,7 @@ pub(crate) mod bindings;
 pub(crate) mod dot;
 mod glsl;
 mod json;
-mod legalize;
+pub(crate) mod legalize;
 mod naga;
 pub(crate) mod nnef;
 pub mod reflection;
@@ -14,16 +14,11 @@ mod wgsl;
 
 use std::ops::Range;
 
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::Diagnostic;
 use crate::ir::{Module, Place};
 use crate::options::{Format, Options};
 use crate::registry::Stack;
 use crate::source::{Sources, Span};
-
-/// Whether a warning says that the output has gained `iResolution`, which is no news for a Shadertoy shader.
-pub(crate) fn is_about_target_size(warning: &Diagnostic) -> bool {
-    warning.code == Code::TargetSizeAdded
-}
 
 /// Text, and where its parts came from.
 #[derive(Clone, Debug, Default)]
@@ -58,11 +53,11 @@ pub(crate) struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    /// The output's bytes and marks.
+    /// The output's bytes and marks, for a module that is legal for the format.
     pub fn write(&mut self, module: &Module, format: Format) -> Option<(Vec<u8>, Vec<Mark>)> {
         let unmarked = |text: String| Printed { text, marks: Vec::new() };
         let Printed { text, marks } = match format {
-            Format::Wgsl => self.wgsl(module, Flavour::Browser)?.1,
+            Format::Wgsl => wgsl::print(module, Flavour::Browser, self.diagnostics)?,
             Format::Glsl => glsl::print(module, self.diagnostics)?,
             Format::Spirv | Format::Hlsl | Format::Msl => {
                 return Some((self.through_naga(module, format)?, Vec::new()));
@@ -72,21 +67,15 @@ impl Writer<'_> {
             Format::Dot => unmarked(dot::write(module)),
             Format::Nnef | Format::NnefTract => nnef::write(self, module, format)?,
             Format::Reflection => {
-                let reflection = reflection::reflect(module, self.diagnostics)?;
+                let reflection = reflection::reflect(module);
                 unmarked(serde_json::to_string_pretty(&reflection).ok()? + "\n")
             }
         };
         Some((text.into_bytes(), marks))
     }
 
-    fn wgsl(&mut self, module: &Module, flavour: Flavour) -> Option<(Module, Printed)> {
-        let legal = legalize::legalize(module, flavour, self.diagnostics)?;
-        let printed = wgsl::print(&legal, flavour, self.diagnostics)?;
-        Some((legal, printed))
-    }
-
     fn through_naga(&mut self, module: &Module, format: Format) -> Option<Vec<u8>> {
-        let (legal, Printed { text, marks }) = self.wgsl(module, Flavour::Naga)?;
+        let Printed { text, marks } = wgsl::print(module, Flavour::Naga, self.diagnostics)?;
         let locate = |bytes: Range<usize>| {
             let overlapping = marks.iter().filter(|mark| mark.bytes.start < bytes.end && bytes.start < mark.bytes.end);
             let distance = |mark: &&Mark| mark.bytes.start.abs_diff(bytes.start) + mark.bytes.end.abs_diff(bytes.end);
@@ -94,12 +83,12 @@ impl Writer<'_> {
             let declared = || {
                 let mut words = text.get(bytes.clone())?.split(|c| !unicode_ident::is_xid_continue(c));
                 words
-                    .find_map(|word| legal.globals.iter().find(|(_, global)| &legal[global.name] == word))
+                    .find_map(|word| module.globals.iter().find(|(_, global)| &module[global.name] == word))
                     .map(|(_, global)| global.span)
             };
             nearest.map_or_else(
                 || declared().unwrap_or(Span::NONE),
-                |Mark { place, .. }| legal.functions[place.function][place.inst].span,
+                |Mark { place, .. }| module.functions[place.function][place.inst].span,
             )
         };
         let translated = naga::translate(&text, &locate, format, self.options, self.diagnostics);

@@ -96,6 +96,17 @@ impl Module {
         lanes.iter().all(|&lane| lane == lanes[0]).then(|| scalar.decode(lanes[0]))
     }
 
+    /// The scalars of a constant that holds no struct. An `f32` has the digits that it was written with.
+    pub(crate) fn numbers(&self, constant: Const) -> Option<Vec<f64>> {
+        let Constant { ty, lanes } = &self.constants[constant];
+        let scalar = self.types.element_scalar(*ty)?;
+        let number = |&bits| match scalar.decode(bits) {
+            exact if scalar == Scalar::F32 => (exact as f32).to_string().parse().unwrap_or(exact),
+            exact => exact,
+        };
+        Some(lanes.iter().map(number).collect())
+    }
+
     /// A constant integer as an index. A negative one comes out past any length.
     pub fn as_index(&self, value: Value) -> Option<usize> {
         let constant = self.as_constant(value)?;

@@ -127,6 +127,8 @@ pub struct Resource {
     pub layout: Layout,
     /// A GLSL uniform outside any block.
     pub loose: bool,
+    /// A uniform into which the host has to write the size of the render target, since y is flipped with it.
+    pub is_target_size: bool,
     /// A GLSL block without an instance name, whose members are in scope by themselves.
     pub anonymous: bool,
     /// For the sampler half of a combined sampler: its texture.
@@ -135,7 +137,14 @@ pub struct Resource {
 
 impl Default for Resource {
     fn default() -> Self {
-        Resource { binding: None, layout: Layout::Wgsl, loose: false, anonymous: false, sampler_of: None }
+        Resource {
+            binding: None,
+            layout: Layout::Wgsl,
+            loose: false,
+            is_target_size: false,
+            anonymous: false,
+            sampler_of: None,
+        }
     }
 }
 

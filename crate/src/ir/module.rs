@@ -35,6 +35,8 @@ pub struct Module {
 pub struct Settings {
     /// What a fragment's position counts from, and so the sign of `dpdy`. An output with the other origin flips them.
     pub origin: Origin,
+    /// What the source counted from, once y has been flipped.
+    pub source_origin: Option<Origin>,
     /// What a vertex's position is written for. An output with the other range remaps it.
     pub depth_range: DepthRange,
     /// Which of WGSL's rules the source was not held to.
@@ -58,7 +60,8 @@ pub struct Leniency {
     pub access: bool,
     /// Two resources may state one binding and still be distinct, since OpenGL numbers each kind by itself.
     pub bindings: bool,
-    /// Division by zero, long shifts, conversions out of range and fresh workgroup memory may give anything.
+    /// Division by zero, long shifts, conversions out of range, fresh workgroup memory and the components that a
+    /// colour output lacks may give anything.
     pub edge_cases: bool,
 }
 
@@ -71,6 +74,7 @@ impl Default for Settings {
     fn default() -> Self {
         Settings {
             origin: Origin::TopLeft,
+            source_origin: None,
             depth_range: DepthRange::ZeroToOne,
             lenient: Leniency::default(),
             minify: false,

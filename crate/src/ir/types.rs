@@ -1,7 +1,7 @@
 //! Types. They are logical: how a buffer lays them out is a property of the buffer.
 
 use super::arena::{Interner, id};
-use super::{GlobalId, Io, Symbol};
+use super::{Const, GlobalId, Io, Symbol};
 use crate::options::keywords;
 
 keywords! {
@@ -282,12 +282,25 @@ pub struct Member {
     pub row_major: bool,
     /// What it is connected to, when an entry point takes or returns the struct.
     pub io: Option<Io>,
+    /// In a block of gathered uniforms: the initial value that the source gave, which the host has to write.
+    pub default: Option<Const>,
+    /// In a block of gathered uniforms: see [`Resource::is_target_size`](super::Resource::is_target_size).
+    pub is_target_size: bool,
     pub comment: Option<Symbol>,
 }
 
 impl Member {
     pub fn new(name: Symbol, ty: Type) -> Self {
-        Member { name, ty, offset: None, row_major: false, io: None, comment: None }
+        Member {
+            name,
+            ty,
+            offset: None,
+            row_major: false,
+            io: None,
+            default: None,
+            is_target_size: false,
+            comment: None,
+        }
     }
 }
 
@@ -383,6 +396,14 @@ impl Types {
         match ty {
             Type::Array(id) => self.is_handle(self[id].element),
             _ => matches!(ty, Type::Texture(_) | Type::Sampler { .. }),
+        }
+    }
+
+    /// The scalar of a scalar, vector or matrix, or of an array of them.
+    pub(crate) fn element_scalar(&self, ty: Type) -> Option<Scalar> {
+        match ty {
+            Type::Array(id) => self.element_scalar(self[id].element),
+            _ => ty.scalar(),
         }
     }
 

@@ -7,6 +7,7 @@ mod fold_constants;
 mod forward_memory;
 mod hoist_invariants;
 mod inline;
+mod legalize;
 mod localize_globals;
 mod minify;
 mod number_lanes;
@@ -29,7 +30,8 @@ mod split_composites;
 mod trim_signatures;
 mod unroll;
 
-pub(crate) use self::flatten::prepare_for;
+use self::legalize::{Api, Passable};
+pub(crate) use self::legalize::{LOOSE_STRUCT, prepare_for, verify_for};
 use self::presets::{END, IMPLIED, MAX_ROUNDS, PRESETS, REPEAT};
 use crate::diagnostic::Diagnostic;
 use crate::options::Options;
@@ -88,6 +90,25 @@ const PASSES: &[Maker] = &[
     |_| Ok(Box::new(rewrite::SparseLanes::fast())),
     |_| Ok(Box::<remove_dead_code::RemoveDeadCode>::default()),
     |_| Ok(Box::new(minify::Minify)),
+    |_| Ok(Box::new(legalize::SpecializePointers(Passable::AllInWgslLayout))),
+    |_| Ok(Box::new(legalize::SpecializePointers(Passable::PartsOfVariables))),
+    |_| Ok(Box::new(legalize::SpecializePointers(Passable::WholeVariables))),
+    |_| Ok(Box::new(legalize::DropEarlyTests)),
+    |_| Ok(Box::new(legalize::FlattenStageIo)),
+    |_| Ok(Box::new(legalize::WidenColors)),
+    |_| Ok(Box::new(legalize::FlipY::TO_TOP_LEFT)),
+    |_| Ok(Box::new(legalize::RemapDepth::TO_ZERO_TO_ONE)),
+    |_| Ok(Box::new(legalize::NarrowAccess)),
+    |_| Ok(Box::new(legalize::SplitHandleArrays)),
+    |_| Ok(Box::new(legalize::NumberResources(Api::WebGpu))),
+    |_| Ok(Box::new(legalize::NumberResources(Api::Native))),
+    |_| Ok(Box::new(legalize::GatherUniforms)),
+    |_| Ok(Box::new(legalize::ChooseSpaces(Api::WebGpu))),
+    |_| Ok(Box::new(legalize::ChooseSpaces(Api::Native))),
+    |_| Ok(Box::new(legalize::UnifyBarriers)),
+    |_| Ok(Box::new(legalize::LayOutBuffers)),
+    |_| Ok(Box::new(legalize::OutlineFragments::All)),
+    |_| Ok(Box::new(legalize::OutlineFragments::Helpers)),
     |_| Ok(Box::new(flatten::FlattenControl(flatten::Obstacles::Stay))),
     |setup| Ok(Box::new(flatten::SplitLanes::new(setup.registries))),
     |_| Ok(Box::new(flatten::HoldIntegersInFloats(flatten::Obstacles::Stay))),

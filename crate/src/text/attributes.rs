@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use crate::ir::{
-    Binding, Builtin, DiagnosticFilter, Function, Global, GlobalKind, Interpolation, Io, Layout, Leniency, Location,
-    Member, Module, Sampling, Settings, StructType, Symbol, Type,
+    Binding, Builtin, Const, Constant, DiagnosticFilter, Function, Global, GlobalKind, Interpolation, Io, Layout,
+    Leniency, Location, Member, Module, Sampling, Settings, StructType, Symbol, Type,
 };
 use crate::options::{DepthRange, Origin};
 
@@ -38,6 +38,7 @@ macro_rules! attributes {
 attributes! {
     OfModule {
         origin: Option<Origin>,
+        source_origin: Option<Origin>,
         depth_range: Option<DepthRange>,
         lenient_uniformity: bool,
         lenient_access: bool,
@@ -55,6 +56,8 @@ attributes! {
     OfMember {
         offset: Option<u32>,
         row_major: bool,
+        default: Vec<f64>,
+        target_size: bool,
         comment: Option<String>,
     }
     /// Of a member, or of an entry point's parameter or result.
@@ -71,6 +74,7 @@ attributes! {
         binding: Option<u32>,
         layout: Option<Layout>,
         loose: bool,
+        target_size: bool,
         anonymous: bool,
         pub sampler_of: Option<String>,
     }
@@ -122,6 +126,7 @@ pub fn of_settings(module: &Module) -> Attributes {
     let texts = |symbols: &[Symbol]| symbols.iter().map(|&symbol| module[symbol].to_owned()).collect();
     to_map(OfModule {
         origin: Some(settings.origin).filter(|&origin| origin != usual.origin),
+        source_origin: settings.source_origin,
         depth_range: Some(settings.depth_range).filter(|&range| range != usual.depth_range),
         lenient_uniformity: settings.lenient.uniformity,
         lenient_access: settings.lenient.access,
@@ -149,6 +154,7 @@ pub fn read_settings(module: &mut Module, map: Attributes) -> Result<(), String>
     };
     module.settings = Settings {
         origin: given.origin.unwrap_or(usual.origin),
+        source_origin: given.source_origin,
         depth_range: given.depth_range.unwrap_or(usual.depth_range),
         lenient,
         minify: given.minify,
@@ -190,15 +196,29 @@ pub fn read_struct_size(map: Attributes) -> Result<Option<u32>, String> {
 pub fn of_member(module: &Module, member: &Member) -> Attributes {
     let comment = member.comment.map(|text| module[text].to_owned());
     let mut map = of_io(member.io);
-    map.extend(to_map(OfMember { offset: member.offset, row_major: member.row_major, comment }));
+    let default = member.default.and_then(|constant| module.numbers(constant)).unwrap_or_default();
+    let Member { offset, row_major, is_target_size: target_size, .. } = *member;
+    map.extend(to_map(OfMember { offset, row_major, default, target_size, comment }));
     map
 }
 
 pub fn read_member(module: &mut Module, name: &str, ty: Type, mut map: Attributes) -> Result<Member, String> {
     let io = take_io(&mut map)?;
-    let OfMember { offset, row_major, comment } = from_map(map)?;
+    let OfMember { offset, row_major, default, target_size: is_target_size, comment } = from_map(map)?;
+    let default = read_default(module, ty, &default)?;
     let comment = comment.map(|text| module.symbol(&text));
-    Ok(Member { offset, row_major, io, comment, ..Member::new(module.symbol(name), ty) })
+    Ok(Member { offset, row_major, io, default, is_target_size, comment, ..Member::new(module.symbol(name), ty) })
+}
+
+fn read_default(module: &mut Module, ty: Type, numbers: &[f64]) -> Result<Option<Const>, String> {
+    if numbers.is_empty() {
+        return Ok(None);
+    }
+    let Some(scalar) = module.types.element_scalar(ty).filter(|_| module.types.lanes(ty) == numbers.len()) else {
+        return Err(format!("`default` does not fit {}", module.type_name(ty)));
+    };
+    let lanes = numbers.iter().map(|&number| scalar.encode(number)).collect();
+    Ok(Some(module.constants.intern(Constant { ty, lanes })))
 }
 
 pub fn of_global(names: &super::Names, global: &Global) -> Attributes {
@@ -209,6 +229,7 @@ pub fn of_global(names: &super::Names, global: &Global) -> Attributes {
             binding: resource.binding.map(|binding| binding.binding),
             layout: Some(resource.layout).filter(|&layout| layout != Layout::Wgsl),
             loose: resource.loose,
+            target_size: resource.is_target_size,
             anonymous: resource.anonymous,
             sampler_of: resource.sampler_of.map(|texture| names.global(texture).to_owned()),
         }),
@@ -223,6 +244,7 @@ impl OfResource {
             binding: self.binding.map(|binding| Binding { group: self.group.unwrap_or(0), binding }),
             layout: self.layout.unwrap_or(Layout::Wgsl),
             loose: self.loose,
+            is_target_size: self.target_size,
             anonymous: self.anonymous,
             sampler_of: None,
         }

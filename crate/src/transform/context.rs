@@ -6,7 +6,7 @@ use std::ops::Index;
 
 use super::InterfaceChange;
 use super::attributes::{Attributes, Element};
-use super::trace::{Change, ChangeKind};
+use super::trace::{Change, ChangeKind, Snapshot};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::ir::{Function, FunctionId, Inst, InstId, Item, Module, Place, Position, Region, RegionId, Table, Value};
 use crate::options::Options;
@@ -26,6 +26,8 @@ pub struct Context<'a> {
     pub(super) log: Log,
     pub(super) tracking: bool,
     pub(super) is_fatal: bool,
+    /// Whether the running pass is one that a target scheduled.
+    pub(super) is_for_target: bool,
 }
 
 /// The open item, and where the pass is in it.
@@ -35,6 +37,8 @@ pub(super) struct Open {
     pub current: Option<InstId>,
     pub position: Option<Position>,
     pub span: Span,
+    /// The instruction of another function from which new ones come while there is no current one.
+    pub cause: Option<Place>,
     /// The instruction that each walk in progress visits next.
     pub cursors: Vec<Option<InstId>>,
     pub revisits: Vec<InstId>,
@@ -43,7 +47,7 @@ pub(super) struct Open {
 }
 
 /// What one pass has done since the pipeline last looked.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Log {
     pub changes: Vec<Change>,
     pub diagnostics: Vec<Diagnostic>,
@@ -56,7 +60,7 @@ pub(super) struct Log {
 impl<'a> Context<'a> {
     pub(super) fn new(module: &'a mut Module, options: &'a Options, tracking: bool) -> Self {
         let (open, attributes, log) = Default::default();
-        Context { module, options, pass: "", open, attributes, log, tracking, is_fatal: false }
+        Context { module, options, pass: "", open, attributes, log, tracking, is_fatal: false, is_for_target: false }
     }
 
     /// Globals, then functions with callees before their callers.
@@ -197,6 +201,32 @@ impl<'a> Context<'a> {
     pub fn fatal(&mut self, diagnostic: Diagnostic) {
         self.report(Diagnostic { severity: Severity::Error, ..diagnostic });
         self.is_fatal = true;
+    }
+
+    /// Whether a fatal error has been reported.
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.is_fatal
+    }
+
+    /// Says that the pass cannot make something legal, and has left it as it was. That is an error if a target
+    /// scheduled the pass, and a remark if it was only named in a list.
+    pub(crate) fn refuse(&mut self, error: Diagnostic) {
+        match self.is_for_target {
+            true => self.report(error),
+            false => self.remark(error.span, |_| format!("left as it is: {}", error.message)),
+        }
+    }
+
+    /// Runs `work`, and undoes its changes and remarks if it fails. No item may be open.
+    pub(crate) fn attempt<E>(&mut self, work: impl FnOnce(&mut Self) -> Result<(), E>) -> Result<(), E> {
+        debug_assert!(self.open.item.is_none());
+        let (items, log) = (Snapshot::of(self.module), self.log.clone());
+        let outcome = work(self);
+        if outcome.is_err() {
+            items.restore(self.module);
+            self.log = log;
+        }
+        outcome
     }
 }
 

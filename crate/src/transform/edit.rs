@@ -58,8 +58,15 @@ impl Context<'_> {
     }
 
     fn created(&mut self, id: InstId) -> InstId {
-        self.record(id, ChangeKind::Created { from: self.open.current.map(|from| self.place(from)) }, "");
+        let from = self.open.current.map(|from| self.place(from)).or(self.open.cause);
+        self.record(id, ChangeKind::Created { from }, "");
         id
+    }
+
+    /// Has what is made in a new function count as the output of an instruction elsewhere, and take its span.
+    pub(crate) fn on_behalf_of(&mut self, cause: Place) {
+        self.open.cause = Some(cause);
+        self.open.span = self.module.functions[cause.function][cause.inst].span;
     }
 
     /// Removes an instruction, parameter or result, and has its uses take `value`: its primary output, which
@@ -212,6 +219,19 @@ impl Context<'_> {
         let id = self.module.functions.add(function);
         self.added(Item::Function(id));
         id
+    }
+
+    /// Adds a copy of a function, for the sake of the current instruction.
+    pub(crate) fn copy_function(&mut self, source: FunctionId, reason: &'static str) -> FunctionId {
+        let copy = self.add_function(self.module.functions[source].clone());
+        for inst in self.module.functions[copy].definitions() {
+            let (from, place) = (Place { function: source, inst }, Place { function: copy, inst });
+            self.attributes.follow(from, place);
+            if self.tracking {
+                self.log.changes.push(Change { place, kind: ChangeKind::Copied { from, at: self.open.span }, reason });
+            }
+        }
+        copy
     }
 
     pub fn add_global(&mut self, global: Global) -> GlobalId {

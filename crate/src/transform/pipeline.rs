@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::trace::{Change, MAX_TRACED_INSTRUCTIONS};
-use super::{Context, InterfaceChange, Pass, Preceding, Scope, Step, Stopwatch, Trace};
+use super::{Context, InterfaceChange, Pass, Preceding, Scope, Snapshot, Step, Stopwatch, Trace};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::ir::{self, Function, FunctionId, Global, GlobalId, Item, Module, Settings};
 use crate::options::Options;
@@ -19,6 +19,14 @@ type Progress<'a> = &'a dyn Fn(&'static str, usize);
 #[derive(Default)]
 pub struct Pipeline {
     groups: Vec<Group>,
+    /// A target's passes, which come after all others.
+    for_target: Vec<Box<dyn Pass>>,
+}
+
+/// What a target's passes started from, and what they had to say.
+pub(crate) struct TargetRun {
+    pub before: Snapshot,
+    pub diagnostics: Vec<Diagnostic>,
 }
 
 struct Group {
@@ -41,18 +49,24 @@ impl Pipeline {
         self.groups.push(Group { passes, rounds: Some(rounds) });
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.groups.is_empty()
+    /// Sets the passes that make the result legal for a target.
+    pub(crate) fn finish_for_target(&mut self, passes: Vec<Box<dyn Pass>>) {
+        self.for_target = passes;
     }
 
-    /// Runs the passes, adding their steps to `trace` if it has a first one. Returns their warnings and errors.
+    pub fn is_empty(&self) -> bool {
+        self.groups.is_empty() && self.for_target.is_empty()
+    }
+
+    /// Runs the passes, adding their steps to `trace` if it has a first one. Returns their warnings and errors,
+    /// with those of the target's passes apart, if the pipeline got as far as these.
     pub(crate) fn run(
         self,
         module: &mut Module,
         options: &Options,
         trace: &mut Trace,
         progress: Progress,
-    ) -> Vec<Diagnostic> {
+    ) -> (Vec<Diagnostic>, Option<TargetRun>) {
         let tracking = !trace.steps.is_empty();
         let mut runner = Runner {
             cx: Context::new(module, options, tracking),
@@ -65,7 +79,15 @@ impl Pipeline {
             all_exact: true,
             untraced_interface: Vec::new(),
         };
-        self.groups.into_iter().try_for_each(|group| runner.group(group));
+        let is_through = self.groups.into_iter().try_for_each(|group| runner.group(group)).is_some();
+        let diagnostics = std::mem::take(&mut runner.diagnostics);
+        let mut target_run = None;
+        if is_through && !self.for_target.is_empty() {
+            let before = Snapshot::of(runner.cx.module);
+            runner.cx.is_for_target = true;
+            runner.group(Group { passes: self.for_target, rounds: None });
+            target_run = Some(TargetRun { before, diagnostics: runner.diagnostics });
+        }
         if tracking && !runner.cx.tracking {
             runner.trace.push_result("remaining-passes", runner.cx.module, 0.0, Vec::new());
             if let Some(step) = runner.trace.steps.last_mut() {
@@ -73,7 +95,7 @@ impl Pipeline {
                 step.interface = runner.untraced_interface;
             }
         }
-        runner.diagnostics
+        (diagnostics, target_run)
     }
 }
 
@@ -263,6 +285,7 @@ impl Runner<'_> {
             pass: pass.name(),
             round,
             exact: pass.is_exact(),
+            for_target: self.cx.is_for_target,
             changed,
             millis,
             after,

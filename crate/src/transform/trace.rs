@@ -66,6 +66,8 @@ pub(crate) struct Step {
     pub round: u32,
     /// See [`Pass::is_exact`](super::Pass::is_exact).
     pub exact: bool,
+    /// Whether the target scheduled it, and not the user's list.
+    pub for_target: bool,
     pub changed: bool,
     pub millis: f64,
     pub after: Snapshot,
@@ -87,6 +89,7 @@ impl Trace {
             pass,
             round: 0,
             exact: true,
+            for_target: false,
             changed: true,
             millis,
             after,

@@ -68,6 +68,7 @@ impl Inspector {
 
     /// How to wire up the WGSL of a step, or of the last pass. There is none if WGSL is refused.
     pub fn reflection(&self, step: Option<usize>) -> Option<Reflection> {
-        self.at_or_last(step, |module| reflection::reflect(module, &mut Vec::new()))?
+        let (module, _) = self.compilation.legalized(step, Format::Reflection).ok()?;
+        Some(reflection::reflect(&module))
     }
 }

@@ -1,7 +1,6 @@
 //! Between OpenGL's conventions and WebGPU's: which way y counts, and the range of depth.
 
-use super::derivatives;
-use super::edit::{Editor, edit};
+use super::edit::{Editor, edit, functions_with};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{
     Build, Builtin, Function, FunctionId, Global, GlobalId, GlobalKind, Inst, InstId, Io, Module, Resource, Scalar,
@@ -28,7 +27,7 @@ pub fn convert(
 ) -> Option<GlobalId> {
     let mut target_size = None;
     if std::mem::replace(&mut module.settings.origin, origin) != origin {
-        derivatives::turn_over(module, origin);
+        negate_vertical_derivatives(module);
         for id in entries(module, Stage::Fragment) {
             if let Some((param, member)) = used_position(module, &module.functions[id]) {
                 let span = module.functions[id][param].span;
@@ -44,6 +43,21 @@ pub fn convert(
         entries(module, Stage::Vertex).into_iter().for_each(|id| edit(module, id, |editor| remap_depth(editor, range)));
     }
     target_size.map(|(global, _)| global)
+}
+
+fn negate_vertical_derivatives(module: &mut Module) {
+    let is_vertical = |op| matches!(op, Op::Dpdy | Op::DpdyCoarse | Op::DpdyFine);
+    for function in functions_with(module, |_, inst| is_vertical(inst.op)) {
+        edit(module, function, |editor| {
+            for id in editor.insts() {
+                if is_vertical(editor.function[id].op) {
+                    editor.before(id);
+                    let opposite = editor.op(editor.function[id].op, &[editor.function[id].args[0]]);
+                    editor.rewrite(id, Op::Neg, &[opposite]);
+                }
+            }
+        });
+    }
 }
 
 fn entries(module: &Module, stage: Stage) -> Vec<FunctionId> {

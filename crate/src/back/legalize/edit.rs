@@ -2,10 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{
-    Build, Constant, Function, FunctionId, GlobalKind, Initializer, Inst, InstId, Module, Position, StructId, Type,
-    Value,
-};
+use crate::ir::{Build, Function, FunctionId, Inst, InstId, Module, Position, Type, Value};
 use crate::ops::Op;
 use crate::source::Span;
 
@@ -115,75 +112,5 @@ impl Build for Editor<'_> {
 
     fn emit(&mut self, op: Op, ty: Type, args: &[Value]) -> InstId {
         self.function.insert(self.position, Inst::new(op, ty, args, self.span))
-    }
-}
-
-/// Swaps structs for others with the same members, wherever they occur.
-pub struct Retyping(pub FxHashMap<StructId, Type>);
-
-impl Retyping {
-    pub fn apply(mut self, module: &mut Module) {
-        if self.0.is_empty() {
-            return;
-        }
-        for id in module.globals.ids() {
-            let mut global = module.globals[id].clone();
-            global.ty = self.ty(module, global.ty);
-            if let GlobalKind::Constant(constant) = &mut global.kind
-                && let Value::Const(retyped) = self.value(module, Value::Const(*constant))
-            {
-                *constant = retyped;
-            }
-            global.init.iter_mut().for_each(|init| self.initializer(module, init));
-            module.globals[id] = global;
-        }
-        for id in module.functions.ids() {
-            edit(module, id, |Editor { module, function, .. }| {
-                function.result = self.ty(module, function.result);
-                let insts = function.walk().flat_map(|id| std::iter::once(id).chain(function.pseudo_insts(id)));
-                for id in insts.chain(function.params().iter().copied()).collect::<Vec<_>>() {
-                    function[id].ty = self.ty(module, function[id].ty);
-                }
-                function.map_operands(|value| self.value(module, value));
-            });
-        }
-    }
-
-    fn ty(&mut self, module: &mut Module, ty: Type) -> Type {
-        match ty {
-            Type::Pointer(space, _) => Type::pointer(space, self.ty(module, ty.pointee().unwrap_or_default())),
-            Type::Array(id) => {
-                let array = module.types[id];
-                let element = self.ty(module, array.element);
-                module.types.array(element, array.length)
-            }
-            Type::Struct(id) if let Some(&known) = self.0.get(&id) => known,
-            Type::Struct(id) => {
-                let mut definition = module.types[id].clone();
-                definition.members.iter_mut().for_each(|member| member.ty = self.ty(module, member.ty));
-                *self.0.entry(id).or_insert(module.types.structure(definition))
-            }
-            _ => ty,
-        }
-    }
-
-    fn value(&mut self, module: &mut Module, value: Value) -> Value {
-        match value {
-            Value::Const(id) if module.constants[id].ty.scalar().is_none() => {
-                let Constant { ty, lanes } = module.constants[id].clone();
-                let ty = self.ty(module, ty);
-                module.constant(ty, &lanes)
-            }
-            _ => value,
-        }
-    }
-
-    fn initializer(&mut self, module: &mut Module, init: &mut Initializer) {
-        let mut state = (self, module);
-        init.map(
-            &mut state,
-            |(this, module), ty| this.ty(module, ty),
-            |(this, module), value| this.value(module, value),
-        );
     }
 }

@@ -1,43 +1,21 @@
 //! The values in a buffer.
 
 use super::{ArrayInfo, MemberInfo};
-use crate::back::legalize::Interface;
-use crate::ir::{Const, GlobalId, Layout, Layouter, Module, Scalar, StructId, Type};
+use crate::ir::{GlobalId, Layout, Layouter, Module, StructId, Type};
 
 /// Members described in one buffer. Structs that each hold two of the next would otherwise take for ever.
 const MAX_MEMBERS: usize = 1 << 16;
 
 /// A buffer's size and members.
-pub fn of_buffer(interface: &Interface, id: GlobalId) -> (u32, Vec<MemberInfo>) {
-    let (module, global) = (&interface.module, &interface.module.globals[id]);
+pub fn of_buffer(module: &Module, id: GlobalId) -> (u32, Vec<MemberInfo>) {
+    let global = &module.globals[id];
     let layouter = Layouter::new(global.resource().map_or(Layout::Wgsl, |resource| resource.layout));
     let (mut walk, ty) = (Walk { module, layouter, count: 0 }, global.ty.pointee().unwrap_or_default());
-    let mut members = match ty {
+    let members = match ty {
         Type::Struct(id) => walk.members(id, false),
         _ => vec![walk.member(&module[global.name], ty, 0, false)],
     };
-    if let Some(loose) = interface.loose.as_ref().filter(|loose| loose.global == id) {
-        for (position, member) in members.iter_mut().enumerate() {
-            member.default = loose.defaults.get(&position).and_then(|&constant| numbers(module, constant));
-            member.role = (loose.target_size == Some(position)).then(|| "target-size".to_owned());
-        }
-    }
     (walk.layouter.extent(&module.types, ty, false).size, members)
-}
-
-/// The scalars of a constant that holds no struct. An `f32` has the digits that it was written with.
-pub fn numbers(module: &Module, constant: Const) -> Option<Vec<f64>> {
-    let constant = &module.constants[constant];
-    let scalar = std::iter::successors(Some(constant.ty), |&ty| {
-        matches!(ty, Type::Array(_)).then(|| module.types.part(ty, 0))?
-    })
-    .last()?
-    .scalar()?;
-    let number = |&bits| match scalar.decode(bits) {
-        exact if scalar == Scalar::F32 => (exact as f32).to_string().parse().unwrap_or(exact),
-        exact => exact,
-    };
-    Some(constant.lanes.iter().map(number).collect())
 }
 
 struct Walk<'a> {
@@ -51,8 +29,10 @@ impl Walk<'_> {
         let (module, layout) = (self.module, self.layouter.structure(&self.module.types, id, row_major));
         let members = module.types[id].members.iter().zip(&layout.offsets).take(MAX_MEMBERS.saturating_sub(self.count));
         members
-            .map(|(member, &offset)| {
-                self.member(&module[member.name], member.ty, offset, row_major || member.row_major)
+            .map(|(member, &offset)| MemberInfo {
+                default: member.default.and_then(|constant| module.numbers(constant)),
+                role: member.is_target_size.then(|| "target-size".to_owned()),
+                ..self.member(&module[member.name], member.ty, offset, row_major || member.row_major)
             })
             .collect()
     }

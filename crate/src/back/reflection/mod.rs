@@ -6,9 +6,6 @@ mod schema;
 use rustc_hash::FxHashSet;
 
 pub use self::schema::*;
-use super::Flavour;
-use super::legalize::{self, Interface};
-use crate::diagnostic::Diagnostic;
 use crate::ir::{
     Access, EntryPoint, Function, Global, GlobalId, GlobalKind, Initializer, Interpolation, Io, Item, Module, Scalar,
     Space, Texture, TextureKind, Type, Value,
@@ -18,12 +15,10 @@ use crate::options::Stage;
 
 const VERSION: u32 = 1;
 
-pub(crate) fn reflect(source: &Module, diagnostics: &mut Vec<Diagnostic>) -> Option<Reflection> {
-    let interface = legalize::interface(source, Flavour::Browser, diagnostics);
-    let mut interface = interface.map_err(|error| diagnostics.push(error)).ok()?;
-    let overrides =
-        interface.module.globals.ids().into_iter().filter_map(|id| override_info(&mut interface.module, id)).collect();
-    let module = &interface.module;
+/// Describes a module that has been through the passes that settle WebGPU's interface.
+pub(crate) fn reflect(module: &Module) -> Reflection {
+    let mut scratch = module.clone();
+    let overrides = module.globals.iter().filter_map(|(id, _)| override_info(&mut scratch, id)).collect();
     let entries: Vec<Entry> = module
         .entry_points()
         .filter_map(|(id, function)| {
@@ -41,17 +36,17 @@ pub(crate) fn reflect(source: &Module, diagnostics: &mut Vec<Diagnostic>) -> Opt
         .collect();
     let sampled = sampled_textures(module);
     let mut bindings: Vec<_> =
-        module.globals.iter().filter_map(|(id, _)| binding_info(&interface, id, &entries, &sampled)).collect();
+        module.globals.iter().filter_map(|(id, _)| binding_info(module, id, &entries, &sampled)).collect();
     bindings.sort_by_key(|info| (info.group, info.binding));
     let pushed = module.globals.iter().find(|(_, global)| global.ty.space() == Some(Space::PushConstant));
-    Some(Reflection {
+    Reflection {
         version: VERSION,
-        origin: source.settings.origin,
+        origin: module.settings.source_origin.unwrap_or(module.settings.origin),
         entry_points: entries.iter().map(|entry| entry.info(module)).collect(),
         bindings,
         overrides,
-        immediates: pushed.map(|(id, _)| members::of_buffer(&interface, id).1),
-    })
+        immediates: pushed.map(|(id, _)| members::of_buffer(module, id).1),
+    }
 }
 
 struct Entry<'a> {
@@ -171,13 +166,8 @@ fn sampled_textures(module: &Module) -> FxHashSet<Value> {
     sampled
 }
 
-fn binding_info(
-    interface: &Interface,
-    id: GlobalId,
-    entries: &[Entry],
-    sampled: &FxHashSet<Value>,
-) -> Option<BindingInfo> {
-    let (module, global) = (&interface.module, &interface.module.globals[id]);
+fn binding_info(module: &Module, id: GlobalId, entries: &[Entry], sampled: &FxHashSet<Value>) -> Option<BindingInfo> {
+    let global = &module.globals[id];
     let (resource, binding) = global.resource().and_then(|resource| Some((resource, resource.binding?)))?;
     let uses = |stage: &Stage| entries.iter().any(|it| it.entry.stage == *stage && it.operands.contains(&id.into()));
     let mut info = BindingInfo {
@@ -204,7 +194,7 @@ fn binding_info(
                 Space::Storage => (BindingKind::Storage, "read-only-storage"),
                 _ => (BindingKind::Storage, "storage"),
             };
-            let (min_binding_size, members) = members::of_buffer(interface, id);
+            let (min_binding_size, members) = members::of_buffer(module, id);
             (info.kind, info.buffer) = (kind, Some(BufferInfo { ty: ty.to_owned(), min_binding_size, members }));
         }
     }
@@ -250,6 +240,6 @@ fn override_info(module: &mut Module, id: GlobalId) -> Option<OverrideInfo> {
         id: number,
         ty: module.type_name(ty),
         required: init.is_none(),
-        default: default.and_then(|constant| members::numbers(module, constant)?.first().copied()),
+        default: default.and_then(|constant| module.numbers(constant)?.first().copied()),
     })
 }

@@ -1,0 +1,106 @@
+//! The passes of each target, in order. A comment gives each constraint on that order.
+
+use super::*;
+use crate::options::Format;
+use crate::passes::Setup;
+use crate::passes::flatten::{FlattenControl, HoldIntegersInFloats, Obstacles, SplitLanes};
+use crate::passes::fold_constants::FoldConstants;
+use crate::passes::number_values::NumberValues;
+use crate::passes::remove_dead_code::RemoveDeadCode;
+use crate::transform::{Pass, Pipeline};
+
+type Schedule = Vec<Box<dyn Pass>>;
+
+/// Adds the passes that a format needs before it can be written.
+pub(crate) fn prepare_for(format: Format, setup: &Setup, pipeline: &mut Pipeline) {
+    let schedule = match format {
+        Format::Wgsl => wgsl(),
+        Format::Reflection => webgpu_interface(),
+        Format::Glsl => glsl(),
+        Format::Spirv | Format::Hlsl | Format::Msl => naga(format),
+        Format::Nnef | Format::NnefTract => nnef(format, setup),
+        Format::Ir | Format::Json | Format::Dot => Schedule::new(),
+    };
+    pipeline.finish_for_target(schedule);
+}
+
+/// Settles all that a WebGPU host sees. Buffers still have the source's types, which the reflection describes.
+fn webgpu_interface() -> Schedule {
+    vec![
+        // Before the passes that change a buffer's type or space, since they follow pointers within one function.
+        Box::new(SpecializePointers(Passable::AllInWgslLayout)),
+        Box::new(DropEarlyTests),
+        Box::new(FlattenStageIo),
+        // After `flatten-stage-io`, which takes an array of colours apart.
+        Box::new(WidenColors),
+        // After `flatten-stage-io`, which brings a position out of a nested struct.
+        Box::new(FlipY::TO_TOP_LEFT),
+        Box::new(RemapDepth::TO_ZERO_TO_ONE),
+        Box::new(NarrowAccess),
+        Box::new(SplitHandleArrays),
+        // After `flip-y` and `split-handle-arrays`, which add resources.
+        Box::new(NumberResources(Api::WebGpu)),
+        // After `flip-y`, which may add a loose uniform, and `number-resources`, which gives the block's binding.
+        Box::new(GatherUniforms),
+        // After `number-resources`: push constants need a binding to become a buffer.
+        Box::new(ChooseSpaces(Api::WebGpu)),
+    ]
+}
+
+fn wgsl() -> Schedule {
+    let code: Schedule = vec![
+        // After `narrow-access` and `choose-buffer-spaces`: what is read from a read-only buffer is uniform.
+        Box::new(UnifyBarriers),
+        // After `gather-uniforms` and `choose-buffer-spaces`, which need the source's layout rule.
+        Box::new(LayOutBuffers),
+        // Last, so that any other pass may use a fragment.
+        Box::new(OutlineFragments::All),
+    ];
+    let mut schedule = webgpu_interface();
+    schedule.extend(code);
+    schedule
+}
+
+/// naga reads these formats' input as WGSL, so the passes that they share with it have the same constraints.
+fn naga(format: Format) -> Schedule {
+    let mut schedule: Schedule = vec![
+        Box::new(SpecializePointers(Passable::WholeVariables)),
+        Box::new(FlattenStageIo),
+        Box::new(FlipY::TO_TOP_LEFT),
+        Box::new(RemapDepth::TO_ZERO_TO_ONE),
+        Box::new(NarrowAccess),
+        Box::new(SplitHandleArrays),
+        Box::new(NumberResources(Api::Native)),
+        Box::new(GatherUniforms),
+        Box::new(ChooseSpaces(Api::Native)),
+        Box::new(LayOutBuffers),
+    ];
+    if format == Format::Msl {
+        // Metal, like WebGPU, wants a component for each of the target's.
+        schedule.push(Box::new(WidenColors));
+    }
+    schedule.push(Box::new(OutlineFragments::All));
+    schedule
+}
+
+fn glsl() -> Schedule {
+    Schedule::new()
+}
+
+fn nnef(format: Format, setup: &Setup) -> Schedule {
+    let tidy = || -> Schedule {
+        vec![Box::<FoldConstants>::default(), Box::<NumberValues>::default(), Box::<RemoveDeadCode>::default()]
+    };
+    let mut schedule: Schedule = vec![
+        Box::new(FlattenControl(Obstacles::Refuse)),
+        // After `flatten-control`: it takes one block.
+        Box::new(SplitLanes::new(setup.registries)),
+    ];
+    schedule.extend(tidy());
+    if format == Format::Nnef {
+        // After `split-lanes`: it takes scalars. tract has integers of its own.
+        schedule.push(Box::new(HoldIntegersInFloats(Obstacles::Refuse)));
+        schedule.extend(tidy());
+    }
+    schedule
+}
