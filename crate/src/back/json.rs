@@ -119,7 +119,7 @@ impl Writer<'_> {
         let mut nodes: Vec<Node> =
             function.params().iter().copied().chain(inner).map(|id| self.node(function, id)).collect();
         for (node, &io) in nodes.iter_mut().zip(entry.iter().flat_map(|entry| &entry.inputs)) {
-            node.attributes = attributes::of_io(io);
+            node.attributes.extend(attributes::of_io(io));
         }
         let sizes = entry.iter().flat_map(|entry| &entry.workgroup_size);
         graph::Function {
@@ -148,6 +148,7 @@ impl Writer<'_> {
             immediates: immediates.map(|(position, &arg)| (position, names.value(arg))).collect(),
             parameters: call.parameters.iter().map(|(key, value)| (key.to_string(), value.to_string())).collect(),
             results: numbers(inst.results().iter().copied()),
+            attributes: attributes::with_qualifiers(Default::default(), inst.qualifiers),
             span: self.span(inst.span),
             ..Node::default()
         };

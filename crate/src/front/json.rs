@@ -196,12 +196,14 @@ impl Loader {
 
     fn global(&mut self, item: &graph::Global) -> Result<()> {
         let (id, ty) = (self.text.global_named(&item.name, Span::NONE)?, self.ty(Some(&item.r#type))?);
+        let mut map = item.attributes.clone();
+        let qualifiers = attributes::take_qualifiers(&mut map).map_err(invalid)?;
         let (ty, kind) = match &item.value {
             Some(value) => snippet(value, |parser| self.text.constant_kind(parser, Some(ty)))?,
-            None => self.text.global_kind(&item.kind, ty, item.attributes.clone()).map_err(invalid)?,
+            None => self.text.global_kind(&item.kind, ty, map).map_err(invalid)?,
         };
         let global = Global::new(self.text.module.globals[id].name, ty, kind, self.span(&item.span)?);
-        self.text.module.globals[id] = Global { comment: self.symbol(&item.comment), ..global };
+        self.text.module.globals[id] = Global { qualifiers, comment: self.symbol(&item.comment), ..global };
         Ok(())
     }
 
@@ -256,7 +258,9 @@ impl Loader {
             let (_, node) =
                 self.place(body, number, |function, inst| function.add_param(region, inst.ty, inst.span))?;
             if let Some(entry) = body.function.entry.as_mut().filter(|_| item.owner.is_none()) {
-                entry.inputs.push(attributes::read_io(node.attributes.clone()).map_err(invalid)?);
+                let mut map = node.attributes.clone();
+                attributes::take_qualifiers(&mut map).map_err(invalid)?;
+                entry.inputs.push(attributes::read_io(map).map_err(invalid)?);
             }
         }
         for &number in &item.nodes {
@@ -282,6 +286,8 @@ impl Loader {
             let inst = Inst::new(this.op(node)?, this.ty(node.r#type.as_ref())?, &[], this.span(&node.span)?);
             let id = add(&mut body.function, inst);
             body.function[id].name = this.symbol(&node.name);
+            body.function[id].qualifiers =
+                attributes::take_qualifiers(&mut node.attributes.clone()).map_err(invalid)?;
             body.placed.insert(number, id);
             for (&position, text) in &node.immediates {
                 let Some(value) = this.initializer(text)?.as_plain() else {

@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 use smallvec::SmallVec;
 
 use super::arena::id;
-use super::{Const, DiagnosticFilter, EntryPoint, GlobalId, Id, Symbol, Table, Type};
+use super::{Const, DiagnosticFilter, EntryPoint, GlobalId, Id, Qualifiers, Symbol, Table, Type};
 use crate::ops::Op;
 use crate::source::Span;
 
@@ -59,6 +59,7 @@ pub struct Inst {
     pub args: Operands,
     /// What the source called the value.
     pub name: Option<Symbol>,
+    pub qualifiers: Qualifiers,
     pub span: Span,
     nested: Option<Box<Nested>>,
     parent: Parent,
@@ -83,7 +84,19 @@ enum Parent {
 impl Inst {
     pub fn new(op: Op, ty: Type, args: &[Value], span: Span) -> Self {
         let args = SmallVec::from_slice(args);
-        Inst { op, ty, args, name: None, span, nested: None, parent: Parent::None, previous: None, next: None }
+        let qualifiers = Qualifiers::default();
+        Inst {
+            op,
+            ty,
+            args,
+            name: None,
+            qualifiers,
+            span,
+            nested: None,
+            parent: Parent::None,
+            previous: None,
+            next: None,
+        }
     }
 
     #[inline]
@@ -160,6 +173,8 @@ pub enum Position {
 pub struct Function {
     pub name: Symbol,
     pub result: Type,
+    /// Those of its result.
+    pub qualifiers: Qualifiers,
     pub entry: Option<EntryPoint>,
     pub filters: Vec<DiagnosticFilter>,
     pub span: Span,
@@ -172,7 +187,17 @@ impl Function {
     /// A function with an empty body.
     pub fn new(name: Symbol, result: Type, span: Span) -> Self {
         let regions = vec![Region::default()];
-        Function { name, result, entry: None, filters: Vec::new(), span, comment: None, insts: Vec::new(), regions }
+        Function {
+            name,
+            result,
+            qualifiers: Qualifiers::default(),
+            entry: None,
+            filters: Vec::new(),
+            span,
+            comment: None,
+            insts: Vec::new(),
+            regions,
+        }
     }
 
     pub fn body(&self) -> RegionId {

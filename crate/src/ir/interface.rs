@@ -89,6 +89,8 @@ pub struct EntryPoint {
     /// One to three sizes for a compute shader, else none.
     pub workgroup_size: Vec<Initializer>,
     pub early_depth_test: bool,
+    /// Its stage declares numbers of one kind at several precisions, so a copy may be what widens a value.
+    pub mixes_precisions: bool,
 }
 
 impl EntryPoint {
@@ -100,6 +102,7 @@ impl EntryPoint {
             output_name: None,
             workgroup_size: Vec::new(),
             early_depth_test: false,
+            mixes_precisions: false,
         }
     }
 }

@@ -29,6 +29,7 @@ mod interface;
 mod interners;
 mod layout;
 mod module;
+mod qualifiers;
 mod types;
 mod verify;
 
@@ -44,6 +45,7 @@ pub use interface::{
 pub use interners::Interners;
 pub use layout::{Extent, Layouter, StructLayout};
 pub use module::{Global, GlobalId, GlobalKind, Item, Leniency, Module, Settings, Symbol};
+pub use qualifiers::{Precision, Qualifiers};
 pub use types::{
     Access, ArrayId, ArrayType, Dimension, Length, Member, Pointee, Scalar, Space, StructId, StructType, TexelFormat,
     Texture, TextureKind, Type, Types,

@@ -98,6 +98,7 @@ pub struct Global {
     /// The type of `Value::Global`: a pointer for a variable or buffer, the value's own for anything else.
     pub ty: Type,
     pub kind: GlobalKind,
+    pub qualifiers: super::Qualifiers,
     /// A private variable's first value (else zero), an override's default, or a constant as it was written.
     pub init: Option<Initializer>,
     pub span: Span,
@@ -120,7 +121,7 @@ pub enum GlobalKind {
 
 impl Global {
     pub fn new(name: Symbol, ty: Type, kind: GlobalKind, span: Span) -> Self {
-        Global { name, ty, kind, init: None, span, comment: None }
+        Global { name, ty, kind, qualifiers: super::Qualifiers::default(), init: None, span, comment: None }
     }
 
     pub fn resource(&self) -> Option<&Resource> {

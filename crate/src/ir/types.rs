@@ -1,7 +1,7 @@
 //! Types. They are logical: how a buffer lays them out is a property of the buffer.
 
 use super::arena::{Interner, id};
-use super::{Const, GlobalId, Io, Symbol};
+use super::{Const, GlobalId, Io, Qualifiers, Symbol};
 use crate::options::keywords;
 
 keywords! {
@@ -286,6 +286,7 @@ pub struct Member {
     pub default: Option<Const>,
     /// In a block of gathered uniforms: see [`Resource::is_target_size`](super::Resource::is_target_size).
     pub is_target_size: bool,
+    pub qualifiers: Qualifiers,
     pub comment: Option<Symbol>,
 }
 
@@ -299,6 +300,7 @@ impl Member {
             io: None,
             default: None,
             is_target_size: false,
+            qualifiers: Qualifiers::default(),
             comment: None,
         }
     }

@@ -22,6 +22,8 @@ pub enum Effect {
     Subgroup,
     /// Waits for the workgroup; shared memory may have changed after it. It never moves.
     Barrier,
+    /// Orders accesses to shared memory, which may have changed after it. It waits for nobody, and never moves.
+    Fence,
     /// Drops the fragment's outputs and later writes. The invocation goes on.
     Discards,
     /// Whatever the callee does.

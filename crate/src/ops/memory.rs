@@ -1,6 +1,6 @@
 //! Variables, pointers, atomics and barriers.
 
-use super::Effect::{Barrier, Declares, Reads, Writes};
+use super::Effect::{Barrier, Declares, Fence, Reads, Writes};
 use super::Spelling::{Adapted, Missing};
 use super::composite::part;
 use super::typing::void;
@@ -74,6 +74,18 @@ const fn barrier(name: &'static str, wgsl: &'static str, glsl: Spelling) -> OpDe
 pub static WORKGROUP_BARRIER: OpDef = barrier("workgroup_barrier", "workgroupBarrier", Spelling::call("barrier"));
 pub static STORAGE_BARRIER: OpDef = barrier("storage_barrier", "storageBarrier", Adapted("memoryBarrierBuffer"));
 pub static TEXTURE_BARRIER: OpDef = barrier("texture_barrier", "textureBarrier", Adapted("memoryBarrierImage"));
+
+const fn fence(name: &'static str, glsl: &'static str) -> OpDef {
+    OpDef::new(name, &[], void).effect(Fence).work(Work::Free).wgsl(Missing).glsl(Spelling::call(glsl))
+}
+
+/// For all memory, as every invocation sees it.
+pub static FENCE: OpDef = fence("fence", "memoryBarrier");
+/// For all memory, as the invocation's own workgroup sees it.
+pub static GROUP_FENCE: OpDef = fence("group_fence", "groupMemoryBarrier");
+pub static WORKGROUP_FENCE: OpDef = fence("workgroup_fence", "memoryBarrierShared");
+pub static STORAGE_FENCE: OpDef = fence("storage_fence", "memoryBarrierBuffer");
+pub static TEXTURE_FENCE: OpDef = fence("texture_fence", "memoryBarrierImage");
 
 /// A load between two barriers, whose result WGSL knows to be uniform.
 pub static WORKGROUP_UNIFORM_LOAD: OpDef = OpDef::new("workgroup_uniform_load", &["pointer"], |signature| {

@@ -115,6 +115,8 @@ op_table! {
         AtomicXor = ATOMIC_XOR, AtomicExchange = ATOMIC_EXCHANGE, AtomicCompareExchange = ATOMIC_COMPARE_EXCHANGE,
         WorkgroupBarrier = WORKGROUP_BARRIER, StorageBarrier = STORAGE_BARRIER, TextureBarrier = TEXTURE_BARRIER,
         WorkgroupUniformLoad = WORKGROUP_UNIFORM_LOAD,
+        Fence = FENCE, GroupFence = GROUP_FENCE, WorkgroupFence = WORKGROUP_FENCE, StorageFence = STORAGE_FENCE,
+        TextureFence = TEXTURE_FENCE,
     }
     texture {
         TextureSample = SAMPLE, TextureSampleBias = SAMPLE_BIAS, TextureSampleLevel = SAMPLE_LEVEL,

@@ -128,7 +128,7 @@ impl ForwardMemory {
     fn clobber(&mut self, cx: &Context, id: InstId) {
         let inst = &cx[id];
         let effect = inst.op.def().effect;
-        if !matches!(effect, Effect::Writes | Effect::Barrier | Effect::Discards | Effect::Calls) {
+        if !matches!(effect, Effect::Writes | Effect::Barrier | Effect::Fence | Effect::Discards | Effect::Calls) {
             return;
         }
         for (owner, _) in inst.args.iter().filter_map(|&arg| classify(cx, cx.resolve(arg))) {

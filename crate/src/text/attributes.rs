@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 
 use crate::ir::{
     Binding, Builtin, Const, Constant, DiagnosticFilter, Function, Global, GlobalKind, Interpolation, Io, Layout,
-    Leniency, Location, Member, Module, Sampling, Settings, StructType, Symbol, Type,
+    Leniency, Location, Member, Module, Precision, Qualifiers, Sampling, Settings, StructType, Symbol, Type,
 };
 use crate::options::{DepthRange, Origin};
 
@@ -69,6 +69,14 @@ attributes! {
         sampling: Option<Sampling>,
         blend_source: Option<u32>,
     }
+    /// Of a value, a global, a member or a function's result.
+    OfQualifiers {
+        precise: bool,
+        precision: Option<Precision>,
+        coherent: bool,
+        volatile: bool,
+        restrict: bool,
+    }
     OfResource {
         group: Option<u32>,
         binding: Option<u32>,
@@ -84,8 +92,26 @@ attributes! {
     OfFunction {
         output_name: Option<String>,
         early_depth_test: bool,
+        mixes_precisions: bool,
         diagnostics: Vec<[String; 2]>,
     }
+}
+
+/// Takes the qualifiers out of a larger set.
+pub fn take_qualifiers(map: &mut Attributes) -> Result<Qualifiers, String> {
+    let keys = ["precise", "precision", "coherent", "volatile", "restrict"];
+    let own = keys.iter().filter_map(|key| map.shift_remove_entry(*key)).collect::<Attributes>();
+    let OfQualifiers { precise, precision, coherent, volatile, restrict } = from_map(own)?;
+    Ok(Qualifiers { precise, precision, coherent, volatile, restrict })
+}
+
+/// `map`, and then the qualifiers.
+pub fn with_qualifiers(mut map: Attributes, qualifiers: Qualifiers) -> Attributes {
+    if qualifiers != Qualifiers::default() {
+        let Qualifiers { precise, precision, coherent, volatile, restrict } = qualifiers;
+        map.extend(to_map(OfQualifiers { precise, precision, coherent, volatile, restrict }));
+    }
+    map
 }
 
 /// Takes the attributes of a connection out of a larger set.
@@ -199,15 +225,25 @@ pub fn of_member(module: &Module, member: &Member) -> Attributes {
     let default = member.default.and_then(|constant| module.numbers(constant)).unwrap_or_default();
     let Member { offset, row_major, is_target_size: target_size, .. } = *member;
     map.extend(to_map(OfMember { offset, row_major, default, target_size, comment }));
-    map
+    with_qualifiers(map, member.qualifiers)
 }
 
 pub fn read_member(module: &mut Module, name: &str, ty: Type, mut map: Attributes) -> Result<Member, String> {
     let io = take_io(&mut map)?;
+    let qualifiers = take_qualifiers(&mut map)?;
     let OfMember { offset, row_major, default, target_size: is_target_size, comment } = from_map(map)?;
     let default = read_default(module, ty, &default)?;
     let comment = comment.map(|text| module.symbol(&text));
-    Ok(Member { offset, row_major, io, default, is_target_size, comment, ..Member::new(module.symbol(name), ty) })
+    Ok(Member {
+        offset,
+        row_major,
+        io,
+        default,
+        is_target_size,
+        qualifiers,
+        comment,
+        ..Member::new(module.symbol(name), ty)
+    })
 }
 
 fn read_default(module: &mut Module, ty: Type, numbers: &[f64]) -> Result<Option<Const>, String> {
@@ -222,7 +258,7 @@ fn read_default(module: &mut Module, ty: Type, numbers: &[f64]) -> Result<Option
 }
 
 pub fn of_global(names: &super::Names, global: &Global) -> Attributes {
-    match &global.kind {
+    let of_kind = match &global.kind {
         GlobalKind::Override { id } => to_map(OfOverride { id: *id }),
         GlobalKind::Resource(resource) => to_map(OfResource {
             group: resource.binding.map(|binding| binding.group),
@@ -234,7 +270,8 @@ pub fn of_global(names: &super::Names, global: &Global) -> Attributes {
             sampler_of: resource.sampler_of.map(|texture| names.global(texture).to_owned()),
         }),
         _ => Attributes::new(),
-    }
+    };
+    with_qualifiers(of_kind, global.qualifiers)
 }
 
 impl OfResource {
@@ -257,18 +294,21 @@ pub fn of_function(module: &Module, function: &Function) -> Attributes {
     map.extend(to_map(OfFunction {
         output_name: entry.and_then(|entry| entry.output_name).map(|name| module[name].to_owned()),
         early_depth_test: entry.is_some_and(|entry| entry.early_depth_test),
+        mixes_precisions: entry.is_some_and(|entry| entry.mixes_precisions),
         diagnostics: filter_texts(module, &function.filters),
     }));
-    map
+    with_qualifiers(map, function.qualifiers)
 }
 
 pub fn read_function(module: &mut Module, function: &mut Function, mut map: Attributes) -> Result<(), String> {
     let output = take_io(&mut map)?;
+    function.qualifiers = take_qualifiers(&mut map)?;
     let given: OfFunction = from_map(map)?;
     function.filters = filters(module, &given.diagnostics)?;
     match &mut function.entry {
         Some(entry) => {
             (entry.output, entry.early_depth_test) = (output, given.early_depth_test);
+            entry.mixes_precisions = given.mixes_precisions;
             entry.output_name = given.output_name.map(|name| module.symbol(&name));
         }
         None if output.is_some() => return Err(NOT_AN_ENTRY_POINT.to_owned()),

@@ -121,7 +121,7 @@ records! {
         text: Option<String>,
         trailing: bool,
         results: Vec<u32>,
-        /// What a parameter of an entry point is connected to.
+        /// Its qualifiers, and what a parameter of an entry point is connected to.
         attributes: Attributes,
         span: Option<Span>,
     }

@@ -42,7 +42,10 @@ impl Build for Context<'_> {
     }
 
     fn emit(&mut self, op: Op, ty: Type, args: &[Value]) -> InstId {
-        let id = self.insert(Inst::new(op, ty, args, self.open.span));
+        let mut inst = Inst::new(op, ty, args, self.open.span);
+        // What is made for a precise instruction does a part of its work.
+        inst.qualifiers.precise = ty != Type::Void && self.open.current.is_some_and(|id| self[id].qualifiers.precise);
+        let id = self.insert(inst);
         self.created(id)
     }
 }
@@ -85,6 +88,10 @@ impl Context<'_> {
         self.record(id, ChangeKind::Replaced(value), reason);
         if let Value::Inst(output) = value {
             self.attributes.follow(self.place(id), self.place(output));
+            let merged = self[output].qualifiers.merge(self[id].qualifiers);
+            if merged != self[output].qualifiers {
+                self.function_mut()[output].qualifiers = merged;
+            }
             if self[output].name.is_none() && self[id].name.is_some() {
                 self.set_name(output, self[id].name);
             }
@@ -128,6 +135,7 @@ impl Context<'_> {
         let original = &self.module.functions[source.function][source.inst];
         let mut inst = Inst::new(original.op, original.ty, &original.args, original.span);
         inst.name = original.name;
+        inst.qualifiers = original.qualifiers;
         for arg in &mut inst.args {
             let own = if source.function == self.function_id() { self.resolve(*arg) } else { *arg };
             *arg = self.resolve(own.inst().and_then(|id| map.get(&id).copied()).unwrap_or(own));

@@ -125,7 +125,10 @@ function textures(): Resource[] {
 
 test("every op in the table has operands", () => {
   initSync({ module: readFileSync(path.join(ROOT, "web/wasm/shaderlens_bg.wasm")) });
-  const table = catalog().ops.filter(({ registry, kind }) => registry === "core" && kind !== "fragment");
+  // WGSL has no fence for Chromium to run; glslang is given those.
+  const table = catalog().ops.filter(
+    ({ name, registry, kind }) => registry === "core" && kind !== "fragment" && !name.endsWith("fence"),
+  );
   const listed = { ...FLOAT_OPS, ...INTEGER_OPS, ...SUBGROUP_OPS, ...FRAGMENT_OPS };
   expect(table.length).toBeGreaterThan(150);
   expect(table.map(({ name }) => name).filter((name) => !(name in listed))).toEqual([]);

@@ -191,6 +191,8 @@ impl<'m, 'w> Lowering<'m, 'w> {
                 self.exit(Exit::Barrier);
             }
             op if op.def().effect == Effect::Barrier => self.exit(Exit::Barrier),
+            // Every write is seen at once here.
+            op if op.def().effect == Effect::Fence => {}
             op => self.operation(id, op),
         }
     }

@@ -39,7 +39,9 @@ pub fn unsupported(module: &Module, function: FunctionId, inst: &Inst) -> Diagno
     let (what, advice) = match op.def().effect {
         _ if is_texture => ("use a texture", "compute the value from the coordinates, or take it from a uniform"),
         Effect::Derivative => ("take a derivative", "use the size of a pixel, such as `1.0 / iResolution.y`, instead"),
-        Effect::Subgroup | Effect::Barrier => ("reach other invocations", "each pixel has to be computed by itself"),
+        Effect::Subgroup | Effect::Barrier | Effect::Fence => {
+            ("reach other invocations", "each pixel has to be computed by itself")
+        }
         _ => ("write to a buffer, or read one of no fixed size", "its inputs are uniforms, and its output the colour"),
     };
     Diagnostic::error(span, format!("an NNEF graph cannot {what}")).with_note(advice)

@@ -1,7 +1,7 @@
 //! Functions, regions and instructions.
 
 use super::{LineKind, MarkKind, Output};
-use crate::ir::{Case, Function, FunctionId, InstId, RegionId, Scalar, Type, Value};
+use crate::ir::{Case, Function, FunctionId, InstId, Io, RegionId, Scalar, Type, Value};
 use crate::ops::Op;
 use crate::registry::literal;
 use crate::text::attributes;
@@ -22,7 +22,7 @@ impl Output<'_> {
         self.put("fn ").put(names.function(id)).put("(");
         self.list(function.params().iter().enumerate(), |out, (index, &param)| {
             let io = entry.and_then(|entry| *entry.inputs.get(index)?);
-            out.definition(function, param).attributes(&attributes::of_io(io));
+            out.connected_definition(function, param, io);
         });
         self.put(")");
         if function.result != Type::Void {
@@ -33,8 +33,13 @@ impl Output<'_> {
     }
 
     fn definition(&mut self, function: &Function, id: InstId) -> &mut Self {
+        self.connected_definition(function, id, None)
+    }
+
+    fn connected_definition(&mut self, function: &Function, id: InstId, io: Option<Io>) -> &mut Self {
         let names = self.names;
-        self.mark(&names.local(function, id), MarkKind::Defines(id.into())).put(": ").put(names.ty(function[id].ty))
+        self.mark(&names.local(function, id), MarkKind::Defines(id.into())).put(": ").put(names.ty(function[id].ty));
+        self.attributes(&attributes::with_qualifiers(attributes::of_io(io), function[id].qualifiers))
     }
 
     fn operand(&mut self, function: &Function, value: Value) {

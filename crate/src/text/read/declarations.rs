@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Item, Reader, declare, look_up};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Global, GlobalId, GlobalKind, Member, Space, StructType, Type, Value};
+use crate::ir::{Global, GlobalId, GlobalKind, Member, Qualifiers, Space, StructType, Type, Value};
 use crate::registry::Result;
 use crate::registry::syntax::{Parser, TokenKind};
 use crate::source::Span;
@@ -66,15 +66,20 @@ impl Reader {
         let id = self.global_named(parser.expect_kind(TokenKind::Global, "a name such as `@time`")?.text, first)?;
         let span = parser.since(first);
         let declared = parser.eat(":").then(|| self.ty(parser)).transpose()?;
+        let mut qualifiers = Qualifiers::default();
         let (ty, kind) = match declared {
             _ if keyword == "const" => {
                 parser.expect("=")?;
                 self.constant_kind(parser, declared)?
             }
-            Some(ty) => self.attributes(parser, |reader, map| reader.global_kind(keyword, ty, map))?,
+            Some(ty) => self.attributes(parser, |reader, mut map| {
+                qualifiers = attributes::take_qualifiers(&mut map)?;
+                reader.global_kind(keyword, ty, map)
+            })?,
             None => return Err(parser.expected("`:` and a type")),
         };
-        let global = Global { comment: item.comment, ..Global::new(self.module.globals[id].name, ty, kind, span) };
+        let global =
+            Global { qualifiers, comment: item.comment, ..Global::new(self.module.globals[id].name, ty, kind, span) };
         self.module.globals.set(id, Some(Arc::new(global)));
         Ok(id)
     }

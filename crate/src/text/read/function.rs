@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 use super::{Item, Reader, declare, look_up};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{
-    Case, EntryPoint, Function, FunctionId, Id, Inst, InstId, MAX_NESTING, Position, RegionId, Scalar, Type, Value,
+    Case, EntryPoint, Function, FunctionId, Id, Inst, InstId, Io, MAX_NESTING, Position, Qualifiers, RegionId, Scalar,
+    Type, Value,
 };
 use crate::ops::Op;
 use crate::options::Stage;
@@ -42,6 +43,8 @@ impl OpenFunction {
 struct Definition<'a> {
     token: &'a str,
     ty: Type,
+    qualifiers: Qualifiers,
+    io: Option<Io>,
     span: Span,
 }
 
@@ -80,11 +83,11 @@ impl Reader {
     }
 
     fn function_param(&mut self, parser: &mut Parser) -> Result<()> {
-        let (definition, region) = (self.definition(parser)?, self.body().region);
+        let (definition, region) = (self.connected_definition(parser)?, self.body().region);
         if definition.ty == Type::Void {
             return Err(parser.expected("`:` and a type"));
         }
-        let io = self.io(parser)?;
+        let io = definition.io;
         match &mut self.body().function.entry {
             Some(entry) => entry.inputs.push(io),
             None if io.is_some() => return Err(Diagnostic::error(definition.span, attributes::NOT_AN_ENTRY_POINT)),
@@ -104,14 +107,27 @@ impl Reader {
     }
 
     fn definition<'a>(&mut self, parser: &mut Parser<'a>) -> Result<Definition<'a>> {
+        let definition = self.connected_definition(parser)?;
+        match definition.io {
+            Some(_) => Err(Diagnostic::error(definition.span, attributes::NOT_AN_ENTRY_POINT)),
+            None => Ok(definition),
+        }
+    }
+
+    fn connected_definition<'a>(&mut self, parser: &mut Parser<'a>) -> Result<Definition<'a>> {
         let (span, token) = (parser.span(), parser.expect_kind(TokenKind::Local, "a name such as `%x`")?.text);
-        Ok(Definition { token, span, ty: parser.eat(":").then(|| self.ty(parser)).transpose()?.unwrap_or_default() })
+        let ty = if parser.eat(":") { self.ty(parser)? } else { Type::Void };
+        self.attributes(parser, |_, mut map| {
+            let qualifiers = attributes::take_qualifiers(&mut map)?;
+            Ok(Definition { token, ty, qualifiers, io: attributes::read_io(map)?, span })
+        })
     }
 
     fn bind(&mut self, definition: &Definition, id: InstId) -> Result<()> {
         let (name, number) = self.split_name(definition.token, definition.span)?;
         let body = self.body();
         body.function[id].name = name;
+        body.function[id].qualifiers = definition.qualifiers;
         body.ids.extend(number.map(|number| (id, number)));
         // A name may be used again once the region that had it has ended.
         let Some(earlier) = body.locals.insert(definition.token.to_owned(), id) else { return Ok(()) };

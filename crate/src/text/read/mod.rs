@@ -173,10 +173,6 @@ impl Reader {
         apply(self, map).map_err(|message| Diagnostic::error(parser.since(first), message))
     }
 
-    fn io(&mut self, parser: &mut Parser) -> Result<Option<ir::Io>> {
-        self.attributes(parser, |_, map| attributes::read_io(map))
-    }
-
     /// The source name in `%name.3`, `@"odd name"` or `Name`, and the number after it.
     pub fn split_name(&mut self, token: &str, span: Span) -> Result<(Option<Symbol>, Option<u32>)> {
         let text = token.strip_prefix(['%', '@']).unwrap_or(token);
