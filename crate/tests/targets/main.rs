@@ -6,6 +6,7 @@ mod bindings;
 mod layout;
 mod limits;
 mod outputs;
+mod schedule;
 mod spirv;
 mod stages;
 mod wgsl;

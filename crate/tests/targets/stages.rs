@@ -60,3 +60,35 @@ fn opengl_depth_is_mapped_to_webgpu() {
     shader.options.depth_range = Some(DepthRange::ZeroToOne);
     assert_has(&shader.through(Format::Wgsl).run(), &["(1.0, 2.0, -3.0, 4.0)"]);
 }
+
+#[test]
+fn depth_is_mapped_at_every_return_and_varyings_keep_their_values() {
+    let source = "varying vec4 copy;
+        void main() { gl_Position = vec4(1, 2, -3, 4); copy = gl_Position; if (copy.x > 0.0) return; copy *= 2.0; }";
+    for passes in ["none", "port", "opt"] {
+        let ported = Shader::new("a.vert", source).passes(passes).through(Format::Wgsl);
+        assert_has(&ported.run(), &["(1.0, 2.0, 0.5, 4.0)", "(1.0, 2.0, -3.0, 4.0)"]);
+    }
+}
+
+#[test]
+fn horizontal_derivatives_port_as_themselves() {
+    let source = "#version 330
+        out vec4 colour;
+        void main() { float h = 2.0 * gl_FragCoord.x + 3.0 * gl_FragCoord.y; colour = vec4(dFdx(h), dFdy(h), fwidth(h), 1); }";
+    let ported = Shader::new("a.frag", source).through(Format::Wgsl);
+    assert!(ported.run().starts_with("2 3 5 1\n"));
+    assert_eq!(ported.compile().module().unwrap().functions.iter().count(), 1);
+}
+
+#[test]
+fn a_narrow_colour_gets_four_components() {
+    for (output, value, pixel) in [("vec3", "vec3(1, 0.5, 0.25)", "1 0.5 0.25 1\n"), ("float", "0.5", "0.5 0 0 1\n")] {
+        let source = format!("#version 330\nout {output} colour; void main() {{ colour = {value}; }}");
+        let shader = Shader::new("a.frag", source);
+        assert_eq!(shader.reflection()["entryPoints"][0]["outputs"][0]["type"], "vec4<f32>");
+        assert!(shader.through(Format::Wgsl).run().starts_with(pixel));
+    }
+    let own = Shader::new("a.wgsl", "@fragment fn main() -> @location(0) f32 { return 0.5; }");
+    assert_eq!(own.reflection()["entryPoints"][0]["outputs"][0]["type"], "f32");
+}
