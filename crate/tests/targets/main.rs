@@ -3,6 +3,7 @@
 
 mod barriers;
 mod bindings;
+mod control_flow;
 mod layout;
 mod limits;
 mod outputs;

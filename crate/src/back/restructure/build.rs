@@ -8,7 +8,7 @@ use super::Dialect;
 use super::constants::Known;
 use super::nesting::{Facts, Mode, points_to_lane};
 use super::tree::{Block, Copies, Expr, Form, Kind, Local, Loop, Statement, Stmt, Storage, Tree, Variable};
-use crate::ir::{Function, GlobalId, InstId, Module, RegionId, Table, Type};
+use crate::ir::{Function, GlobalId, InstId, Module, RegionId, Table, Type, Value};
 use crate::ops::Op;
 
 pub struct Builder<'a> {
@@ -171,10 +171,9 @@ impl<'a> Builder<'a> {
             let local = self.local(function, id);
             return self.push(Stmt::Fresh(local), id);
         };
-        let source = initial.inst().filter(|&source| function[source].op == Op::Param && self.facts[source].uses == 1);
-        let is_at_top = function.region_of(id) == function.body();
-        if let Some(param) = source.filter(|_| is_at_top).and_then(|source| self.locals[source]) {
-            if !self.facts[id].needs_memory || (self.dialect.has_mutable_parameters && function.entry.is_none()) {
+        if let Some(param) = self.copied_parameter(function, id) {
+            let can_assign = self.dialect.has_mutable_parameters && function.entry.is_none();
+            if can_assign || !self.facts[id].needs_memory {
                 self.locals[id] = Some(param);
                 self.tree[param].is_mutable = true;
                 self.tree[param].name = self.tree[param].name.or(function[id].name);
@@ -183,17 +182,12 @@ impl<'a> Builder<'a> {
             self.tree[param].is_copied = self.tree[param].name == function[id].name;
         }
         let value = self.value(function, initial);
-        let is_merged = initial.inst().is_some_and(|source| {
-            let is_next = function.result_of(source).is_some_and(|(owner, _)| function[owner].next() == Some(id));
-            is_next && function[source].name.is_none() && self.facts[source].uses == 1
-        });
         // The branches that choose its first value assign to the variable itself.
-        if let Some(merged) = self
-            .tree
-            .as_local(value)
-            .filter(|&local| is_merged && self.locals[initial.inst().unwrap_or(id)] == Some(local))
+        if let Some(merged) = self.merged_first_value(function, id)
+            && self.tree.as_local(value) == Some(merged)
         {
-            (self.tree[merged].name, self.tree[merged].storage) = (function[id].name, Storage::Memory);
+            self.tree[merged].name = function[id].name;
+            self.tree[merged].storage = Storage::Memory;
             self.locals[id] = Some(merged);
             return;
         }
@@ -202,11 +196,34 @@ impl<'a> Builder<'a> {
         self.push(statement, id);
     }
 
+    /// The parameter whose only use is to be this variable's first value.
+    fn copied_parameter(&self, function: &Function, variable: InstId) -> Option<Local> {
+        let Value::Inst(source) = function[variable].args[0] else { return None };
+        let is_at_top = function.region_of(variable) == function.body();
+        let is_copy = function[source].op == Op::Param && self.facts[source].uses == 1;
+        if is_at_top && is_copy { self.locals[source] } else { None }
+    }
+
+    /// The result of the control flow just before a variable, if its only use is to be that variable's first value.
+    fn merged_first_value(&self, function: &Function, variable: InstId) -> Option<Local> {
+        let Value::Inst(source) = function[variable].args[0] else { return None };
+        let is_just_before =
+            function.result_of(source).is_some_and(|(owner, _)| function[owner].next() == Some(variable));
+        let is_temporary = function[source].name.is_none() && self.facts[source].uses == 1;
+        if is_just_before && is_temporary { self.locals[source] } else { None }
+    }
+
+    /// The load in `store(p, op(load(p), …))`, if it and the op are both written inside the store.
+    fn updated_load(&self, function: &Function, stored: Value) -> Option<InstId> {
+        let Value::Inst(update) = stored else { return None };
+        let Some(&Value::Inst(load)) = function[update].args.first() else { return None };
+        let are_nested = self.facts[update].mode == Mode::Nested && self.facts[load].mode == Mode::Nested;
+        (are_nested && self.facts[load].update == Some(update)).then_some(load)
+    }
+
     fn store(&mut self, function: &Function, id: InstId) {
         let (pointer, value) = (function[id].args[0], function[id].args[1]);
-        let is_nested = |id: &InstId| self.facts[*id].mode == Mode::Nested;
-        let first = value.inst().filter(is_nested).and_then(|value| function[value].args.first()?.inst());
-        let statement = match first.filter(|load| is_nested(load) && self.facts[*load].update == value.inst()) {
+        let statement = match self.updated_load(function, value) {
             Some(load) => {
                 let target = self.value(function, pointer);
                 self.updated = Some((load, target));
@@ -252,10 +269,11 @@ impl<'a> Builder<'a> {
         self.stamp(call, id);
         let held = self.spill(call, "exchange");
         let (old, succeeded) = match has_struct {
-            true => (self.tree.node(Kind::OldValue, scalar, &[held]), Kind::Exchanged),
-            false => (held, Kind::Op(Op::Eq)),
+            true => {
+                (self.tree.node(Kind::OldValue, scalar, &[held]), self.tree.node(Kind::Exchanged, Type::BOOL, &[held]))
+            }
+            false => (held, self.tree.node(Kind::Op(Op::Eq), Type::BOOL, &[held, args[1]])),
         };
-        let succeeded = self.tree.node(succeeded, Type::BOOL, &[held, args[1]][..if has_struct { 1 } else { 2 }]);
         let flag = self.tree.node(Kind::Op(Op::Convert), scalar, &[succeeded]);
         let value = self.tree.node(Kind::Op(Op::Construct), inst.ty, &[old, flag]);
         self.define(function, id, value);
@@ -330,15 +348,23 @@ impl<'a> Builder<'a> {
         self.control(function, Stmt::Loop(repeated), id);
     }
 
+    /// The `break` that is all of one arm of the `if` that starts a loop, unless the loop has a `break_if` too.
+    fn leading_break(&self, function: &Function, id: InstId) -> Option<InstId> {
+        let &[body, continuing] = function[id].regions() else { return None };
+        if !function[continuing].last().is_some_and(|last| function[last].op == Op::Yield) {
+            return None;
+        }
+        let first = function.insts(body).find(|&inst| self.facts[inst].mode == Mode::Statement)?;
+        if function[first].op != Op::If {
+            return None;
+        }
+        let mut starts = function[first].regions().iter().filter_map(|&arm| function[arm].first());
+        starts.find(|&inst| function[inst].op == Op::Break)
+    }
+
     /// Sets before a loop the results that its first test gives fixed values, so that the test can go in a header.
     fn preset_results(&mut self, function: &Function, id: InstId) {
-        let regions = function[id].regions();
-        let last = |region: RegionId| function[region].last().map(|last| function[last].op);
-        let first = function.insts(regions[0]).find(|&inst| self.facts[inst].mode == Mode::Statement);
-        let arms =
-            first.filter(|&first| function[first].op == Op::If).map_or(&[][..], |first| function[first].regions());
-        let exit = arms.iter().filter_map(|&arm| function[arm].first()).find(|&inst| function[inst].op == Op::Break);
-        let Some(exit) = exit.filter(|_| last(regions[1]) == Some(Op::Yield)) else { return };
+        let Some(exit) = self.leading_break(function, id) else { return };
         for (position, result) in function.flows(exit) {
             let value = function[exit].args[position];
             let is_earlier = |used: InstId| {

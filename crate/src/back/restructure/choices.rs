@@ -1,4 +1,8 @@
 //! Writes an `if` that only chooses a value as an expression.
+//!
+//! ```text
+//! if a { r = b; } else { r = false; }    =>    r = a && b;
+//! ```
 
 use smallvec::SmallVec;
 
@@ -28,18 +32,23 @@ impl Builder<'_> {
             (Some(true), _) => (Kind::Or, [condition, reject]),
             (Some(false), _) => (Kind::And, [tree.negate(condition), reject]),
             (_, Some(true)) => (Kind::Or, [tree.negate(condition), accept]),
-            _ if self.dialect.has_choice => {
-                ty.scalar()?;
+            _ if self.dialect.has_choice && ty.scalar().is_some() => {
                 return Some(self.short_circuit(Kind::Choice, ty, &[condition, accept, reject]));
             }
-            _ => {
-                let traits = tree[accept].traits | tree[reject].traits;
-                let is_free = traits.can_skip() && !traits.is_costly && !tree[condition].traits.has_effect;
-                (is_free && ty.width().is_some()).then_some(())?;
-                return Some(self.apply(Op::Select, ty, SmallVec::from_slice(&[condition, accept, reject]), false));
-            }
+            _ if self.dialect.has_choice => return None,
+            _ => return self.as_select(ty, [condition, accept, reject]),
         };
         Some(self.short_circuit(kind, ty, &operands))
+    }
+
+    /// `select` computes both sides, so neither may have an effect or cost much.
+    fn as_select(&mut self, ty: Type, operands: [Expr; 3]) -> Option<Expr> {
+        let [condition, accept, reject] = operands.map(|operand| self.tree[operand].traits);
+        let sides = accept | reject;
+        if !sides.can_skip() || sides.is_costly || condition.has_effect || ty.width().is_none() {
+            return None;
+        }
+        Some(self.apply(Op::Select, ty, SmallVec::from_slice(&operands), false))
     }
 
     /// A short-circuit operator. Over constants it is a constant itself, whose value later checks need.

@@ -1,4 +1,9 @@
 //! Lets SSA values that are never live together share a variable, so that the copies between them go.
+//!
+//! ```text
+//! if c { a = f(); r = a; } else { r = b; }    =>    if c { b = f(); }
+//! use(r);                                           use(b);
+//! ```
 
 use rustc_hash::FxHashMap;
 
@@ -25,6 +30,11 @@ pub fn coalesce(tree: &mut Tree, params: &[Local], root: Block, minify: bool) {
         classes.join_namesakes(&definitions)
     }
     let leaders: Vec<Local> = (0..classes.leaders.len()).map(|index| classes.leader(Local::new(index))).collect();
+    rename(tree, root, &leaders);
+}
+
+/// Puts each local's leader in its place.
+fn rename(tree: &mut Tree, root: Block, leaders: &[Local]) {
     for node in &mut tree.nodes {
         if let Kind::Local(local) = &mut node.kind {
             *local = leaders[local.index()];
@@ -32,12 +42,16 @@ pub fn coalesce(tree: &mut Tree, params: &[Local], root: Block, minify: bool) {
     }
     let mut blocks = vec![root];
     while let Some(block) = blocks.pop() {
-        for statement in &mut tree[block].list {
+        let mut list = tree.take(block);
+        for statement in &mut list {
             blocks.extend(statement.kind.blocks());
             if let Stmt::Copies(copies) = &mut statement.kind {
-                copies.iter_mut().for_each(|(to, _)| *to = leaders[to.index()]);
+                for (to, _) in copies {
+                    *to = leaders[to.index()];
+                }
             }
         }
+        tree.refill(block, list);
     }
 }
 
@@ -66,19 +80,27 @@ impl Classes<'_> {
     /// Gives two locals one variable, if they can share it.
     fn join(&mut self, a: Local, b: Local) -> bool {
         let (a, b) = (self.leader(a), self.leader(b));
+        if a == b {
+            return true;
+        }
         let (first, second) = (&self.tree[a], &self.tree[b]);
-        let names_clash = !self.minify && first.name.zip(second.name).is_some_and(|(a, b)| a != b);
+        let names_differ = first.name.is_some() && second.name.is_some() && first.name != second.name;
+        if first.ty != second.ty || first.ty == Type::Void || (names_differ && !self.minify) {
+            return false;
+        }
+
         let spans = &mut self.liveness.spans;
         let (few, many) = if spans[a].len() < spans[b].len() { (a, b) } else { (b, a) };
-        let is_apart = || spans[few].iter().all(|&span| place(&spans[many], span).is_some());
-        let types_match = first.ty == second.ty && first.ty != Type::Void;
-        if a == b || !types_match || names_clash || spans[few].is_empty() || !is_apart() {
-            return a == b;
+        // Only SSA values have spans.
+        if spans[few].is_empty() || spans[few].iter().any(|&span| place(&spans[many], span).is_none()) {
+            return false;
         }
         let mut joined = std::mem::take(&mut spans[many]);
         for span in std::mem::take(&mut spans[few]) {
-            joined.insert(joined.partition_point(|other| other.1 < span.0), span);
+            let index = joined.partition_point(|other| other.1 < span.0);
+            joined.insert(index, span);
         }
+
         let (leader, other) = if second.storage == Storage::Parameter { (b, a) } else { (a, b) };
         spans[leader] = joined;
         self.leaders[other.index()] = leader;
@@ -99,7 +121,11 @@ impl Classes<'_> {
                     params.extend(from.map(|from| (from, to)));
                     continue;
                 };
-                if !from.and_then(|from| params.get(&from)).is_some_and(|&param| self.join(param, to)) {
+                let is_shared = match from.and_then(|from| params.get(&from)) {
+                    Some(&param) => self.join(param, to),
+                    None => false,
+                };
+                if !is_shared {
                     self.liveness.spans[to].insert(index, (start, start));
                 }
             }
@@ -115,8 +141,11 @@ impl Classes<'_> {
             let earlier = latest.insert((name, self.tree[local].ty), definition);
             let Some(value) = value else { continue };
             let mut read = None;
-            self.tree
-                .each_local(value, &mut |other| read = read.or((self.tree[other].name == Some(name)).then_some(other)));
+            self.tree.each_local(value, &mut |other| {
+                if read.is_none() && self.tree[other].name == Some(name) {
+                    read = Some(other);
+                }
+            });
             let follows = earlier.filter(|earlier| earlier.scope == scope && earlier.value.is_some());
             if let Some(other) = read.or(follows.map(|earlier| earlier.local)) {
                 self.join(other, local);
@@ -131,9 +160,10 @@ impl Classes<'_> {
         let mut is_declared = vec![false; self.leaders.len()];
         for &definition in definitions {
             let Definition { local, value, position, .. } = definition;
-            if std::mem::replace(&mut is_declared[self.leader(local).index()], true) {
+            if is_declared[self.leader(local).index()] {
                 continue;
             }
+            is_declared[self.leader(local).index()] = true;
             let earlier = visible.entry(self.tree[local].ty).or_default();
             let scopes = &self.liveness.scopes;
             while earlier.pop_if(|other| scopes[other.scope].end < position).is_some() {}

@@ -1,7 +1,20 @@
 //! Declares each local in the innermost block that holds all its uses, just before the first.
+//!
+//! ```text
+//! if c { x = f(); } else { x = 0; }         var x = 0;
+//! i = 0;                               =>   if c { x = f(); }
+//! for (; i < x; i++) { … }                  for (var i = 0; i < x; i++) { … }
+//! ```
 
 use super::tree::{Block, Expr, Form, Kind, Local, Loop, Statement, Stmt, Storage, Tree};
 use crate::ir::{Id, InstId, Table};
+use crate::ops::Op;
+
+/// The most assignments in an arm that does no more than give default values.
+const MAX_DEFAULTS: usize = 8;
+
+/// How many statements before a loop are searched for the start of its counter.
+const MAX_START_DISTANCE: usize = 16;
 
 /// A statement of a block.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,12 +50,18 @@ pub fn declare(tree: &mut Tree, root: Block, minify: bool) {
     for local in (0..tree.locals.len()).map(Local::new) {
         tree[local].mentions = mentions[local];
         tree[local].is_mutable = usage[local].writes > 1;
-        let Some(mut site) = usage[local].first.filter(|_| tree[local].storage != Storage::Parameter) else { continue };
+        if tree[local].storage == Storage::Parameter {
+            continue;
+        }
+        let Some(mut site) = usage[local].first else { continue };
         if let Some((depth, _)) = usage[local].fresh
             && first_value(tree, &tree[site.block].list[site.index].kind, local).is_none()
         {
             tree[local].is_zeroed = true;
-            while let Some(parent) = scopes[site.block].parent.filter(|_| scopes[site.block].loop_depth > depth) {
+            // Inside a further loop it would be zeroed on every trip.
+            while scopes[site.block].loop_depth > depth
+                && let Some(parent) = scopes[site.block].parent
+            {
                 site = parent;
             }
         }
@@ -124,14 +143,16 @@ impl Survey<'_> {
 
     fn expression(&mut self, expr: Expr, site: Site, is_argument: bool) {
         let (tree, node) = (self.tree, &self.tree[expr]);
-        if let Some(local) =
-            (is_argument && node.ty.space().is_some()).then(|| tree.as_local(tree.root(expr))).flatten()
-        {
+        let passes_pointer = is_argument && node.ty.space().is_some();
+        if passes_pointer && let Some(local) = tree.as_local(tree.root(expr)) {
             self.usage[local].writes += 2;
         }
         let Kind::Local(local) = node.kind else {
-            let is_call = matches!(node.kind, Kind::Op(crate::ops::Op::Call(_)));
-            return tree.operands(expr).iter().for_each(|&operand| self.expression(operand, site, is_call));
+            let is_call = matches!(node.kind, Kind::Op(Op::Call(_)));
+            for &operand in tree.operands(expr) {
+                self.expression(operand, site, is_call);
+            }
+            return;
         };
         self.mentions[local] += 1;
         let usage = &mut self.usage[local];
@@ -154,95 +175,126 @@ impl Declarer<'_> {
         let list = self.tree.take(block);
         let mut out = Vec::with_capacity(list.len() + sites.len());
         for (index, mut statement) in list.into_iter().enumerate() {
-            let here = sites.split_off(..sites.partition_point(|(site, _)| site.index == index)).unwrap_or_default();
-            // A variable that the source declared earlier goes above the comments that introduce the statement.
-            let is_heading = |statement: &Statement| matches!(statement.kind, Stmt::Comment { trailing: false, .. });
-            let above =
-                out.len() - out.iter().rev().take(here.len() * 64).take_while(|&other| is_heading(other)).count();
-            for &(_, local) in here.iter().rev() {
-                if let Some(value) = first_value(self.tree, &statement.kind, local) {
-                    statement.kind = Stmt::Declare(local, Some(value));
-                } else {
-                    self.tree[local].is_mutable = true;
-                    let origin = self.usage[local].fresh.and_then(|(_, origin)| origin);
-                    let position = if origin.is_some() { above } else { out.len() };
-                    out.insert(
-                        position,
-                        Stmt::Declare(local, self.default_value(&mut statement.kind, local)).at(origin),
-                    );
-                }
+            let count = sites.partition_point(|(site, _)| site.index == index);
+            let (here, later) = sites.split_at(count);
+            sites = later;
+            if !here.is_empty() {
+                self.declare_at(&mut statement, here, &mut out);
             }
-            if let Stmt::Loop(repeated) = &mut statement.kind {
-                repeated.start = self.loop_start(repeated, &mut out, index);
+            if let Stmt::Loop(repeated) = &mut statement.kind
+                && let Some(position) = self.find_start(repeated, &out, index)
+            {
+                let start = out.remove(position);
+                repeated.start = Some(self.tree.block(vec![start]));
             }
             if !matches!(statement.kind, Stmt::Fresh(_)) {
                 out.push(statement);
             }
         }
-        self.tree[block].list = out;
+        self.tree.refill(block, out);
+    }
+
+    /// Declares the locals that a statement is the first to mention: in it, or among the statements `before` it.
+    fn declare_at(&mut self, statement: &mut Statement, locals: &[(Site, Local)], before: &mut Vec<Statement>) {
+        let is_heading = |statement: &&Statement| matches!(statement.kind, Stmt::Comment { trailing: false, .. });
+        let above_comments = before.len() - before.iter().rev().take_while(is_heading).count();
+        for &(_, local) in locals.iter().rev() {
+            if let Some(value) = first_value(self.tree, &statement.kind, local) {
+                statement.kind = Stmt::Declare(local, Some(value));
+                continue;
+            }
+            self.tree[local].is_mutable = true;
+            let value = self.take_default(&mut statement.kind, local);
+            let origin = self.usage[local].fresh.and_then(|(_, origin)| origin);
+            // A variable that the source declared earlier goes above the comments that introduce the statement.
+            let position = if origin.is_some() { above_comments } else { before.len() };
+            before.insert(position, Stmt::Declare(local, value).at(origin));
+        }
     }
 
     /// Takes `x = …` from an arm that does nothing but give such plain values, to be the first value of `x`.
-    fn default_value(&mut self, statement: &mut Stmt, local: Local) -> Option<Expr> {
+    fn take_default(&mut self, statement: &mut Stmt, local: Local) -> Option<Expr> {
         let Stmt::If(condition, arms) = statement else { return None };
         let tree = &mut *self.tree;
-        let is_plain = |statement: &Statement| match statement.kind {
-            Stmt::Assign { target, op: None, value } => {
-                let is_fixed = |read: Local| !tree[read].is_mutable && tree[read].storage != Storage::Memory;
-                tree.as_local(target).is_some()
-                    && (tree[value].is_constant || tree.as_local(value).is_some_and(is_fixed))
-            }
-            _ => false,
+        let [then, otherwise] = *arms;
+        if tree[local].storage != Storage::Value || tree.is_empty(then) {
+            return None;
+        }
+        let would_empty_both = tree[then].list.len() == 1 && tree.is_empty(otherwise);
+        let arm = if gives_only_defaults(tree, otherwise) {
+            otherwise
+        } else if gives_only_defaults(tree, then) && !would_empty_both {
+            then
+        } else {
+            return None;
         };
-        let is_default = |arm: Block| (1..=8).contains(&tree[arm].list.len()) && tree[arm].list.iter().all(is_plain);
-        let arm = [1, 0].into_iter().find(|&arm| is_default(arms[arm]))?;
-        (tree[local].storage == Storage::Value && !tree.is_empty(arms[0])).then_some(())?;
-        let mut list = tree[arms[arm]].list.iter().enumerate();
-        let (index, value) = list.find_map(|(index, other)| Some((index, first_value(tree, &other.kind, local)?)))?;
-        (arm == 1 || tree[arms[0]].list.len() > 1 || !tree.is_empty(arms[1])).then_some(())?;
-        tree[arms[arm]].list.remove(index);
-        if tree.is_empty(arms[0]) {
+        let index = tree[arm].list.iter().position(|other| first_value(tree, &other.kind, local).is_some())?;
+        let assignment = tree.edit(arm, |list| list.remove(index));
+        if tree.is_empty(then) {
             *condition = tree.negate(*condition);
             arms.swap(0, 1);
         }
-        Some(value)
+        first_value(tree, &assignment.kind, local)
     }
 
-    /// Takes the statement that starts a loop's counter from those before the loop, which is statement `index`.
-    fn loop_start(&mut self, repeated: &Loop, before: &mut Vec<Statement>, index: usize) -> Option<Block> {
+    /// Finds the statement that starts a loop's counter among those `before` the loop, which is statement `index`.
+    fn find_start(&self, repeated: &Loop, before: &[Statement], index: usize) -> Option<usize> {
         let tree = &*self.tree;
-        let steps = &tree[repeated.continuing].list;
-        (repeated.form == Form::Header && !steps.is_empty()).then_some(())?;
-        let is_stepped = |local: Local| {
-            steps
-                .iter()
-                .any(|step| matches!(step.kind, Stmt::Assign { target, .. } if tree.as_local(target) == Some(local)))
-        };
-        let is_counter =
-            |local: Local| is_stepped(local) || repeated.condition.is_some_and(|test| tree.mentions(test, local));
+        if repeated.form != Form::Header || tree.is_empty(repeated.continuing) {
+            return None;
+        }
+        // A variable that the loop only tests will do, if none that it steps is found.
+        let mut tested = None;
         let mut passed: Vec<(Local, Option<Expr>)> = Vec::new();
-        let mut found = None;
-        for (position, statement) in before.iter().enumerate().rev().take(16) {
-            let (local, value, fits) = match statement.kind {
+        for (position, statement) in before.iter().enumerate().rev().take(MAX_START_DISTANCE) {
+            let (local, value, fits_header) = match statement.kind {
                 Stmt::Declare(local, value) => (local, value, self.usage[local].last_index <= index),
-                Stmt::Assign { target, op: None, value } if tree.as_local(target).is_some() => {
-                    (tree.as_local(target)?, Some(value), self.minify)
+                Stmt::Assign { target, op: None, value } if let Some(local) = tree.as_local(target) => {
+                    (local, Some(value), self.minify)
                 }
                 _ => break,
             };
-            let is_fixed = value.is_some_and(|value| passed.is_empty() || tree[value].is_constant);
-            let is_unread = passed
-                .iter()
-                .all(|&(other, value)| other != local && value.is_none_or(|value| !tree.mentions(value, local)));
-            if fits && is_fixed && is_unread && is_counter(local) && (found.is_none() || is_stepped(local)) {
-                found = Some(position);
-                if is_stepped(local) {
-                    break;
+            if fits_header && value.is_some_and(|value| can_move_past(tree, local, value, &passed)) {
+                if assigns(tree, repeated.continuing, local) {
+                    return Some(position);
+                }
+                let is_tested = repeated.condition.is_some_and(|test| tree.mentions(test, local));
+                if is_tested && tested.is_none() && (self.minify || tree[local].is_mutable) {
+                    tested = Some(position);
                 }
             }
             passed.push((local, value));
         }
-        let start = before.remove(found?);
-        Some(self.tree.block(vec![start]))
+        tested
     }
+}
+
+/// Whether an arm only assigns values that are the same before its `if`.
+fn gives_only_defaults(tree: &Tree, arm: Block) -> bool {
+    let is_fixed =
+        |read: Local| !tree[read].is_mutable && tree[read].storage != Storage::Memory && !assigns(tree, arm, read);
+    let is_default = |statement: &Statement| match statement.kind {
+        Stmt::Assign { target, op: None, value } if tree.as_local(target).is_some() => {
+            tree[value].is_constant || tree.as_local(value).is_some_and(is_fixed)
+        }
+        _ => false,
+    };
+    let list = &tree[arm].list;
+    (1..=MAX_DEFAULTS).contains(&list.len()) && list.iter().all(is_default)
+}
+
+/// Whether one of a block's own statements assigns to the whole of a local.
+fn assigns(tree: &Tree, block: Block, local: Local) -> bool {
+    tree[block].list.iter().any(|statement| match statement.kind {
+        Stmt::Assign { target, .. } => tree.as_local(target) == Some(local),
+        _ => false,
+    })
+}
+
+/// Whether `local = value` can go after the assignments that now follow it.
+fn can_move_past(tree: &Tree, local: Local, value: Expr, later: &[(Local, Option<Expr>)]) -> bool {
+    let involves_local = |&(other, other_value): &(Local, Option<Expr>)| {
+        other == local || other_value.is_some_and(|other_value| tree.mentions(other_value, local))
+    };
+    later.is_empty() || (tree[value].is_constant && !later.iter().any(involves_local))
 }

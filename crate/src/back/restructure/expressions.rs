@@ -43,7 +43,10 @@ impl Builder<'_> {
     /// Takes back the last statement, if all that it does is to give this value.
     fn reclaim(&mut self, id: InstId) -> Option<Expr> {
         let &Statement { kind: Stmt::Assign { target, value, .. }, .. } = self.list.last()? else { return None };
-        (self.tree.as_local(target)? == self.locals[id]? && self.tree[value].depth < MAX_DEPTH).then_some(())?;
+        let gives_value = self.locals[id].is_some() && self.tree.as_local(target) == self.locals[id];
+        if !gives_value || self.tree[value].depth >= MAX_DEPTH {
+            return None;
+        }
         self.list.pop();
         Some(value)
     }

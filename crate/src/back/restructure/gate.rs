@@ -1,4 +1,13 @@
 //! For a language without `continuing`: runs that block at the start of every trip but the first.
+//!
+//! ```text
+//! loop {                              for (bool again = false;; again = true) {
+//!     body                                if (again) { step; if (done) { break; } }
+//!     continuing {               =>       body
+//!         step; break if done;        }
+//!     }
+//! }
+//! ```
 
 use super::tree::{Block, Form, Loop, Stmt, Tree};
 use crate::ir::Type;
@@ -13,21 +22,26 @@ pub fn gate(tree: &mut Tree, root: Block) {
             }
             blocks.extend(statement.kind.blocks());
         }
-        tree[block].list = list;
+        tree.refill(block, list);
     }
 }
 
 fn gated(tree: &mut Tree, repeated: Loop) -> Loop {
-    let (again, nothing) = (tree.temporary(Type::BOOL, "again"), tree.block(Vec::new()));
-    if let Some(test) = repeated.break_if {
-        let leave = tree.block(vec![Stmt::Break.at(None)]);
-        tree[repeated.continuing].list.push(Stmt::If(test, [leave, nothing]).at(None));
-    }
-    let guarded = Stmt::If(tree.mention(again), [repeated.continuing, nothing]);
-    tree[repeated.body].list.insert(0, guarded.at(None));
-    let (no, yes) = (tree.boolean(false), tree.boolean(true));
-    let (start, step) = (Stmt::Declare(again, Some(no)), tree.set(again, yes));
+    let again = tree.temporary(Type::BOOL, "again");
     tree[again].is_mutable = true;
-    let (start, continuing) = (Some(tree.block(vec![start.at(None)])), tree.block(vec![step.at(None)]));
-    Loop { form: Form::Header, start, condition: None, body: repeated.body, continuing, break_if: None }
+
+    if let Some(test) = repeated.break_if {
+        let leave = tree.when(test, vec![Stmt::Break.at(None)]);
+        tree.edit(repeated.continuing, |list| list.push(leave.at(None)));
+    }
+    let is_later_trip = tree.mention(again);
+    let continuing = tree.take(repeated.continuing);
+    let guarded = tree.when(is_later_trip, continuing);
+    tree.edit(repeated.body, |list| list.insert(0, guarded.at(None)));
+
+    let (no, yes) = (tree.boolean(false), tree.boolean(true));
+    let start = tree.block(vec![Stmt::Declare(again, Some(no)).at(None)]);
+    let step = tree.set(again, yes);
+    let continuing = tree.block(vec![step.at(None)]);
+    Loop { form: Form::Header, start: Some(start), condition: None, body: repeated.body, continuing, break_if: None }
 }

@@ -5,7 +5,7 @@
 //! | `nesting` | Decides which values go inside the expressions that use them |
 //! | `build` | Makes the tree, with a local for each other value and copies where control flow meets |
 //! | `coalesce` | Lets values share variables |
-//! | `shape` | Orders the copies that are left, and forms `for`, `while`, `+=` and early exits |
+//! | `shape` | Orders the copies that are left, and forms `+=`, early exits and, through `loops`, `for` and `while` |
 //! | `flatten` | Cuts long chains of `else if` |
 //! | `declare` | Places the declarations |
 //! | `gate` | Writes `continuing` blocks for a language without them |
@@ -22,6 +22,7 @@ mod flatten;
 mod gate;
 mod hazards;
 mod liveness;
+mod loops;
 mod nesting;
 mod shape;
 mod tree;
@@ -169,6 +170,6 @@ fn end_with_return(tree: &mut Tree, block: Block, result: Type) {
     if tree[block].exits.falls {
         let kind = if matches!(result, Type::Scalar(_)) { Kind::Literal { bits: 0, typed: false } } else { Kind::Zero };
         let zero = tree.node(kind, result, &[]);
-        tree[block].list.push(Stmt::Return(Some(zero)).at(None));
+        tree.edit(block, |list| list.push(Stmt::Return(Some(zero)).at(None)));
     }
 }

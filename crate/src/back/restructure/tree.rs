@@ -30,12 +30,6 @@ macro_rules! arena {
                 &self.$field[id.index()]
             }
         }
-
-        impl IndexMut<$id> for Tree {
-            fn index_mut(&mut self, id: $id) -> &mut $item {
-                &mut self.$field[id.index()]
-            }
-        }
     )*};
 }
 
@@ -44,6 +38,18 @@ arena! {
     /// A parameter, a variable or a named value.
     Local => locals: Variable;
     Block => blocks: Statements;
+}
+
+impl IndexMut<Expr> for Tree {
+    fn index_mut(&mut self, expr: Expr) -> &mut Node {
+        &mut self.nodes[expr.index()]
+    }
+}
+
+impl IndexMut<Local> for Tree {
+    fn index_mut(&mut self, local: Local) -> &mut Variable {
+        &mut self.locals[local.index()]
+    }
 }
 
 #[derive(Debug, Default)]
@@ -153,6 +159,8 @@ pub struct Variable {
     pub mentions: u32,
 }
 
+/// Printers leave out a `break` or a `return` on the word of `exits`, so a list only changes through [`Tree::refill`],
+/// which works them out again. Whoever changes the exits of a block refills those around it too.
 #[derive(Debug, Default)]
 pub struct Statements {
     pub list: Vec<Statement>,
@@ -412,8 +420,28 @@ impl Tree {
         Block::new(self.blocks.len() - 1)
     }
 
+    /// `if condition { … }`
+    pub fn when(&mut self, condition: Expr, list: Vec<Statement>) -> Stmt {
+        Stmt::If(condition, [self.block(list), self.block(Vec::new())])
+    }
+
+    /// Empties a block, and gives its statements.
     pub fn take(&mut self, block: Block) -> Vec<Statement> {
-        std::mem::take(&mut self[block].list)
+        let list = std::mem::take(&mut self.blocks[block.index()].list);
+        self.refill(block, Vec::new());
+        list
+    }
+
+    pub fn refill(&mut self, block: Block, list: Vec<Statement>) {
+        let exits = self.exits_of(&list);
+        self.blocks[block.index()] = Statements { list, exits };
+    }
+
+    pub fn edit<T>(&mut self, block: Block, change: impl FnOnce(&mut Vec<Statement>) -> T) -> T {
+        let mut list = self.take(block);
+        let result = change(&mut list);
+        self.refill(block, list);
+        result
     }
 
     pub fn is_empty(&self, block: Block) -> bool {
@@ -421,11 +449,14 @@ impl Tree {
     }
 
     pub fn exits_of(&self, list: &[Statement]) -> Exits {
-        let start = Exits { falls: true, ..Exits::default() };
-        list.iter().fold(start, |before, statement| match before.falls {
-            true => Exits { falls: false, ..before } | self.exits(&statement.kind),
-            false => before,
-        })
+        let mut exits = Exits { falls: true, ..Exits::default() };
+        for statement in list {
+            if !exits.falls {
+                break;
+            }
+            exits = Exits { falls: false, ..exits } | self.exits(&statement.kind);
+        }
+        exits
     }
 
     pub fn exits(&self, statement: &Stmt) -> Exits {

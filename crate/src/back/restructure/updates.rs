@@ -1,4 +1,10 @@
 //! Assignments that only change part of their target, or that are computed from it.
+//!
+//! ```text
+//! v = vec3(v.x, v.y * 2.0, v.z);    =>    v.y *= 2.0;
+//! ```
+
+use std::ops::Range;
 
 use smallvec::SmallVec;
 
@@ -9,7 +15,7 @@ use crate::ops::{Op, Spelling, Swizzle};
 
 /// `target = value` as `v.x = …`, `s.member = …` or `x += …` where it can be.
 pub fn shortest(tree: &mut Tree, dialect: &Dialect, mut target: Expr, mut value: Expr) -> Stmt {
-    while let Some(narrower) = changed_part(tree, dialect, target, value) {
+    while let Some(narrower) = narrow(tree, dialect, target, value) {
         (target, value) = narrower;
     }
     if let Kind::Op(op) = tree[value].kind
@@ -28,39 +34,54 @@ pub fn shortest(tree: &mut Tree, dialect: &Dialect, mut target: Expr, mut value:
 }
 
 /// For a constructor that keeps all of the target but one operand: that part of the target, and the operand.
-fn changed_part(tree: &mut Tree, dialect: &Dialect, target: Expr, value: Expr) -> Option<(Expr, Expr)> {
-    let ty = tree[value].ty;
+fn narrow(tree: &mut Tree, dialect: &Dialect, target: Expr, value: Expr) -> Option<(Expr, Expr)> {
     let is_private = tree.as_local(tree.root(target)).is_some_and(|local| tree[local].ty.space().is_none());
-    let is_whole = matches!(tree[target].kind, Kind::Local(_) | Kind::Part(_));
-    (tree[value].kind == Kind::Op(Op::Construct) && is_private && is_whole && !tree[value].traits.has_effect)
-        .then_some(())?;
-    let (mut position, mut changed) = (0, None);
-    for &operand in tree.operands(value) {
-        let width = if matches!(ty, Type::Vector(..)) { u32::from(tree[operand].ty.width()?) } else { 1 };
-        let is_kept = match (ty, tree[operand].kind) {
-            (Type::Vector(..), _) => tree.lanes_of(operand).is_some_and(|(base, swizzle)| {
-                tree.is_same(base, target)
-                    && swizzle.lanes().iter().map(|&lane| u32::from(lane)).eq(position..position + width)
-            }),
-            (Type::Struct(_), Kind::Part(index)) => {
-                index == position && tree.is_same(tree.operands(operand)[0], target)
-            }
-            (Type::Struct(_), _) => false,
-            _ => return None,
-        };
-        if !is_kept && changed.replace((position..position + width, operand)).is_some() {
-            return None;
-        }
-        position += width;
+    let is_plain_place = matches!(tree[target].kind, Kind::Local(_) | Kind::Part(_));
+    let is_constructor = tree[value].kind == Kind::Op(Op::Construct) && tree.operands(value).len() > 1;
+    if !is_private || !is_plain_place || !is_constructor || tree[value].traits.has_effect {
+        return None;
     }
-    let (range, operand) = changed.filter(|_| tree.operands(value).len() > 1)?;
-    let part = match range.len() {
-        1 => tree.node(Kind::Part(range.start), tree[operand].ty, &[target]),
-        _ if dialect.has_swizzle_stores => {
-            let lanes: SmallVec<[u8; 4]> = range.map(|lane| lane as u8).collect();
-            tree.swizzle(target, Swizzle::new(&lanes))
-        }
-        _ => return None,
+    let (positions, operand) = only_changed_operand(tree, target, value)?;
+    let part = if positions.len() == 1 {
+        tree.node(Kind::Part(positions.start), tree[operand].ty, &[target])
+    } else if dialect.has_swizzle_stores {
+        let components: SmallVec<[u8; 4]> = positions.map(|position| position as u8).collect();
+        tree.swizzle(target, Swizzle::new(&components))
+    } else {
+        return None;
     };
     Some((part, operand))
+}
+
+/// The one operand of a constructor that is not the target's own part, with the components or member that it gives.
+fn only_changed_operand(tree: &Tree, target: Expr, constructor: Expr) -> Option<(Range<u32>, Expr)> {
+    let mut changed = None;
+    let mut start = 0;
+    for &operand in tree.operands(constructor) {
+        let width = match tree[constructor].ty {
+            Type::Vector(..) => tree[operand].ty.width()?,
+            Type::Struct(_) => 1,
+            _ => return None,
+        };
+        let positions = start..start + u32::from(width);
+        start = positions.end;
+        if reads_part(tree, operand, target, positions.clone()) {
+            continue;
+        }
+        if changed.is_some() {
+            return None;
+        }
+        changed = Some((positions, operand));
+    }
+    changed
+}
+
+/// Whether an expression is just these components, or this member, of `whole`.
+fn reads_part(tree: &Tree, expr: Expr, whole: Expr, positions: Range<u32>) -> bool {
+    let is_same_part = match tree[expr].kind {
+        Kind::Part(index) => positions == (index..index + 1),
+        Kind::Op(Op::Swizzle(swizzle)) => swizzle.lanes().iter().map(|&component| u32::from(component)).eq(positions),
+        _ => false,
+    };
+    is_same_part && tree.is_same(tree.operands(expr)[0], whole)
 }
