@@ -107,6 +107,7 @@ impl Writer<'_> {
             attributes: attributes::of_global(names, global),
             value: if let GlobalKind::Constant(id) = global.kind { Some(names.value(Value::Const(id))) } else { None },
             init: global.init.as_ref().map(|init| names.initializer(init)),
+            notation: attributes::of_notation(self.module, &global.notation),
             span: self.span(global.span),
             comment: self.text(global.comment),
         }
@@ -149,6 +150,7 @@ impl Writer<'_> {
             parameters: call.parameters.iter().map(|(key, value)| (key.to_string(), value.to_string())).collect(),
             results: numbers(inst.results().iter().copied()),
             attributes: attributes::with_qualifiers(Default::default(), inst.qualifiers),
+            notation: attributes::of_notation(self.module, &inst.notation),
             span: self.span(inst.span),
             ..Node::default()
         };

@@ -210,6 +210,8 @@ impl Loader {
     fn initial_value(&mut self, item: &graph::Global) -> Result<()> {
         let id = self.text.global_named(&item.name, Span::NONE)?;
         self.text.module.globals[id].init = item.init.as_ref().map(|text| self.initializer(text)).transpose()?;
+        let notation = attributes::read_notation(&mut self.text.module, item.notation.clone()).map_err(invalid)?;
+        self.text.module.globals[id].notation = notation;
         Ok(())
     }
 
@@ -288,6 +290,8 @@ impl Loader {
             body.function[id].name = this.symbol(&node.name);
             body.function[id].qualifiers =
                 attributes::take_qualifiers(&mut node.attributes.clone()).map_err(invalid)?;
+            body.function[id].notation =
+                attributes::read_notation(&mut this.text.module, node.notation.clone()).map_err(invalid)?;
             body.placed.insert(number, id);
             for (&position, text) in &node.immediates {
                 let Some(value) = this.initializer(text)?.as_plain() else {

@@ -1,11 +1,12 @@
 //! Functions: instructions in arenas, linked into a tree of regions.
 
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 
 use super::arena::id;
-use super::{Const, DiagnosticFilter, EntryPoint, GlobalId, Id, Qualifiers, Symbol, Table, Type};
+use super::{Const, DiagnosticFilter, EntryPoint, GlobalId, Id, Notation, Qualifiers, Symbol, Table, Type};
 use crate::ops::Op;
 use crate::source::Span;
 
@@ -61,6 +62,8 @@ pub struct Inst {
     pub name: Option<Symbol>,
     pub qualifiers: Qualifiers,
     pub span: Span,
+    /// How the source wrote it, where that is not how a printer would.
+    pub notation: Option<Arc<Notation>>,
     nested: Option<Box<Nested>>,
     parent: Parent,
     previous: Option<InstId>,
@@ -92,11 +95,16 @@ impl Inst {
             name: None,
             qualifiers,
             span,
+            notation: None,
             nested: None,
             parent: Parent::None,
             previous: None,
             next: None,
         }
+    }
+
+    pub(crate) fn notation_mut(&mut self) -> &mut Notation {
+        Arc::make_mut(self.notation.get_or_insert_default())
     }
 
     #[inline]

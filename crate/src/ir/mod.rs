@@ -29,6 +29,8 @@ mod interface;
 mod interners;
 mod layout;
 mod module;
+mod notation;
+pub(crate) mod numbers;
 mod qualifiers;
 mod types;
 mod verify;
@@ -45,6 +47,7 @@ pub use interface::{
 pub use interners::Interners;
 pub use layout::{Extent, Layouter, StructLayout};
 pub use module::{Global, GlobalId, GlobalKind, Item, Leniency, Module, Settings, Symbol};
+pub use notation::{Magnitude, Notation};
 pub use qualifiers::{Precision, Qualifiers};
 pub use types::{
     Access, ArrayId, ArrayType, Dimension, Length, Member, Pointee, Scalar, Space, StructId, StructType, TexelFormat,

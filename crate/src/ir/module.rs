@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::arena::id;
 use super::{
     Const, Constant, DiagnosticFilter, Fragment, FragmentId, Function, FunctionId, Id, Initializer, Interner, Items,
-    Length, Resource, Table, TextureKind, Type, Types, Value,
+    Length, Notation, Resource, Table, TextureKind, Type, Types, Value,
 };
 use crate::ops::Op;
 use crate::options::{DepthRange, Origin};
@@ -104,6 +104,8 @@ pub struct Global {
     pub span: Span,
     /// Comments are held without their `//` or `/* */`, with `\n` between lines.
     pub comment: Option<Symbol>,
+    /// How the source wrote its value, where that is not how a printer would.
+    pub notation: Option<Arc<Notation>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -121,7 +123,16 @@ pub enum GlobalKind {
 
 impl Global {
     pub fn new(name: Symbol, ty: Type, kind: GlobalKind, span: Span) -> Self {
-        Global { name, ty, kind, qualifiers: super::Qualifiers::default(), init: None, span, comment: None }
+        Global {
+            name,
+            ty,
+            kind,
+            qualifiers: super::Qualifiers::default(),
+            init: None,
+            span,
+            comment: None,
+            notation: None,
+        }
     }
 
     pub fn resource(&self) -> Option<&Resource> {

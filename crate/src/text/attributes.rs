@@ -1,12 +1,15 @@
 //! What declarations carry besides a name and a type: `[loose, group = 0]` in IR text, an object in the JSON graph.
 
+use std::sync::Arc;
+
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use crate::ir::{
     Binding, Builtin, Const, Constant, DiagnosticFilter, Function, Global, GlobalKind, Interpolation, Io, Layout,
-    Leniency, Location, Member, Module, Precision, Qualifiers, Sampling, Settings, StructType, Symbol, Type,
+    Leniency, Location, Magnitude, Member, Module, Notation, Precision, Qualifiers, Sampling, Settings, StructType,
+    Symbol, Type,
 };
 use crate::options::{DepthRange, Origin};
 
@@ -85,6 +88,14 @@ attributes! {
         target_size: bool,
         anonymous: bool,
         pub sampler_of: Option<String>,
+    }
+    /// Of an instruction or a global.
+    OfNotation {
+        paragraph: bool,
+        r#const: bool,
+        rgba: bool,
+        literals: Vec<String>,
+        rows: Vec<u32>,
     }
     OfOverride {
         pub id: Option<u32>,
@@ -209,6 +220,41 @@ fn filters(module: &mut Module, texts: &[[String; 2]]) -> Result<Vec<DiagnosticF
         Ok(DiagnosticFilter { severity: directive(module, severity)?, rule: directive(module, rule)? })
     };
     texts.iter().map(&mut filter).collect()
+}
+
+pub fn of_notation(module: &Module, notation: &Option<Arc<Notation>>) -> Attributes {
+    let Some(notation) = notation else { return Attributes::new() };
+    to_map(OfNotation {
+        paragraph: notation.starts_paragraph,
+        r#const: notation.is_const,
+        rgba: notation.is_rgba,
+        literals: notation.literals.values().map(|&digits| module[digits].to_owned()).collect(),
+        rows: notation.rows.clone(),
+    })
+}
+
+pub fn read_notation(module: &mut Module, map: Attributes) -> Result<Option<Arc<Notation>>, String> {
+    if map.is_empty() {
+        return Ok(None);
+    }
+    let given: OfNotation = from_map(map)?;
+    if given.rows.contains(&0) {
+        return Err("a row has at least one operand".to_owned());
+    }
+    let mut notation = Notation {
+        starts_paragraph: given.paragraph,
+        is_const: given.r#const,
+        is_rgba: given.rgba,
+        rows: given.rows,
+        ..Notation::default()
+    };
+    for digits in &given.literals {
+        let Some(magnitude) = Magnitude::read(digits) else {
+            return Err(format!("{digits:?} is not the digits of a literal that both WGSL and GLSL have"));
+        };
+        notation.literals.insert(magnitude, module.symbol(digits));
+    }
+    Ok(Some(Arc::new(notation)))
 }
 
 pub fn of_struct(definition: &StructType) -> Attributes {

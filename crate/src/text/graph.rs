@@ -86,6 +86,7 @@ records! {
         /// A constant's value.
         value: Option<String>,
         init: Option<String>,
+        notation: Attributes,
         span: Option<Span>,
         comment: Option<String>,
     }
@@ -121,6 +122,7 @@ records! {
         text: Option<String>,
         trailing: bool,
         results: Vec<u32>,
+notation: Attributes,
         /// Its qualifiers, and what a parameter of an entry point is connected to.
         attributes: Attributes,
         span: Option<Span>,

@@ -136,6 +136,7 @@ impl Context<'_> {
         let mut inst = Inst::new(original.op, original.ty, &original.args, original.span);
         inst.name = original.name;
         inst.qualifiers = original.qualifiers;
+        inst.notation = original.notation.clone();
         for arg in &mut inst.args {
             let own = if source.function == self.function_id() { self.resolve(*arg) } else { *arg };
             *arg = self.resolve(own.inst().and_then(|id| map.get(&id).copied()).unwrap_or(own));

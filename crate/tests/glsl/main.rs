@@ -6,6 +6,7 @@ mod errors;
 mod glsl_output;
 mod limits;
 mod meaning;
+mod notation;
 mod port;
 
 use shaderlens::eval::Run;

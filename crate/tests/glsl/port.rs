@@ -47,8 +47,9 @@ fn helpers_and_directives_appear_only_where_they_are_used() {
 }
 
 #[test]
-fn floats_are_short_and_exact() {
-    let wgsl = port(&toy("", "c = one * vec4(.10000000149, 3.14159265358979, 1e20, 16777217.);"));
+fn computed_floats_are_short_and_exact() {
+    let source = toy("", "c = one * vec4(16777217., 1e20, 3.14159265358979, .10000000149).wzyx;");
+    let wgsl = text(&compile("test.glsl", &source, "opt"), Format::Wgsl);
     assert_has(&wgsl, &["vec4f(0.1, 3.1415927, 1e20, 16777216.0)"]);
 }
 

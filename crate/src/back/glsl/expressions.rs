@@ -4,7 +4,7 @@ use super::Glsl;
 use super::target::is_sampler;
 use crate::back::restructure::{Expr, Kind};
 use crate::back::text::numbers::{self, Style};
-use crate::back::text::{Precedence, Printer, Typing};
+use crate::back::text::{Language, Precedence, Printer, Typing};
 use crate::ir::{Bits, Scalar, Type};
 use crate::ops::{Effect, Op, Spelling};
 
@@ -14,10 +14,7 @@ impl Printer<'_, Glsl> {
         let suffix = match (scalar, typing) {
             (Scalar::Bool, _) => return self.put(if bits == 0 { "false" } else { "true" }),
             (Scalar::U32, Typing::Given) if bits < 1 << 31 => "",
-            (Scalar::U32, _) => "u",
-            (Scalar::F16, _) => "hf",
-            (Scalar::F64, _) => "lf",
-            (Scalar::I32 | Scalar::F32, _) => "",
+            _ => Glsl::suffix(scalar, typing),
         };
         let style = match (minify, typing, scalar) {
             (false, ..) => Style::Readable,
@@ -60,7 +57,9 @@ impl Printer<'_, Glsl> {
             (Op::Construct | Op::Splat | Op::Convert, _) => {
                 let typing = if ty.scalar().is_some() && op != Op::Convert { Typing::Given } else { Typing::Inferred };
                 self.spell_type(ty);
-                self.bracketed(operands, |printer, &operand| printer.expression(operand, typing));
+                self.bracketed_rows(self.tree.rows(expr), operands, |printer, &operand| {
+                    printer.expression(operand, typing)
+                });
             }
             (Op::And | Op::Or, Spelling::Syntax) => self.eager_logic(op, ty, operands),
             (_, Spelling::Infix(symbol, _)) => self.infix(symbol, [operands[0], operands[1]], [Typing::Inferred; 2]),

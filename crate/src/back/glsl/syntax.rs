@@ -1,7 +1,7 @@
 //! Where GLSL's statements and operators differ from WGSL's.
 
 use super::Glsl;
-use crate::back::restructure::{Block, Expr, Kind, Local, Loop, Stmt};
+use crate::back::restructure::{Block, Expr, Kind, Local, Loop, Stmt, Storage};
 use crate::back::text::{Language, Precedence, Printer, Typing};
 use crate::ir::{Bits, Case, GlobalId, Scalar, Type};
 use crate::ops::Op;
@@ -15,6 +15,15 @@ impl Language for Glsl {
 
     fn literal(printer: &mut Printer<Self>, scalar: Scalar, bits: Bits, typing: Typing) {
         printer.number(scalar, bits, typing);
+    }
+
+    fn suffix(scalar: Scalar, _: Typing) -> &'static str {
+        match scalar {
+            Scalar::U32 => "u",
+            Scalar::F16 => "hf",
+            Scalar::F64 => "lf",
+            Scalar::Bool | Scalar::I32 | Scalar::F32 => "",
+        }
     }
 
     fn zero(printer: &mut Printer<Self>, ty: Type) {
@@ -52,6 +61,9 @@ impl Language for Glsl {
 
     fn declaration(printer: &mut Printer<Self>, local: Local, value: Option<Expr>) {
         let (variable, name) = (&printer.tree[local], printer.locals[local].clone());
+        if matches!(variable.storage, Storage::Constant(_)) {
+            printer.put("const ");
+        }
         printer.declarator(variable.ty, &name);
         match value {
             Some(value) if printer.tree[value].kind != Kind::Zero => {

@@ -1,14 +1,17 @@
 //! Turns a function's regions into statements. Every value that is not nested gets a local of its own, and what
 //! flows through control flow becomes copies.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Dialect;
+use super::choices::Destination;
 use super::constants::Known;
 use super::nesting::{Facts, Mode, points_to_lane};
 use super::tree::{Block, Copies, Expr, Form, Kind, Local, Loop, Statement, Stmt, Storage, Tree, Variable};
-use crate::ir::{Function, GlobalId, InstId, Module, RegionId, Table, Type, Value};
+use crate::ir::{Function, GlobalId, InstId, Module, Notation, RegionId, Table, Type, Value};
 use crate::ops::Op;
 
 pub struct Builder<'a> {
@@ -22,6 +25,9 @@ pub struct Builder<'a> {
     pub list: Vec<Statement>,
     pub locals: Table<InstId, Option<Local>>,
     pub known: FxHashMap<Expr, Known>,
+    pub local_constants: FxHashMap<Local, Known>,
+    /// Of the instruction or the global whose operands are being built.
+    pub notation: Option<Arc<Notation>>,
     /// While a store is built: the load of the same place within it, and that place.
     pub updated: Option<(InstId, Expr)>,
     /// The results that are set before their loop, each with the `break` that then need not set it.
@@ -41,6 +47,8 @@ impl<'a> Builder<'a> {
             list: Vec::new(),
             locals: Table::default(),
             known: FxHashMap::default(),
+            local_constants: FxHashMap::default(),
+            notation: None,
             updated: None,
             preset: FxHashMap::default(),
             break_if: None,
@@ -99,9 +107,18 @@ impl<'a> Builder<'a> {
     }
 
     fn fill(&mut self, function: &Function, region: RegionId) {
+        let mut paragraph = None;
         for id in function.insts(region) {
+            let notation = &function[id].notation;
+            if notation.as_ref().is_some_and(|notation| notation.starts_paragraph) {
+                paragraph = Some(self.list.len());
+            }
             if self.facts[id].mode == Mode::Statement {
-                self.statement(function, id);
+                self.with_notation(notation, |this| this.statement(function, id));
+                // Each time, since a statement may take back the one before it.
+                if let Some(start) = paragraph {
+                    self.start_paragraph(start);
+                }
             }
             if self.list.last().is_some_and(|last| !self.tree.exits(&last.kind).falls) {
                 break;
@@ -137,16 +154,27 @@ impl<'a> Builder<'a> {
                 self.break_if = Some(self.value(function, inst.args[0]));
                 self.push_copies(copies, id);
             }
-            Op::Return => {
-                let value = inst.args.first().map(|&value| self.value(function, value));
-                self.push(Stmt::Return(value), id);
-            }
+            Op::Return => match inst.args.first() {
+                Some(&value) => {
+                    let value = self.value(function, value);
+                    self.deliver(function, id, value, Destination::Return);
+                }
+                None => self.push(Stmt::Return(None), id),
+            },
             Op::Unreachable => {}
             Op::Discard => self.push(Stmt::Discard, id),
             Op::Comment { .. } if self.module.settings.minify => {}
             Op::Comment { text, trailing } => self.push(Stmt::Comment { text, trailing }, id),
             Op::Call(_) => self.call(function, id),
             Op::AtomicCompareExchange if self.facts[id].uses > 0 => self.exchange(function, id),
+            // A table that the source named is written under that name.
+            Op::Let
+                if let (Value::Const(constant), Some(_)) = (inst.args[0], inst.name)
+                    && !self.module.settings.minify =>
+            {
+                let value = self.constant_in_place(constant);
+                self.define(function, id, value);
+            }
             _ => {
                 let value = self.computed(function, id);
                 self.define(function, id, value);
@@ -159,6 +187,7 @@ impl<'a> Builder<'a> {
         let statement = match function[id].ty != Type::Void && (self.facts[id].uses > 0 || is_named) {
             true => {
                 let local = self.local(function, id);
+                self.keep_const(&function[id], local, value);
                 self.tree.set(local, value)
             }
             false => Stmt::Evaluate(value),
@@ -223,18 +252,18 @@ impl<'a> Builder<'a> {
 
     fn store(&mut self, function: &Function, id: InstId) {
         let (pointer, value) = (function[id].args[0], function[id].args[1]);
-        let statement = match self.updated_load(function, value) {
+        let (target, value) = match self.updated_load(function, value) {
             Some(load) => {
                 let target = self.value(function, pointer);
                 self.updated = Some((load, target));
-                Stmt::assign(target, self.value(function, value))
+                (target, self.value(function, value))
             }
             None => {
                 let value = self.value(function, value);
-                Stmt::assign(self.value(function, pointer), value)
+                (self.value(function, pointer), value)
             }
         };
-        self.push(statement, id);
+        self.deliver(function, id, value, Destination::Place(target));
     }
 
     /// A call as a statement. A lane of a vector has no address, so it goes through a variable.

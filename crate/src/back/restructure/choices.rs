@@ -1,7 +1,8 @@
-//! Writes an `if` that only chooses a value as an expression.
+//! Writes an `if` that only chooses a value as an expression, or else has its arms deliver the value themselves.
 //!
 //! ```text
-//! if a { r = b; } else { r = false; }    =>    r = a && b;
+//! if a { r = b; } else { r = false; }                   =>    r = a && b;
+//! if a { r = f(); } else { r = g(); } return r;         =>    if a { return f(); } else { return g(); }
 //! ```
 
 use smallvec::SmallVec;
@@ -9,11 +10,84 @@ use smallvec::SmallVec;
 use super::build::Builder;
 use super::constants::Known;
 use super::nesting::MAX_DEPTH;
-use super::tree::{Expr, Kind, Local, Variable};
-use crate::ir::Type;
+use super::tree::{Expr, Kind, Local, Statement, Stmt, Tree, Variable};
+use crate::ir::{Function, InstId, Type, Value};
 use crate::ops::Op;
 
+/// Where a chosen value goes.
+#[derive(Clone, Copy)]
+pub enum Destination {
+    Return,
+    Place(Expr),
+}
+
+impl Destination {
+    fn statement(self, value: Expr) -> Stmt {
+        match self {
+            Destination::Return => Stmt::Return(Some(value)),
+            Destination::Place(target) => Stmt::assign(target, value),
+        }
+    }
+}
+
 impl Builder<'_> {
+    /// Adds the `return` or the store `id`, whose last operand is `value`.
+    pub fn deliver(&mut self, function: &Function, id: InstId, value: Expr, destination: Destination) {
+        let is_fixed = match destination {
+            Destination::Return => true,
+            Destination::Place(target) => is_fixed_place(&self.tree, target),
+        };
+        let mut list = std::mem::take(&mut self.list);
+        match function[id].args.last() {
+            Some(&Value::Inst(chosen)) if is_fixed && !self.module.settings.minify => {
+                self.deliver_in_arms(function, &mut list, (chosen, value), destination, id);
+            }
+            _ => list.push(destination.statement(value).at(Some(id))),
+        }
+        self.list = list;
+    }
+
+    /// Ends `list` with the delivery of a value: inside its last `if`, if that only computes the value for this.
+    fn deliver_in_arms(
+        &mut self,
+        function: &Function,
+        list: &mut Vec<Statement>,
+        (chosen, value): (InstId, Expr),
+        destination: Destination,
+        origin: InstId,
+    ) {
+        let is_temporary = function[chosen].name.is_none() && self.facts[chosen].uses == 1;
+        let is_held = self.locals[chosen].is_some() && self.tree.as_local(value) == self.locals[chosen];
+        let owner = function.result_of(chosen).map(|(owner, _)| owner);
+        let arms = match (&list[..], owner) {
+            (
+                [.., Statement { kind: Stmt::If(_, arms), origin }, Statement { kind: Stmt::Merge(_), .. }],
+                Some(owner),
+            ) if is_temporary && is_held && *origin == Some(owner) && function[owner].results().len() == 1 => {
+                Some((owner, *arms))
+            }
+            _ => None,
+        };
+        let Some((owner, arms)) = arms else { return list.push(destination.statement(value).at(Some(origin))) };
+
+        list.pop();
+        for (arm, &region) in arms.into_iter().zip(function[owner].regions()) {
+            let mut inner = self.tree.take(arm);
+            // An arm that jumps away ends in its jump instead.
+            let copy = inner.pop_if(|last| matches!(last.kind, Stmt::Copies(_)));
+            if let Some(Statement { kind: Stmt::Copies(copies), .. }) = copy {
+                let value = copies[0].1;
+                match function[region].last().and_then(|last| function[last].args.first()) {
+                    Some(&Value::Inst(chosen)) => {
+                        self.deliver_in_arms(function, &mut inner, (chosen, value), destination, origin);
+                    }
+                    _ => inner.push(destination.statement(value).at(Some(origin))),
+                }
+            }
+            self.tree.refill(arm, inner);
+        }
+    }
+
     /// `&&`, `||`, `?:` or `select`.
     pub fn as_expression(&mut self, result: Local, condition: Expr, accept: Expr, reject: Expr) -> Option<Expr> {
         let tree = &mut self.tree;
@@ -65,5 +139,14 @@ impl Builder<'_> {
         };
         let value = self.known(operands[chosen]).map(|value| SmallVec::from_slice(value.bits)).unwrap_or_default();
         self.know(expr, Known::Computed(value))
+    }
+}
+
+/// Whether naming a place computes nothing.
+fn is_fixed_place(tree: &Tree, place: Expr) -> bool {
+    match tree[place].kind {
+        Kind::Local(_) | Kind::Global(_) => true,
+        Kind::Part(_) => is_fixed_place(tree, tree.operands(place)[0]),
+        _ => false,
     }
 }

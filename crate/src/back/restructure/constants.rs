@@ -5,8 +5,7 @@ use smallvec::SmallVec;
 use super::build::Builder;
 use super::hazards::{self, Lanes};
 use super::tree::{Expr, Kind};
-use crate::back::text::numbers;
-use crate::ir::{Bits, Const, GlobalId, GlobalKind, Module, Scalar, Type};
+use crate::ir::{Bits, Const, GlobalId, GlobalKind, Module, Scalar, Type, numbers};
 use crate::ops::{Op, Operand};
 
 /// Arrays and structs with more scalars than this are declared once, outside the functions.
@@ -39,7 +38,10 @@ fn parts<'a>(module: &'a Module, ty: Type, mut lanes: &'a [Bits]) -> impl Iterat
 impl Builder<'_> {
     pub fn known(&self, expr: Expr) -> Option<Operand<'_>> {
         let ty = self.tree[expr].ty;
-        let bits = match self.tree[expr].is_constant.then(|| self.known.get(&expr))?? {
+        if !self.tree[expr].is_constant {
+            return None;
+        }
+        let bits = match self.known.get(&expr)? {
             Known::Interned(id) => &self.module.constants[*id].lanes[..],
             Known::Computed(lanes) => lanes,
             Known::Abstract(bits, _) => bits,
@@ -54,13 +56,24 @@ impl Builder<'_> {
     }
 
     pub fn constant(&mut self, id: Const) -> Expr {
-        let (module, constant) = (self.module, &self.module.constants[id]);
+        let constant = &self.module.constants[id];
         let is_large = constant.lanes.len() > MAX_INLINE_LANES && constant.lanes.iter().any(|&bits| bits != 0);
         if is_large && self.function.is_some() && self.can_declare(id) {
             let table = self.tree.node(Kind::Table(id), constant.ty, &[]);
             return self.know(table, Known::Interned(id));
         }
-        self.lanes(module.constants[id].ty, &constant.lanes)
+        self.constant_in_place(id)
+    }
+
+    pub fn constant_in_place(&mut self, id: Const) -> Expr {
+        let constant = &self.module.constants[id];
+        let expr = self.lanes(constant.ty, &constant.lanes);
+        self.follow_notation(expr);
+        // Each mention of a `const` copies what is known of it.
+        if constant.lanes.len() > MAX_INLINE_LANES && self.tree[expr].is_constant {
+            self.know(expr, Known::Interned(id));
+        }
+        expr
     }
 
     fn can_declare(&self, id: Const) -> bool {
@@ -113,6 +126,7 @@ impl Builder<'_> {
             return self.non_finite(scalar, number);
         }
         let expr = self.tree.node(Kind::Literal { bits, typed: false }, Type::Scalar(scalar), &[]);
+        self.tree[expr].digits = self.notation.as_ref().and_then(|notation| notation.digits(scalar, bits));
         let known = match scalar {
             Scalar::F32 | Scalar::I32 if self.dialect.has_abstract_literals => Known::Abstract([bits], number),
             _ => Known::Computed(SmallVec::from_slice(&[bits])),
@@ -157,7 +171,7 @@ impl Builder<'_> {
     fn keep_precision(&mut self, op: Op, ty: Type, args: &mut [Expr], value: Lanes) -> Known {
         let wide = |&arg: &Expr| match (self.known.get(&arg)?, self.tree[arg].kind) {
             (Known::Abstract(_, number), Kind::Literal { .. }) if self.tree[arg].ty == Type::F32 => {
-                Some((Type::F32, numbers::as_read(*number as f32)))
+                Some((Type::F32, self.as_read(arg, *number)))
             }
             (Known::Abstract(_, number), _) => Some((self.tree[arg].ty, *number)),
             _ => None,
@@ -183,6 +197,14 @@ impl Builder<'_> {
         }
         self.give_type(args[first]);
         Known::Computed(value)
+    }
+
+    /// The number that WGSL reads from a float literal, before it rounds to this `f32`.
+    fn as_read(&self, literal: Expr, number: f64) -> f64 {
+        match self.tree[literal].digits.map(|digits| self.module[digits].parse::<f64>()) {
+            Some(Ok(magnitude)) => magnitude.copysign(number),
+            _ => numbers::as_read(number as f32),
+        }
     }
 
     /// Gives a suffix to the first literal of an abstract expression, and to each operation below it that needs one.

@@ -75,6 +75,20 @@ pub fn declare(tree: &mut Tree, root: Block, minify: bool) {
         let count = sites[start..].partition_point(|(site, _)| site.block == block);
         Declarer { tree, usage: &usage, minify }.block(block, &sites[start..start + count]);
     }
+    demote_constants(tree);
+}
+
+/// A `const` that had to be declared ahead of its value is a variable, and what is computed from it no constant.
+fn demote_constants(tree: &mut Tree) {
+    // A constant's local is made after those that its value mentions.
+    for local in (0..tree.locals.len()).map(Local::new) {
+        let Storage::Constant(value) = tree[local].storage else { continue };
+        let mut is_constant = !tree[local].is_mutable;
+        tree.each_local(value, &mut |read| is_constant &= matches!(tree[read].storage, Storage::Constant(_)));
+        if !is_constant {
+            tree[local].storage = Storage::Value;
+        }
+    }
 }
 
 /// The value that a statement gives to the whole of a local, without reading it.

@@ -37,7 +37,11 @@ impl Builder<'_> {
 
     fn held(&mut self, function: &Function, id: InstId) -> Expr {
         let local = self.local(function, id);
-        self.tree.node(Kind::Local(local), function[id].ty, &[])
+        let mention = self.tree.node(Kind::Local(local), function[id].ty, &[]);
+        match self.local_constants.get(&local) {
+            Some(known) => self.know(mention, known.clone()),
+            None => mention,
+        }
     }
 
     /// Takes back the last statement, if all that it does is to give this value.
@@ -63,10 +67,10 @@ impl Builder<'_> {
                 self.tree[loaded].ty = inst.ty;
                 loaded
             }
-            op => {
-                let args = self.values(function, &inst.args);
-                self.apply(op, inst.ty, args, self.facts[id].is_chaotic)
-            }
+            op => self.with_notation(&inst.notation, |this| {
+                let args = this.values(function, &inst.args);
+                this.apply(op, inst.ty, args, this.facts[id].is_chaotic)
+            }),
         };
         self.stamp(expr, id)
     }
@@ -101,7 +105,15 @@ impl Builder<'_> {
         self.tree.mention(local)
     }
 
-    pub fn apply(&mut self, op: Op, ty: Type, mut args: Exprs, is_chaotic: bool) -> Expr {
+    pub fn apply(&mut self, op: Op, ty: Type, args: Exprs, is_chaotic: bool) -> Expr {
+        let expr = self.operation(op, ty, args, is_chaotic);
+        if matches!(op, Op::Access | Op::Extract | Op::Swizzle(_) | Op::Construct) {
+            self.follow_notation(expr);
+        }
+        expr
+    }
+
+    fn operation(&mut self, op: Op, ty: Type, mut args: Exprs, is_chaotic: bool) -> Expr {
         match op {
             Op::Access | Op::Extract => return self.part(ty, args[0], args[1]),
             Op::Let => return args[0],
@@ -143,6 +155,12 @@ impl Builder<'_> {
             index = self.literal(Scalar::I32, position as u64);
         }
         let is_named = !matches!(self.tree[index].kind, Kind::Literal { .. });
+        // As in `vec3(64, 1, 1).x`, which is what the size of a workgroup comes to.
+        let is_listed = self.tree[base].kind == Kind::Op(Op::Construct)
+            && whole.width().map(usize::from) == Some(self.tree.operands(base).len());
+        if is_listed && self.tree[base].is_constant && !is_named {
+            return self.tree.operands(base)[position];
+        }
         let expr = match whole {
             Type::Vector(..) if is_named => self.tree.node(Kind::Index, ty, &[base, index]),
             Type::Vector(..) | Type::Struct(_) => self.tree.node(Kind::Part(position as u32), ty, &[base]),
@@ -158,14 +176,19 @@ impl Builder<'_> {
     fn join_lanes(&mut self, args: &[Expr]) -> Exprs {
         let mut joined = Exprs::new();
         for &arg in args {
-            let pair = joined.last().and_then(|&last| self.tree.lanes_of(last).zip(self.tree.lanes_of(arg)));
-            match pair.filter(|((a, _), (b, _))| self.tree.is_same(*a, *b) && !self.tree[*a].is_constant) {
-                Some(((vector, first), (_, second))) => {
-                    let lanes: SmallVec<[u8; 4]> = first.lanes().iter().chain(second.lanes()).copied().collect();
-                    joined.pop();
-                    joined.push(self.tree.swizzle(vector, Swizzle::new(&lanes)));
-                }
-                None => joined.push(arg),
+            if let Some(&last) = joined.last()
+                && let Some((vector, first)) = self.tree.lanes_of(last)
+                && let Some((other, second)) = self.tree.lanes_of(arg)
+                && self.tree.is_same(vector, other)
+                && !self.tree[vector].is_constant
+            {
+                let lanes: SmallVec<[u8; 4]> = first.lanes().iter().chain(second.lanes()).copied().collect();
+                let swizzle = self.tree.swizzle(vector, Swizzle::new(&lanes));
+                self.tree[swizzle].is_rgba |= self.tree[last].is_rgba;
+                joined.pop();
+                joined.push(swizzle);
+            } else {
+                joined.push(arg);
             }
         }
         joined

@@ -124,7 +124,11 @@ impl Numbering<'_> {
                     copies.iter().for_each(|&(_, value)| self.read(value, scope));
                     let enters = list.get(index + 1).is_some_and(|next| matches!(next.kind, Stmt::Loop(_)));
                     let plain = copies.iter().filter_map(|&(to, value)| Some((to, self.tree.as_local(value)?)));
-                    if enters { &mut self.entry_copies } else { &mut self.result.copies }.extend(plain);
+                    if enters {
+                        self.entry_copies.extend(plain);
+                    } else {
+                        self.result.copies.extend(plain);
+                    }
                 }
                 Stmt::Merge(locals) => locals.iter().for_each(|&local| self.define(local, None, scope)),
                 Stmt::Evaluate(value) | Stmt::Return(Some(value)) => self.read(*value, scope),
@@ -147,24 +151,35 @@ impl Numbering<'_> {
     fn conditional(&mut self, condition: Expr, arms: [Block; 2], scope: usize) {
         self.read(condition, scope);
         for (arm, inner) in arms.map(|arm| (arm, self.scope(scope))) {
-            let (exits, innermost) = (self.tree[arm].exits, self.targets.len() - 1);
-            let waiting = match self.targets.iter().rposition(|target| target.is_loop) {
-                _ if exits.falls => None,
-                Some(index) if exits.continues && (index == innermost || !exits.breaks) => {
-                    Some(&mut self.targets[index].continuing)
-                }
-                _ => Some(&mut self.targets[if exits.breaks { innermost } else { 0 }].leaving),
-            };
-            match waiting {
-                Some(waiting) => waiting.push((arm, inner)),
-                None => self.block(arm, inner),
+            let exits = self.tree[arm].exits;
+            if exits.falls {
+                self.block(arm, inner);
+                continue;
             }
+            let innermost = self.targets.len() - 1;
+            let waiting = match self.targets.iter().rposition(|target| target.is_loop) {
+                // An arm that may also leave a `switch` in the loop has to be numbered before that ends.
+                Some(index) if exits.continues && (index == innermost || !exits.breaks) => {
+                    &mut self.targets[index].continuing
+                }
+                _ if exits.breaks => &mut self.targets[innermost].leaving,
+                _ => &mut self.targets[0].leaving,
+            };
+            waiting.push((arm, inner));
         }
     }
 
+    /// Numbers the arms that wait for the innermost target. They may hold more such arms.
     fn flush(&mut self, waiting: fn(&mut Target) -> &mut Vec<(Block, usize)>) {
-        while let Some(arms) = self.targets.last_mut().map(waiting).filter(|arms| !arms.is_empty()) {
-            std::mem::take(arms).into_iter().for_each(|(arm, scope)| self.block(arm, scope));
+        let innermost = self.targets.len() - 1;
+        loop {
+            let arms = std::mem::take(waiting(&mut self.targets[innermost]));
+            if arms.is_empty() {
+                return;
+            }
+            for (arm, scope) in arms {
+                self.block(arm, scope);
+            }
         }
     }
 
@@ -209,7 +224,9 @@ impl Numbering<'_> {
             spans.sort_unstable();
             spans.dedup_by(|next, kept| {
                 let overlaps = next.0 <= kept.1;
-                kept.1 = if overlaps { kept.1.max(next.1) } else { kept.1 };
+                if overlaps {
+                    kept.1 = kept.1.max(next.1);
+                }
                 overlaps
             });
         }

@@ -24,16 +24,19 @@ mod hazards;
 mod liveness;
 mod loops;
 mod nesting;
+mod notation;
 mod shape;
 mod tree;
 mod updates;
+
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
 use self::build::Builder;
 use self::effects::Effects;
-pub use self::tree::{Block, Expr, Form, Kind, Local, Loop, Node, Statement, Stmt, Tree, Variable};
-use crate::ir::{Const, FunctionId, GlobalId, GlobalKind, Initializer, Item, Module, Type, Value};
+pub use self::tree::{Block, Expr, Form, Kind, Local, Loop, Node, Statement, Stmt, Storage, Tree, Variable};
+use crate::ir::{Const, FunctionId, GlobalId, GlobalKind, Initializer, Item, Module, Notation, Type, Value};
 use crate::ops::{Broadcast, Op};
 
 /// What a target language can write.
@@ -105,9 +108,14 @@ pub fn restructure(module: &Module, dialect: &Dialect) -> Program {
 }
 
 /// `None` if the language cannot compute it before the shader runs.
-fn formula(module: &Module, dialect: &Dialect, initializer: &Initializer) -> Option<Formula> {
+fn formula(
+    module: &Module,
+    dialect: &Dialect,
+    initializer: &Initializer,
+    notation: &Option<Arc<Notation>>,
+) -> Option<Formula> {
     let mut builder = Builder::new(module, dialect);
-    let expr = builder.initializer(initializer);
+    let expr = builder.with_notation(notation, |builder| builder.initializer(initializer));
     let is_abstract = builder.is_abstract(expr);
     builder.list.is_empty().then_some(Formula { tree: builder.tree, expr, is_abstract })
 }
@@ -115,10 +123,13 @@ fn formula(module: &Module, dialect: &Dialect, initializer: &Initializer) -> Opt
 impl Program {
     fn add_global(&mut self, module: &Module, dialect: &Dialect, id: GlobalId, late: &mut Vec<GlobalId>) {
         let global = &module.globals[id];
-        let written = || formula(module, dialect, global.init.as_ref()?);
+        let written = || formula(module, dialect, global.init.as_ref()?, &global.notation);
         let value = match global.kind {
             GlobalKind::Constant(value) => {
-                let Some(folded) = formula(module, dialect, &Initializer::of(Value::Const(value))) else { return };
+                let Some(folded) = formula(module, dialect, &Initializer::of(Value::Const(value)), &global.notation)
+                else {
+                    return;
+                };
                 Some(if module.settings.minify { folded } else { written().unwrap_or(folded) })
             }
             _ => written(),
@@ -135,7 +146,7 @@ impl Program {
             if let Kind::Table(id) = node.kind
                 && seen.insert(id)
             {
-                let value = formula(module, dialect, &Initializer::of(Value::Const(id)));
+                let value = formula(module, dialect, &Initializer::of(Value::Const(id)), &None);
                 self.tables.extend(value.map(|value| (id, value)));
             }
         }
@@ -162,7 +173,13 @@ fn body(module: &Module, dialect: &Dialect, id: FunctionId, effects: &Effects, l
         end_with_return(&mut tree, block, function.result);
     }
     let sizes = function.entry.iter().flat_map(|entry| &entry.workgroup_size);
-    FunctionTree { id, tree, params, block, workgroup_size: sizes.map(|size| formula(module, dialect, size)).collect() }
+    FunctionTree {
+        id,
+        tree,
+        params,
+        block,
+        workgroup_size: sizes.map(|size| formula(module, dialect, size, &None)).collect(),
+    }
 }
 
 /// Compilers want a `return` wherever they cannot see that control never arrives.

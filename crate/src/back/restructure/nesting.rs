@@ -101,8 +101,12 @@ impl Default for Next {
 impl Nesting<'_> {
     /// The control flow whose last instruction this is.
     fn closed_by(&self, id: InstId) -> Option<InstId> {
-        let region = self.function[id].next().is_none().then(|| self.function.region_of(id))?;
-        self.function[region].owner().filter(|&owner| self.function[owner].regions().last() == Some(&region))
+        let function = self.function;
+        if function[id].next().is_some() {
+            return None;
+        }
+        let region = function.region_of(id);
+        function[region].owner().filter(|&owner| function[owner].regions().last() == Some(&region))
     }
 
     fn find_limits(&mut self, order: &[InstId], effects: &Effects) {
@@ -303,11 +307,11 @@ impl Nesting<'_> {
     fn find_update(&mut self, store: InstId) {
         let function = self.function;
         let (pointer, value) = (function[store].args[0], function[store].args[1]);
-        let is_single = |id: &InstId| self.facts[*id].uses == 1;
-        let first = value.inst().filter(is_single).and_then(|value| function[value].args.first()?.inst());
-        let load = first.filter(|id| is_single(id) && function[*id].op == Op::Load && function[*id].args[0] == pointer);
-        if let Some(load) = load {
-            self.facts[load].update = value.inst();
+        let Value::Inst(update) = value else { return };
+        let Some(&Value::Inst(load)) = function[update].args.first() else { return };
+        let loads_same_place = function[load].op == Op::Load && function[load].args[0] == pointer;
+        if loads_same_place && self.facts[update].uses == 1 && self.facts[load].uses == 1 {
+            self.facts[load].update = Some(update);
         }
     }
 

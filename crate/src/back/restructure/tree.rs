@@ -2,6 +2,7 @@
 
 use std::ops::{BitOr, Index, IndexMut};
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::ir::{Bits, Case, Const, GlobalId, Id, InstId, Symbol, Type};
@@ -58,6 +59,10 @@ pub struct Tree {
     pub locals: Vec<Variable>,
     blocks: Vec<Statements>,
     operands: Vec<Expr>,
+    /// How many operands go on each line, for the constructors that take several lines.
+    pub rows: FxHashMap<Expr, Vec<u32>>,
+    /// The origins of the statements that follow an empty line.
+    pub paragraphs: FxHashSet<InstId>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -70,6 +75,10 @@ pub struct Node {
     pub depth: u8,
     /// Whether the target's compiler will evaluate it.
     pub is_constant: bool,
+    /// For a literal: its digits in the source.
+    pub digits: Option<Symbol>,
+    /// For components of a vector: whether they are named by colour.
+    pub is_rgba: bool,
     first_operand: u32,
     operand_count: u32,
 }
@@ -139,6 +148,8 @@ pub enum Storage {
     /// A `var` of the IR.
     Memory,
     Parameter,
+    /// A `const`, with its value.
+    Constant(Expr),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -277,6 +288,8 @@ impl Tree {
             traits: Traits::default(),
             depth: 0,
             is_constant: false,
+            digits: None,
+            is_rgba: false,
             first_operand: self.operands.len() as u32,
             operand_count: operands.len() as u32,
         };
@@ -297,6 +310,11 @@ impl Tree {
 
     pub fn operands(&self, expr: Expr) -> &[Expr] {
         &self.operands[self[expr].first_operand as usize..][..self[expr].operand_count as usize]
+    }
+
+    /// How many operands go on each line; empty for an expression that only breaks where a line is full.
+    pub fn rows(&self, expr: Expr) -> &[u32] {
+        self.rows.get(&expr).map_or(&[], Vec::as_slice)
     }
 
     pub fn local(&mut self, variable: Variable) -> Local {

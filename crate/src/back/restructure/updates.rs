@@ -50,6 +50,8 @@ fn narrow(tree: &mut Tree, dialect: &Dialect, target: Expr, value: Expr) -> Opti
     } else {
         return None;
     };
+    tree[part].is_rgba =
+        tree[value].is_rgba || tree.operands(value).iter().any(|&kept| kept != operand && tree[kept].is_rgba);
     Some((part, operand))
 }
 

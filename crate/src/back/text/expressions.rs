@@ -57,6 +57,13 @@ impl<L: Language> Printer<'_, L> {
         let (node, operands) = (tree[expr], tree.operands(expr));
         match node.kind {
             Kind::Literal { bits, typed } => match node.ty {
+                Type::Scalar(scalar) if let Some(digits) = node.digits => {
+                    if scalar.decode(bits).is_sign_negative() {
+                        self.put("-");
+                    }
+                    self.page.put(&self.module[digits]);
+                    self.put(L::suffix(scalar, if typed { Typing::Explicit } else { Typing::Inferred }));
+                }
                 Type::Scalar(scalar) if typed => L::literal(self, scalar, bits, Typing::Explicit),
                 Type::Scalar(scalar) if self.is_minified() => L::literal(self, scalar, bits, typing),
                 Type::Scalar(scalar) => L::literal(self, scalar, bits, Typing::Inferred),
@@ -66,7 +73,7 @@ impl<L: Language> Printer<'_, L> {
             Kind::Table(id) => self.page.put(self.names.table(id)),
             Kind::Local(local) => L::local(self, local),
             Kind::Global(id) => L::global(self, id),
-            Kind::Part(index) => self.part(operands[0], index as usize),
+            Kind::Part(index) => self.part(operands[0], index as usize, node.is_rgba),
             Kind::Index => {
                 self.primary(operands[0]);
                 self.page.open("[");
@@ -77,10 +84,7 @@ impl<L: Language> Printer<'_, L> {
                 self.primary(operands[0]);
                 self.put(if node.kind == Kind::OldValue { ".old_value" } else { ".exchanged" });
             }
-            Kind::Op(Op::Swizzle(swizzle)) => {
-                self.primary(operands[0]);
-                self.page.format(format_args!(".{swizzle}"));
-            }
+            Kind::Op(Op::Swizzle(swizzle)) => self.components(operands[0], swizzle.lanes(), node.is_rgba),
             Kind::Op(op) => L::operation(self, expr, op),
             Kind::And => self.infix("&&", [operands[0], operands[1]], [Typing::Inferred; 2]),
             Kind::Or => self.infix("||", [operands[0], operands[1]], [Typing::Inferred; 2]),
@@ -97,7 +101,7 @@ impl<L: Language> Printer<'_, L> {
         }
     }
 
-    fn part(&mut self, base: Expr, index: usize) {
+    fn part(&mut self, base: Expr, index: usize, is_rgba: bool) {
         match self.tree.stored(base) {
             Type::Struct(_) if L::member(self, base, index) => {}
             Type::Struct(id) => {
@@ -105,10 +109,16 @@ impl<L: Language> Printer<'_, L> {
                 self.put(".");
                 self.page.put(self.names.member(id, index));
             }
-            _ => {
-                self.primary(base);
-                self.put([".x", ".y", ".z", ".w"][index]);
-            }
+            _ => self.components(base, &[index as u8], is_rgba),
+        }
+    }
+
+    fn components(&mut self, vector: Expr, components: &[u8], is_rgba: bool) {
+        let letters = if is_rgba { ["r", "g", "b", "a"] } else { ["x", "y", "z", "w"] };
+        self.primary(vector);
+        self.put(".");
+        for &component in components {
+            self.put(letters[usize::from(component)]);
         }
     }
 

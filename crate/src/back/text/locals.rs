@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashSet;
 
 use super::names::{Name, Names, Suffixes, short_names};
-use crate::back::restructure::{Block, FunctionTree, Kind, Local, Stmt, Tree, Variable};
+use crate::back::restructure::{Block, FunctionTree, Kind, Local, Statement, Stmt, Tree, Variable};
 use crate::ir::{Io, Module, Table};
 use crate::ops::Op;
 
@@ -50,11 +50,11 @@ fn collect(tree: &Tree, block: Block, mut in_scope: usize, events: &mut Vec<Even
                 let is_loop = matches!(statement.kind, Stmt::Loop(_));
                 for inner in statement.kind.blocks() {
                     collect(tree, inner, inside, events);
-                    match is_loop {
-                        true => {
-                            inside += tree[inner].list.iter().filter(|s| matches!(s.kind, Stmt::Declare(..))).count()
-                        }
-                        false => events.push(Event::Leave(in_scope)),
+                    if is_loop {
+                        let is_declaration = |statement: &&Statement| matches!(statement.kind, Stmt::Declare(..));
+                        inside += tree[inner].list.iter().filter(is_declaration).count();
+                    } else {
+                        events.push(Event::Leave(in_scope));
                     }
                 }
                 events.push(Event::Leave(in_scope));
@@ -88,7 +88,9 @@ impl Namer<'_> {
             let local = match *event {
                 Event::Declare(local) => local,
                 Event::Leave(count) => {
-                    stack.drain(count..).for_each(|name| _ = in_scope.remove(&name));
+                    for name in stack.drain(count..) {
+                        in_scope.remove(&name);
+                    }
                     continue;
                 }
             };

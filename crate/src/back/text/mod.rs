@@ -3,7 +3,6 @@
 mod expressions;
 mod locals;
 mod names;
-pub mod numbers;
 mod page;
 mod statements;
 mod usage;
@@ -13,6 +12,7 @@ pub use self::names::{Lexicon, Name, Names};
 pub use self::page::Page;
 pub use self::usage::Usage;
 use super::restructure::{Block, Expr, Formula, FunctionTree, Local, Loop, Tree};
+pub(crate) use crate::ir::numbers;
 use crate::ir::{Bits, Case, FunctionId, GlobalId, InstId, Module, Place, Scalar, Symbol, Table, Type};
 use crate::ops::Op;
 
@@ -23,6 +23,8 @@ pub trait Language: Sized {
 
     fn ty(printer: &mut Printer<Self>, ty: Type);
     fn literal(printer: &mut Printer<Self>, scalar: Scalar, bits: Bits, typing: Typing);
+    /// What follows the digits of a number.
+    fn suffix(scalar: Scalar, typing: Typing) -> &'static str;
     fn zero(printer: &mut Printer<Self>, ty: Type);
     fn local(printer: &mut Printer<Self>, local: Local);
     fn global(printer: &mut Printer<Self>, id: GlobalId);
@@ -119,6 +121,28 @@ impl<'a, L: Language> Printer<'a, L> {
             }
             each(self, item);
         }
+    }
+
+    /// Writes items in round brackets, as many on each line as `rows` says. Without rows, they fill their lines.
+    pub fn bracketed_rows<T>(
+        &mut self,
+        rows: &[u32],
+        items: impl IntoIterator<Item = T>,
+        mut each: impl FnMut(&mut Self, T),
+    ) {
+        if rows.is_empty() {
+            return self.bracketed(items, each);
+        }
+        let mut items = items.into_iter();
+        self.page.open_rows();
+        for (index, &length) in rows.iter().enumerate() {
+            if index > 0 {
+                self.put(",");
+            }
+            self.page.start_row();
+            self.list(items.by_ref().take(length as usize), &mut each);
+        }
+        self.page.close_rows();
     }
 
     /// Writes items in round brackets.

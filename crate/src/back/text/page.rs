@@ -13,6 +13,15 @@ const INDENT: &str = "    ";
 struct Gap {
     offset: usize,
     cost: usize,
+    /// In how many constructors with rows it is.
+    depth: usize,
+    starts_row: bool,
+}
+
+/// A space that becomes a line break, and the indentation of the next line.
+struct Break {
+    offset: usize,
+    indent: usize,
 }
 
 #[derive(Default)]
@@ -27,6 +36,8 @@ pub struct Page {
     line_marks: usize,
     gaps: Vec<Gap>,
     brackets: usize,
+    /// How many of the open brackets hold rows.
+    row_depth: usize,
     scratch: String,
 }
 
@@ -83,9 +94,27 @@ impl Page {
     /// A space where a long line may break. Among gaps in the same brackets, a low `rank` goes first.
     pub fn soft_space(&mut self, rank: usize) {
         if !self.minify {
-            self.gaps.push(Gap { offset: self.text.len(), cost: 16 * self.brackets + rank });
+            let cost = 16 * self.brackets + rank;
+            self.gaps.push(Gap { offset: self.text.len(), cost, depth: self.row_depth, starts_row: false });
         }
         self.put(" ");
+    }
+
+    /// A round bracket whose rows are indented under the statement.
+    pub fn open_rows(&mut self) {
+        self.open("(");
+        self.row_depth += 1;
+    }
+
+    pub fn start_row(&mut self) {
+        self.gaps.push(Gap { offset: self.text.len(), cost: 0, depth: self.row_depth, starts_row: true });
+        self.put(" ");
+    }
+
+    pub fn close_rows(&mut self) {
+        self.row_depth -= 1;
+        self.start_row();
+        self.close(")");
     }
 
     pub fn open(&mut self, bracket: &str) {
@@ -124,7 +153,7 @@ impl Page {
             self.owes_space = true;
             return;
         }
-        if self.text.len() - self.line_start > WIDTH {
+        if self.text.len() - self.line_start > WIDTH || self.gaps.iter().any(|gap| gap.starts_row) {
             self.wrap();
         }
         self.text.push('\n');
@@ -171,33 +200,50 @@ impl Page {
         }
     }
 
-    /// The gaps at which the current line breaks: each time the cheapest that leaves it well filled.
-    fn breaks(&self) -> Vec<usize> {
-        let (mut breaks, mut start, mut gaps) = (Vec::new(), self.line_start, &self.gaps[..]);
-        let narrowest = WIDTH / 2;
-        let mut room = WIDTH.max(self.indent * INDENT.len() + narrowest);
-        while self.text.len() - start > room && !gaps.is_empty() {
+    /// Where the current line breaks: before each row, and at the cheapest gap that leaves a line well filled.
+    fn breaks(&self) -> Vec<Break> {
+        const NARROWEST: usize = WIDTH / 2;
+        // A line that opens a block is indented further, so that it stands apart from the block.
+        let hanging = if self.text.ends_with('{') { 2 } else { 1 };
+        let mut breaks = Vec::new();
+        let mut start = self.line_start;
+        let mut gaps = &self.gaps[..];
+        let mut room = WIDTH.max(self.indent * INDENT.len() + NARROWEST);
+        while !gaps.is_empty() {
             let fitting = gaps.partition_point(|gap| gap.offset - start <= room).max(1);
-            let cost = |gap: &Gap| gap.cost + if gap.offset - start < room / 3 { 40 } else { 0 };
-            let best = (0..fitting).rev().min_by_key(|&index| cost(&gaps[index])).unwrap_or(0);
-            breaks.push(gaps[best].offset);
-            (start, gaps) = (gaps[best].offset + 1, &gaps[best + 1..]);
-            room = WIDTH.saturating_sub((self.indent + 1) * INDENT.len()).max(narrowest);
+            let next_room = WIDTH.saturating_sub((self.indent + hanging) * INDENT.len());
+            // An early break is no waste if all the rest then fits on one line.
+            let is_wasteful = |gap: &Gap| gap.offset - start < room / 3 && self.text.len() - gap.offset > next_room;
+            let cost = |gap: &Gap| gap.cost + if is_wasteful(gap) { 40 } else { 0 };
+            let best = match gaps[..fitting].iter().position(|gap| gap.starts_row) {
+                Some(row) => row,
+                None if self.text.len() - start <= room => break,
+                None => (0..fitting).rev().min_by_key(|&index| cost(&gaps[index])).unwrap_or(0),
+            };
+            let gap = gaps[best];
+            let indent = self.indent + gap.depth + if gap.starts_row { 0 } else { hanging };
+            breaks.push(Break { offset: gap.offset, indent });
+            start = gap.offset + 1;
+            gaps = &gaps[best + 1..];
+            room = WIDTH.saturating_sub(indent * INDENT.len()).max(NARROWEST);
         }
         breaks
     }
 
     fn wrap(&mut self) {
-        let (breaks, line) = (self.breaks(), self.text.split_off(self.line_start));
-        // A line that opens a block is indented further, so that it stands apart from the block.
-        let margin = INDENT.repeat(self.indent + if line.ends_with('{') { 2 } else { 1 });
+        let breaks = self.breaks();
+        let line = self.text.split_off(self.line_start);
+        // How far the text has moved after each number of breaks.
+        let mut shifts = vec![0];
         let mut start = 0;
-        for offset in breaks.iter().map(|offset| offset - self.line_start) {
-            self.text.extend([&line[start..offset], "\n", &margin]);
-            start = offset + 1;
+        for &Break { offset, indent } in &breaks {
+            let end = offset - self.line_start;
+            self.text.extend([&line[start..end], "\n", &INDENT.repeat(indent)]);
+            shifts.push(self.text.len() - (offset + 1));
+            start = end + 1;
         }
         self.text.push_str(&line[start..]);
-        let moved = |offset: usize| offset + margin.len() * breaks.partition_point(|&gap| gap < offset);
+        let moved = |offset: usize| offset + shifts[breaks.partition_point(|before| before.offset < offset)];
         for mark in &mut self.marks[self.line_marks..] {
             mark.bytes = moved(mark.bytes.start)..moved(mark.bytes.end);
         }

@@ -40,17 +40,31 @@ impl<L: Language> Printer<'_, L> {
 
     pub fn statements(&mut self, block: Block) {
         let list = &self.tree[block].list;
+        let is_heading = |statement: &Statement| matches!(statement.kind, Stmt::Comment { trailing: false, .. });
+        let mut previous: Option<&Statement> = None;
         for (index, statement) in list.iter().enumerate() {
-            let is_heading = |statement: &Statement| matches!(statement.kind, Stmt::Comment { trailing: false, .. });
-            let before = index.checked_sub(1).map(|before| &list[before]);
-            let is_loop = |statement: &Statement| matches!(statement.kind, Stmt::Loop(_));
-            let is_trailing = matches!(statement.kind, Stmt::Comment { trailing: true, .. });
-            if before
-                .is_some_and(|before| !is_heading(before) && !is_trailing && (is_heading(statement) || is_loop(before)))
-            {
-                self.page.blank_line();
+            if !matches!(statement.kind, Stmt::Comment { trailing: true, .. }) {
+                let starts_paragraph = match previous {
+                    None => false,
+                    Some(previous) if self.follows_empty_line(statement) && previous.origin != statement.origin => true,
+                    Some(previous) if is_heading(previous) => false,
+                    Some(Statement { kind: Stmt::Loop(_), .. }) => true,
+                    Some(_) => is_heading(statement) && index + 1 < list.len(),
+                };
+                if starts_paragraph {
+                    self.page.blank_line();
+                }
+                previous = Some(statement);
             }
             self.statement(statement);
+        }
+    }
+
+    fn follows_empty_line(&self, statement: &Statement) -> bool {
+        let is_marked = |first: &Statement| first.origin.is_some_and(|origin| self.tree.paragraphs.contains(&origin));
+        match statement.kind {
+            Stmt::Loop(Loop { start: Some(start), .. }) if self.tree[start].list.iter().any(is_marked) => true,
+            _ => is_marked(statement),
         }
     }
 

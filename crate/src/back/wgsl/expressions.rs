@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Wgsl;
 use crate::back::restructure::{Expr, Kind};
 use crate::back::text::numbers::{self, Style};
-use crate::back::text::{Printer, Typing};
+use crate::back::text::{Language, Printer, Typing};
 use crate::ir::{Bits, Scalar, Type};
 use crate::ops::{Op, Spelling};
 
@@ -14,17 +14,12 @@ type Typings = SmallVec<[Typing; 4]>;
 impl Printer<'_, Wgsl> {
     pub(super) fn number(&mut self, scalar: Scalar, bits: Bits, typing: Typing) {
         let (number, minify) = (scalar.decode(bits), self.is_minified());
-        let suffix = match (scalar, typing) {
+        match (scalar, typing) {
             (Scalar::Bool, _) => return self.put(if bits == 0 { "false" } else { "true" }),
             // The digits alone, with a suffix, are out of range.
             (Scalar::I32, Typing::Explicit) if number == f64::from(i32::MIN) => return self.put("i32(-2147483648)"),
-            (_, Typing::Given) | (Scalar::I32 | Scalar::F32, Typing::Inferred) => "",
-            (Scalar::I32, _) => "i",
-            (Scalar::U32, _) => "u",
-            (Scalar::F32, _) => "f",
-            (Scalar::F16, _) => "h",
-            (Scalar::F64, _) => "lf",
-        };
+            _ => {}
+        }
         let style = match typing {
             _ if !minify => Style::Readable,
             Typing::Given => Style::Bare,
@@ -35,7 +30,7 @@ impl Printer<'_, Wgsl> {
                 true => numbers::float(text, scalar, number, style),
                 false => numbers::integer(text, number as i64, minify),
             }
-            text.push_str(suffix);
+            text.push_str(Wgsl::suffix(scalar, typing));
         });
     }
 
@@ -58,7 +53,11 @@ impl Printer<'_, Wgsl> {
             }
             (Op::Select, _) => {
                 self.put("select");
-                return self.arguments(&[operands[2], operands[1], operands[0]], &[typings[2], typings[1], typings[0]]);
+                return self.arguments(
+                    &[operands[2], operands[1], operands[0]],
+                    &[typings[2], typings[1], typings[0]],
+                    &[],
+                );
             }
             (_, Spelling::Infix(symbol, _)) => {
                 return self.infix(symbol, [operands[0], operands[1]], [typings[0], typings[1]]);
@@ -67,7 +66,7 @@ impl Printer<'_, Wgsl> {
             (_, Spelling::Call(name, _) | Spelling::Adapted(name)) => self.put(name),
             _ => unreachable!("`legalize` leaves no `{}`", op.name(self.module)),
         }
-        self.arguments(operands, &typings);
+        self.arguments(operands, &typings, self.tree.rows(expr));
         match op {
             Op::FrexpFract => self.put(".fract"),
             Op::FrexpExp => self.put(".exp"),
@@ -105,10 +104,10 @@ impl Printer<'_, Wgsl> {
         matches!(self.tree[literal].kind, Kind::Literal { bits, .. } if bits < 1 << 31)
     }
 
-    fn arguments(&mut self, operands: &[Expr], typings: &[Typing]) {
+    fn arguments(&mut self, operands: &[Expr], typings: &[Typing], rows: &[u32]) {
         // `f(a < b, c > d)` would be read as a template list.
         let last_closer = operands.iter().rposition(|&operand| self.shows(operand, &[Op::Gt, Op::Ge, Op::Shr]));
-        self.bracketed(operands.iter().zip(typings).enumerate(), |printer, (index, (&operand, &typing))| {
+        self.bracketed_rows(rows, operands.iter().zip(typings).enumerate(), |printer, (index, (&operand, &typing))| {
             let opens = last_closer.is_some_and(|closer| index < closer) && printer.shows(operand, &[Op::Lt]);
             match printer.tree[operand].ty {
                 Type::Pointer(..) => printer.address(operand),

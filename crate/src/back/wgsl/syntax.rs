@@ -2,7 +2,7 @@
 
 use super::Wgsl;
 use crate::back::Flavour;
-use crate::back::restructure::{Block, Expr, Kind, Local, Loop};
+use crate::back::restructure::{Block, Expr, Kind, Local, Loop, Storage};
 use crate::back::text::{Language, Precedence, Printer, Typing};
 use crate::ir::{Bits, Case, GlobalId, Scalar, Type};
 use crate::ops::{Effect, Op, Spelling};
@@ -16,6 +16,17 @@ impl Language for Wgsl {
 
     fn literal(printer: &mut Printer<Self>, scalar: Scalar, bits: Bits, typing: Typing) {
         printer.number(scalar, bits, typing);
+    }
+
+    fn suffix(scalar: Scalar, typing: Typing) -> &'static str {
+        match (scalar, typing) {
+            (Scalar::Bool, _) | (_, Typing::Given) | (Scalar::I32 | Scalar::F32, Typing::Inferred) => "",
+            (Scalar::I32, _) => "i",
+            (Scalar::U32, _) => "u",
+            (Scalar::F32, _) => "f",
+            (Scalar::F16, _) => "h",
+            (Scalar::F64, _) => "lf",
+        }
     }
 
     fn zero(printer: &mut Printer<Self>, ty: Type) {
@@ -67,6 +78,12 @@ impl Language for Wgsl {
     }
 
     fn declaration(printer: &mut Printer<Self>, local: Local, value: Option<Expr>) {
+        // naga cannot evaluate all that a browser can.
+        if let Storage::Constant(value) = printer.tree[local].storage
+            && printer.language.flavour != Flavour::Naga
+        {
+            return printer.local_constant(local, value);
+        }
         // naga sees through a `let` of a constant, and would reject what the `let` is there to allow.
         let is_hidden =
             printer.language.flavour == Flavour::Naga && value.is_some_and(|value| printer.tree[value].is_constant);
@@ -136,6 +153,17 @@ impl Language for Wgsl {
 }
 
 impl Printer<'_, Wgsl> {
+    fn local_constant(&mut self, local: Local, value: Expr) {
+        self.page.format(format_args!("const {}", self.locals[local]));
+        // Without a type a scalar may be abstract, and arithmetic on it would be done in 64 bits.
+        if let ty @ Type::Scalar(_) = self.tree[local].ty {
+            self.put(": ");
+            self.ty(ty);
+        }
+        self.put(" = ");
+        self.expression(value, Typing::Inferred);
+    }
+
     fn continuing(&mut self, repeated: &Loop) {
         self.statements(repeated.continuing);
         if let Some(test) = repeated.break_if {

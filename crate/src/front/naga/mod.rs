@@ -39,7 +39,10 @@ fn from_wgsl(file: &SourceFile, options: &Options, notes: &mut Vec<Diagnostic>) 
             |error| validate(&wgsl::parse(&wgsl::with_variables_for_lets(&module, text).ok_or(error)?, &locate)?);
         validate(&module).or_else(again).map(|()| module)
     })?;
-    import(&module, Source::Wgsl(&wgsl::Text::new(file, tokens)), options, notes)
+    let text = wgsl::Text::new(file, tokens);
+    let mut imported = import(&module, Source::Wgsl(&text), options, notes)?;
+    wgsl::add_notation(&mut imported, &text);
+    Ok(imported)
 }
 
 /// Has naga parse WGSL and gives its module and text to `validate`. If either fails, constant calls may be why.

@@ -57,5 +57,6 @@ impl Output<'_> {
         if let Some(init) = &global.init {
             self.put(before_init).put(names.initializer(init));
         }
+        self.notation(&global.notation);
     }
 }

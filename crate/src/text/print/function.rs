@@ -81,6 +81,7 @@ impl Output<'_> {
                 self.put(")");
             }
         }
+        self.notation(&inst.notation);
     }
 
     fn control(&mut self, function: &Function, id: InstId) {

@@ -6,12 +6,13 @@ mod function;
 
 use std::fmt::{Display, Write};
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde_json::Value as Json;
 
 use super::attributes::Attributes;
 use super::{Names, VERSION};
-use crate::ir::{FunctionId, InstId, Item, Module, Symbol, Value};
+use crate::ir::{FunctionId, InstId, Item, Module, Notation, Symbol, Value};
 use crate::ops::Op;
 use crate::registry::syntax::is_word;
 
@@ -162,6 +163,13 @@ impl<'a> Output<'a> {
             }
         });
         self.put("]")
+    }
+
+    fn notation(&mut self, notation: &Option<Arc<Notation>>) {
+        let written = super::attributes::of_notation(self.module, notation);
+        if !written.is_empty() {
+            self.put(" as").attributes(&written);
+        }
     }
 
     fn attribute(&mut self, value: &Json, names_item: bool) {

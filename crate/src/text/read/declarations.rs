@@ -125,6 +125,7 @@ impl Reader {
             let init = self.initializer(parser, global.ty.pointee().unwrap_or(global.ty))?;
             self.module.globals[id].init = Some(init);
         }
+        self.module.globals[id].notation = self.notation(parser)?;
         Ok(())
     }
 }

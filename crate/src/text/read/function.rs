@@ -190,7 +190,14 @@ impl Reader {
             }
             None if definitions.is_empty() && parser.at("comment") => self.comment(parser),
             _ => self.instruction(parser, &definitions),
+        }?;
+        if let Some(notation) = self.notation(parser)? {
+            let body = self.body();
+            if let Some(last) = body.function[body.region].last() {
+                body.function[last].notation = Some(notation);
+            }
         }
+        Ok(())
     }
 
     fn comment(&mut self, parser: &mut Parser) -> Result<()> {
@@ -230,7 +237,7 @@ impl Reader {
     fn jump(&mut self, parser: &mut Parser, op: Op) -> Result<()> {
         let (first, mut args) = (parser.span(), Vec::new());
         parser.take();
-        if !parser.peek().starts_line && !parser.at("}") {
+        if !parser.peek().starts_line && !parser.at("}") && !super::at_notation(parser) {
             while args.is_empty() || parser.eat(",") {
                 args.push(self.operand(parser, None)?);
             }

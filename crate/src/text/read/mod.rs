@@ -7,6 +7,8 @@ mod function;
 mod operand;
 mod types;
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value as Json;
 
@@ -173,6 +175,15 @@ impl Reader {
         apply(self, map).map_err(|message| Diagnostic::error(parser.since(first), message))
     }
 
+    /// `as [attributes]`, at the end of the line of an instruction or a global.
+    fn notation(&mut self, parser: &mut Parser) -> Result<Option<Arc<ir::Notation>>> {
+        if !at_notation(parser) {
+            return Ok(None);
+        }
+        parser.take();
+        self.attributes(parser, |reader, map| attributes::read_notation(&mut reader.module, map))
+    }
+
     /// The source name in `%name.3`, `@"odd name"` or `Name`, and the number after it.
     pub fn split_name(&mut self, token: &str, span: Span) -> Result<(Option<Symbol>, Option<u32>)> {
         let text = token.strip_prefix(['%', '@']).unwrap_or(token);
@@ -209,6 +220,10 @@ fn version(parser: &mut Parser) -> Result<()> {
             Err(Diagnostic::error(span, format!("this is IR text version {version}; version {VERSION} can be read")))
         }
     }
+}
+
+fn at_notation(parser: &Parser) -> bool {
+    parser.at("as") && parser.peek_second().text == "["
 }
 
 fn attribute(parser: &mut Parser) -> Result<Json> {

@@ -107,7 +107,7 @@ impl Context<'_> {
     }
 
     pub(super) fn if_statement(&mut self, arms: &[(ExprId, Stmt)], otherwise: Option<&Stmt>) -> Flow {
-        let mut last = |this: &mut Self| otherwise.map_or(Flow::GoesOn, |stmt| this.substatement(stmt));
+        let mut last = |this: &mut Self| otherwise.map_or(Flow::GoesOn, |stmt| this.branch(stmt));
         if arms.len() <= MAX_CHAIN {
             return self.chain(arms, &mut last);
         }
@@ -130,6 +130,12 @@ impl Context<'_> {
         Flow::GoesOn
     }
 
+    fn branch(&mut self, stmt: &Stmt) -> Flow {
+        let flow = self.substatement(stmt);
+        self.comments_closing_branch(stmt.extent, flow);
+        flow
+    }
+
     /// Lowers the arms one inside the other, in a loop.
     fn chain(&mut self, arms: &[(ExprId, Stmt)], last: &mut dyn FnMut(&mut Self) -> Flow) -> Flow {
         let (region, depth, here) = (self.body.region, self.body.depth, self.here);
@@ -141,7 +147,7 @@ impl Context<'_> {
             let condition = self.condition(*condition);
             let (_, [accept, reject]) = self.control(Op::If, &[condition]);
             let flow = self.within(accept, |this| {
-                let flow = this.substatement(stmt);
+                let flow = this.branch(stmt);
                 this.close(flow, Op::Yield)
             });
             opened.push((flow, reject));

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Context;
 use super::builtin::is_builtin_function;
+use super::statement::Flow;
 use super::types::is_plain_type_name;
 use crate::front::glsl::syntax::stream::{Comment, Extent, MacroId, Stream};
 use crate::front::glsl::syntax::token::{Kind, Token};
@@ -150,6 +151,21 @@ impl Context<'_> {
     /// Nothing can follow a jump, so for one these go before it, on a line of their own.
     pub(super) fn comments_after(&mut self, extent: Extent, trailing: bool) {
         self.emit_comments(trailing, |_, comment| trails(comment, extent));
+    }
+
+    /// Keeps a comment after a branch's `}` in that branch, unless the `}` will be there to have it.
+    pub(super) fn comments_closing_branch(&mut self, branch: Extent, flow: Flow) {
+        if !self.stream.comments.get(self.comments.next).is_some_and(|comment| trails(comment, branch)) {
+            return;
+        }
+        let tokens = &self.stream.tokens;
+        let is_one_line =
+            !tokens[branch.first as usize + 1..=branch.last as usize].iter().any(|token| token.starts_line);
+        let precedes_else = tokens[branch.last as usize + 1].text(self.words) == "else";
+        // Printers drop an `else` beside a branch that jumps away.
+        if is_one_line || precedes_else || flow == Flow::Leaves {
+            self.comments_after(branch, is_one_line && flow == Flow::GoesOn);
+        }
     }
 
     /// The parts of a list with commas become statements, so each takes its own comments.

@@ -64,10 +64,10 @@ impl Context<'_> {
     /// Adds an op that only spells a value, as in `-1.0` and `vec2(0, 1)`. Over literals, it is a literal.
     pub(super) fn spell(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
         let is_literal = args.iter().all(|arg| matches!(arg, Value::Const(_)));
-        is_literal
-            .then(|| ops::fold(self.tables(), op, ty, args))
-            .flatten()
-            .unwrap_or_else(|| self.emit(op, ty, args).into())
+        if is_literal && let Some(folded) = ops::fold(self.tables(), op, ty, args) {
+            return folded;
+        }
+        self.emit(op, ty, args).into()
     }
 
     pub(super) fn expect_constant(&mut self, value: Value, what: &str) -> Lowered<Known> {
@@ -142,11 +142,12 @@ impl Context<'_> {
             if !self.only_constants_since(mark) || self.as_written(value).is_none() {
                 break;
             }
+            let notation = self.notation_since(mark);
             let global = self.constants.macros.get(&(id, folded)).copied().unwrap_or_else(|| {
                 let name = self.program.module.symbol(self.words.text(stream.macros[id].name));
                 let (span, comment) = (stream.macros[id].span, self.comment_of_macro(id));
                 self.remark(|this| format!("the macro `{}` becomes a constant", &this.module()[name]));
-                let global = Global { span, comment, ..self.named_constant(name, value, folded) };
+                let global = Global { span, comment, notation, ..self.named_constant(name, value, folded) };
                 self.program.module.globals.add(global)
             });
             self.constants.macros.insert((id, folded), global);

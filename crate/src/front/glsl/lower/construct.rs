@@ -1,5 +1,7 @@
 //! Constructors, and initialisers in braces.
 
+use smallvec::SmallVec;
+
 use super::operand::{Argument, Operand, Values};
 use super::{Context, Lowered, Reported};
 use crate::front::glsl::dialect::Since;
@@ -15,7 +17,11 @@ impl Context<'_> {
             if parts.is_empty() && this.words.find("GL_EXT_null_initializer").is_some() {
                 return this.check_data(ty, "a value").map(|ty| this.tables().zero(ty));
             }
-            this.aggregate(ty, parts.len(), |this, index, part| this.initializer(parts[index], part))
+            let value = this.aggregate(ty, parts.len(), |this, index, part| this.initializer(parts[index], part))?;
+            let part_type = this.module().types.part(ty, 0).unwrap_or_default();
+            let written: Vec<_> = parts.iter().map(|&part| (this.ast[part].extent, part_type)).collect();
+            this.note_rows(value, &written);
+            Ok(value)
         })
     }
 
@@ -62,6 +68,8 @@ impl Context<'_> {
             }
             _ => return Err(self.fail(format!("a `{}` cannot be constructed", self.type_name(ty)))),
         };
+        let written: SmallVec<[_; 4]> = args.iter().map(|arg| (arg.extent, arg.ty)).collect();
+        self.note_rows(value, &written);
         Ok(Operand::Value(value))
     }
 
@@ -96,7 +104,14 @@ impl Context<'_> {
             }
             [only @ Argument { ty: Type::Scalar(_), .. }] => {
                 let value = self.read_as(only, None)?;
-                let value = self.cast(value, scalar);
+                // Nobody would know `float(0xffffffffu)` by its decimal digits.
+                let is_large = self.module().as_number(value).is_some_and(|number| number.abs() >= 65535.0);
+                let keeps_conversion = is_large && ty == Type::F32 && matches!(only.ty, Type::I32 | Type::U32);
+                let value = if keeps_conversion {
+                    self.emit(Op::Convert, ty, &[value]).into()
+                } else {
+                    self.cast(value, scalar)
+                };
                 Ok(self.fill(ty, value))
             }
             _ if is_matrix(ty) && args.iter().any(|arg| is_matrix(arg.ty)) => {

@@ -142,6 +142,7 @@ impl Context<'_> {
                 (Type::Scalar(Scalar::F64), value)
             }
         };
+        self.note_digits();
         self.tables().number(ty, number)
     }
 
@@ -195,7 +196,12 @@ impl Context<'_> {
         let mut members = Vec::new();
         match base.ty {
             Type::Vector(_, width) => {
-                return self.swizzle_lanes(name, base.ty, width).map(|lanes| self.lanes(&base.operand, &lanes));
+                let lanes = self.swizzle_lanes(name, base.ty, width)?;
+                let mut components = self.lanes(&base.operand, &lanes);
+                if text.starts_with(['r', 'g', 'b', 'a']) {
+                    self.note_rgba(&mut components);
+                }
+                return Ok(components);
             }
             Type::Scalar(scalar) if text.bytes().all(|letter| b"xrs".contains(&letter)) => {
                 self.require(Since(Since::NEVER, 420), "swizzles of scalars");

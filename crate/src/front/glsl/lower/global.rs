@@ -105,7 +105,8 @@ impl<'a> Context<'a> {
             _ if id.is_some() && !is_scalar => return Err(self.fail("a specialisation constant must be a scalar")),
             Known { value: Value::Const(folded), specialized: false } if id.is_none() => {
                 let symbol = self.symbol(declarator.name);
-                let global = self.named_constant(symbol, value, folded);
+                let global =
+                    Global { notation: self.notation_since(mark), ..self.named_constant(symbol, value, folded) };
                 self.program.module.globals.add(global)
             }
             _ => match self.as_written(value).filter(|_| is_scalar) {
@@ -162,7 +163,10 @@ impl<'a> Context<'a> {
         let is_constant = init.is_some();
         let global = self.add_global(name, Type::pointer(Space::Private, ty), GlobalKind::Variable, init);
         match value.filter(|_| !is_constant) {
-            None => self.rewind(mark),
+            None => {
+                self.program.module.globals[global].notation = self.notation_since(mark);
+                self.rewind(mark);
+            }
             Some(value) => {
                 self.remark(|_| {
                     format!("the initial value of `{name}` is not constant, so the entry point sets it first")

@@ -18,9 +18,11 @@ impl Context<'_> {
         }
         match operand {
             Operand::Value(value) => Ok(*value),
-            Operand::Place(Place { pointer, swizzle: Some(swizzle), .. }) => {
+            Operand::Place(Place { pointer, swizzle: Some(swizzle), is_rgba, .. }) => {
                 let vector = self.load(*pointer);
-                Ok(self.swizzle(vector, swizzle.lanes()))
+                let components = self.swizzle(vector, swizzle.lanes());
+                self.set_rgba(components, *is_rgba);
+                Ok(components)
             }
             Operand::Place(place) if self.stored_type(place) == ty => {
                 self.check_data(ty, "a value")?;
@@ -96,7 +98,9 @@ impl Context<'_> {
             let new: Vec<u8> = run.iter().filter_map(|&lane| source_of(lane)).map(|at| at as u8).collect();
             parts.push(if new.is_empty() {
                 let old = self.load(place.pointer);
-                self.swizzle(old, run)
+                let kept = self.swizzle(old, run);
+                self.set_rgba(kept, place.is_rgba);
+                kept
             } else if new.iter().copied().eq(0..swizzle.lanes().len() as u8) {
                 value
             } else {
@@ -105,6 +109,7 @@ impl Context<'_> {
         }
         self.remark(|_| format!("a store to `.{swizzle}` becomes a store of the whole vector"));
         let whole = if let [only] = parts[..] { only } else { self.construct(ty, &parts) };
+        self.set_rgba(whole, place.is_rgba && whole != value);
         self.store(place.pointer, whole);
     }
 }

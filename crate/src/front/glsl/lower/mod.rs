@@ -20,6 +20,7 @@ mod global;
 mod interface;
 mod link;
 mod memory;
+mod notation;
 mod opaque;
 mod operand;
 mod operator;
@@ -83,6 +84,7 @@ pub fn lower(
         here: Extent::default(),
         errors: diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count(),
         emitted: 0,
+        notes: Vec::new(),
         signatures: Vec::new(),
         constants: Default::default(),
         interface: Default::default(),
@@ -111,6 +113,8 @@ struct Context<'a> {
     diagnostics: &'a mut Vec<Diagnostic>,
     usage: usage::Usage,
     comments: comments::Comments,
+    /// How constants were written that no instruction has taken yet, the latest last.
+    notes: Vec<notation::Note>,
     scopes: scope::Scopes,
     signatures: Vec<function::Signature>,
     constants: constant::Constants,
@@ -162,6 +166,7 @@ impl Build for Context<'_> {
     fn emit(&mut self, op: Op, ty: Type, args: &[Value]) -> InstId {
         let id = self.insert(Position::End(self.body.region), op, ty, args);
         self.note_if_constant(id);
+        self.attach_notes(id);
         id
     }
 }

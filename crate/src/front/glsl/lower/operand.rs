@@ -26,13 +26,15 @@ pub struct Place {
     /// The type that the code sees. The pointer's may have atomics in it, or be the vector under a swizzle.
     pub ty: Type,
     pub swizzle: Option<Swizzle>,
+    /// Whether the swizzle was written with `r`, `g`, `b` and `a`.
+    pub is_rgba: bool,
     /// What it is, if that forbids writing to it: "a uniform".
     pub fixed: Option<&'static str>,
 }
 
 impl Place {
     pub fn new(pointer: impl Into<Value>, ty: Type) -> Place {
-        Place { pointer: pointer.into(), ty, swizzle: None, fixed: None }
+        Place { pointer: pointer.into(), ty, swizzle: None, is_rgba: false, fixed: None }
     }
 }
 
@@ -98,7 +100,8 @@ impl Context<'_> {
                 let ty = self.module().types.part(place.ty, known.unwrap_or(0)).unwrap_or_default();
                 let index = place.swizzle.map_or(index, |swizzle| self.swizzled_index(swizzle, index, known));
                 let pointer = self.op(Op::Access, &[place.pointer, index]);
-                Operand::Place(Place { pointer, ty, swizzle: None, fixed: place.fixed })
+                self.set_rgba(pointer, place.is_rgba);
+                Operand::Place(Place { fixed: place.fixed, ..Place::new(pointer, ty) })
             }
             Operand::Parts(_, parts) => {
                 known.map_or_else(|| Operand::Choice(index, parts.clone()), |at| parts[at].clone())
@@ -128,7 +131,7 @@ impl Context<'_> {
                 let through = |&lane: &u8| place.swizzle.map_or(lane, |inner| inner.lanes()[usize::from(lane)]);
                 let lanes: SmallVec<[u8; 4]> = lanes.iter().map(through).collect();
                 let ty = place.ty.scalar().map_or(Type::Void, |scalar| Type::Vector(scalar, lanes.len() as u8));
-                Operand::Place(Place { ty, swizzle: Some(Swizzle::new(&lanes)), ..*place })
+                Operand::Place(Place { ty, swizzle: Some(Swizzle::new(&lanes)), is_rgba: false, ..*place })
             }
             (Operand::Choice(index, options), _) => {
                 Operand::Choice(*index, options.iter().map(|option| self.lanes(option, lanes)).collect())

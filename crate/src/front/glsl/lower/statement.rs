@@ -71,11 +71,24 @@ impl Context<'_> {
         }
         let outer = std::mem::replace(&mut self.here, stmt.extent);
         self.comments_before(stmt.extent.first);
+        let mark = self.last_inst();
         let flow = match &stmt.kind {
             StmtKind::Block(block) => self.scoped(block.extent, |this| this.block(block)),
-            StmtKind::If { arms, otherwise } => self.if_statement(arms, otherwise.as_deref()),
-            StmtKind::Loop(definition) => self.scoped(stmt.extent, |this| this.repeat(definition)),
-            StmtKind::Switch { selector, cases } => self.switch(*selector, cases),
+            StmtKind::If { arms, otherwise } => {
+                let flow = self.if_statement(arms, otherwise.as_deref());
+                self.comments_after(stmt.extent, true);
+                flow
+            }
+            StmtKind::Loop(definition) => {
+                let flow = self.scoped(stmt.extent, |this| this.repeat(definition));
+                self.comments_after(stmt.extent, true);
+                flow
+            }
+            StmtKind::Switch { selector, cases } => {
+                let flow = self.switch(*selector, cases);
+                self.comments_after(stmt.extent, true);
+                flow
+            }
             StmtKind::Empty | StmtKind::Expr(_) | StmtKind::Declaration(_) | StmtKind::Discard => {
                 self.comments_before(self.first_part(stmt).last);
                 self.simple_statement(stmt, hoist);
@@ -90,6 +103,7 @@ impl Context<'_> {
                 Flow::Leaves
             }
         };
+        self.note_paragraph(mark);
         self.here = outer;
         flow
     }
@@ -216,6 +230,9 @@ impl Context<'_> {
         self.christen(id, self.text(name));
         if !is_const && self.body.known[id].is_some() {
             self.body.known[id] = None;
+        }
+        if self.body.known[id].is_some_and(|known| !known.specialized) {
+            self.body.function[id].notation_mut().is_const = true;
         }
         id.into()
     }

@@ -48,7 +48,8 @@ impl Text<'_> {
             !self.ends_line(a) && self.tokens.index_at(a.start) == self.tokens.index_at(b.start)
         };
         let remarked = |run: &[Range<usize>]| {
-            let after_statement = matches!(self.tokens.at(self.tokens.index_at(run[0].start).wrapping_sub(1)), ";");
+            let after_statement =
+                matches!(self.tokens.at(self.tokens.index_at(run[0].start).wrapping_sub(1)), ";" | "}");
             let bytes = run[0].start..run[run.len() - 1].end;
             Some(Remarked { text: self.join(run)?, bytes, trailing: after_statement && self.ends_line(&run[0]) })
         };

@@ -3,6 +3,7 @@
 mod comments;
 mod limits;
 mod mend;
+mod notation;
 mod prepare;
 mod tables;
 mod text;
@@ -13,6 +14,7 @@ use std::ops::Range;
 use naga::valid::{Capabilities, ModuleInfo, SubgroupOperationSet, ValidationError, ValidationFlags, Validator};
 
 pub use self::mend::with_variables_for_lets;
+pub use self::notation::add_notation;
 pub use self::prepare::{ELECT, filter_end};
 pub use self::text::Text;
 pub use self::tokens::Tokens;

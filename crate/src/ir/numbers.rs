@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::ir::Scalar;
+use super::Scalar;
 
 /// The digits and exponent, as `1.25e-3`, of the shortest decimal that reads back as this float.
 fn scientific(scalar: Scalar, magnitude: f64) -> String {
