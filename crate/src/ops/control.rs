@@ -34,6 +34,11 @@ pub static UNREACHABLE: OpDef = terminator("unreachable", &[]);
 
 pub static DISCARD: OpDef = OpDef::new("discard", &[], void).effect(Effect::Discards).syntax();
 
+/// GLSL's `discard`, after which the invocation runs no further. Like a call that never returns, it is no terminator:
+/// the code after it stays in place for the targets in which an invocation goes on.
+pub static TERMINATE_INVOCATION: OpDef =
+    OpDef::new("terminate_invocation", &[], void).effect(Effect::Discards).syntax();
+
 /// As in WGSL, a pointer argument never overlaps another, or a global that the callee uses, if either is written.
 pub static CALL: OpDef = OpDef::new("call", &["arguments…"], call).effect(Effect::Calls).syntax();
 

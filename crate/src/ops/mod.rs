@@ -123,6 +123,7 @@ op_table! {
         TextureSampleGrad = SAMPLE_GRAD, TextureSampleCompare = SAMPLE_COMPARE,
         TextureSampleCompareLevel = SAMPLE_COMPARE_LEVEL, TextureSampleBaseClampToEdge = SAMPLE_BASE_CLAMP_TO_EDGE,
         TextureGather = GATHER, TextureGatherCompare = GATHER_COMPARE, TextureLoad = LOAD, TextureStore = STORE,
+        TextureLoadOrZero = LOAD_OR_ZERO,
         TextureDimensions = DIMENSIONS, TextureNumLayers = NUM_LAYERS, TextureNumLevels = NUM_LEVELS,
         TextureNumSamples = NUM_SAMPLES,
         Dpdx = DPDX, DpdxCoarse = DPDX_COARSE, DpdxFine = DPDX_FINE, Dpdy = DPDY, DpdyCoarse = DPDY_COARSE,
@@ -141,6 +142,7 @@ op_table! {
     control {
         Param = PARAM, Result = RESULT, If = IF, Switch = SWITCH, Loop = LOOP, Yield = YIELD, Break = BREAK,
         Continue = CONTINUE, BreakIf = BREAK_IF, Return = RETURN, Unreachable = UNREACHABLE, Discard = DISCARD,
+        TerminateInvocation = TERMINATE_INVOCATION,
     };
     Swizzle(Swizzle) = composite::SWIZZLE,
     Call(FunctionId) = control::CALL,
@@ -161,6 +163,11 @@ impl Op {
     #[inline]
     pub fn is_terminator(self) -> bool {
         self.def().effect == Effect::Terminator
+    }
+
+    /// Whether it reads one texel at whole coordinates.
+    pub(crate) fn is_texture_load(self) -> bool {
+        matches!(self, Op::TextureLoad | Op::TextureLoadOrZero)
     }
 
     /// Whether [`evaluate`] can compute it from its operands alone.

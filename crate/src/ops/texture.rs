@@ -60,6 +60,8 @@ pub static GATHER_COMPARE: OpDef = read("texture_gather_compare", COMPARISON, "t
 pub static LOAD: OpDef =
     read("texture_load", &["texture", "coordinate", "layer?", "level_or_sample?"], "textureLoad", "texelFetch")
         .effect(Reads);
+/// Zero in every component if the coordinate, the layer, the level or the sample is outside the texture.
+pub static LOAD_OR_ZERO: OpDef = OpDef { name: "texture_load_or_zero", wgsl: Spelling::Missing, ..LOAD };
 pub static STORE: OpDef =
     query("texture_store", &["texture", "coordinate", "layer?", "value"], "textureStore", "imageStore").effect(Writes);
 pub static DIMENSIONS: OpDef = query("texture_dimensions", &["texture", "level?"], "textureDimensions", "textureSize");
@@ -112,6 +114,7 @@ pub fn texture_roles(op: Op, args: &[Type]) -> Option<SmallVec<[Role; 8]>> {
     let is_storage_without = |access| matches!(texture.kind, TextureKind::Storage(_, other) if other != access);
     const SAMPLED: &[Role] = &[Role::Texture, Sampler, Coordinate];
     const TEXEL: &[Role] = &[Role::Texture, Coordinate];
+    let op = if op.is_texture_load() { Op::TextureLoad } else { op };
     let (head, tail, optional): (&[Role], &[Role], _) = match op {
         Op::TextureSample if has_levels && (is_depth || is_colour) => (SAMPLED, &[], Some(Offset)),
         Op::TextureSampleLevel if has_levels && (is_depth || is_colour) => (SAMPLED, &[Level], Some(Offset)),

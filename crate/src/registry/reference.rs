@@ -111,6 +111,7 @@ fn facts(op: Op) -> String {
         Effect::Subgroup => "Depends on which invocations run it.",
         Effect::Barrier => "Waits for the workgroup.",
         Effect::Fence => "Orders accesses to shared memory, and waits for nobody.",
+        Effect::Discards if op == Op::TerminateInvocation => "Drops the fragment's outputs and ends the invocation.",
         Effect::Discards => "Drops the fragment's outputs; the invocation goes on.",
         Effect::Calls => "Does what its callee does.",
         Effect::Control => "Owns regions, and may have results.",

@@ -131,7 +131,7 @@ fn op_fits(module: &Module, function: &Function, inst: &Inst) -> bool {
         CountOneBits | CountLeadingZeros | CountTrailingZeros | FirstLeadingBit | FirstTrailingBit | ReverseBits
         | ExtractBits | InsertBits | Ldexp | Pack4x8Snorm | Pack4x8Unorm | Unpack4x8Snorm | Unpack4x8Unorm
         | TextureGather | TextureGatherCompare | TextureNumLevels => false,
-        TextureSample | TextureSampleLevel | TextureLoad => !reads_depth(),
+        TextureSample | TextureSampleLevel | TextureLoad | TextureLoadOrZero => !reads_depth(),
         op => op.def().effect != Effect::Subgroup,
     }
 }

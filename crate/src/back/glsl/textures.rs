@@ -82,7 +82,7 @@ impl Printer<'_, Glsl> {
         // Shadow samplers of arrays and cubes take no level, but they take gradients; a cube array takes neither.
         let is_flat = op == Op::TextureSampleCompareLevel && access.coordinate_lanes() == 3;
         let name = match op {
-            Op::TextureLoad if access.is_image() => "imageLoad",
+            _ if op.is_texture_load() && access.is_image() => "imageLoad",
             Op::TextureSampleCompareLevel if is_flat => "textureGrad",
             Op::TextureSampleCompareLevel if access.coordinate_lanes() == 4 => "texture",
             _ => name,
@@ -94,8 +94,8 @@ impl Printer<'_, Glsl> {
         self.put(",");
         self.page.soft_space(0);
         self.coordinate(access);
-        let level_scalar = if op == Op::TextureLoad { Scalar::I32 } else { Scalar::F32 };
-        let is_single = texture.kind == TextureKind::External && op == Op::TextureLoad;
+        let level_scalar = if op.is_texture_load() { Scalar::I32 } else { Scalar::F32 };
+        let is_single = texture.kind == TextureKind::External && op.is_texture_load();
         if is_flat {
             let zero = if texture.dimension == Dimension::Cube { ", vec3(0)" } else { ", vec2(0)" };
             self.put(&zero.repeat(2));

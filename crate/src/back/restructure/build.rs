@@ -162,7 +162,7 @@ impl<'a> Builder<'a> {
                 None => self.push(Stmt::Return(None), id),
             },
             Op::Unreachable => {}
-            Op::Discard => self.push(Stmt::Discard, id),
+            Op::Discard | Op::TerminateInvocation => self.push(Stmt::Discard, id),
             Op::Comment { .. } if self.module.settings.minify => {}
             Op::Comment { text, trailing } => self.push(Stmt::Comment { text, trailing }, id),
             Op::Call(_) => self.call(function, id),

@@ -92,7 +92,7 @@ impl Effects {
                 inst.args.iter().for_each(|&arg| footprint.reach(module, function, arg, writes_arguments));
             }
             (Op::TextureStore, _) => footprint.writes = TEXTURES,
-            (Op::TextureLoad, _) => {
+            (Op::TextureLoad | Op::TextureLoadOrZero, _) => {
                 let ty = module.type_of(function, inst.args[0]);
                 if matches!(ty, Type::Texture(texture) if matches!(texture.kind, TextureKind::Storage(..))) {
                     footprint.reads = TEXTURES;

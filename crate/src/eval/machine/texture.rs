@@ -75,6 +75,8 @@ struct Request {
     coordinate: [f64; 3],
     offset: [f64; 3],
     layer: i64,
+    /// Whether the texture lacks the layer, the level or the sample that was asked for.
+    is_outside: bool,
     /// Made from the level, bias, gradients or sample, none of which a texture with one level depends on.
     detail: f64,
     reference: Option<f32>,
@@ -89,6 +91,12 @@ impl Request {
             let Some(scalar) = arg.ty.scalar() else { continue };
             let bits = |lane: usize| if lane < arg.lanes { wave.registers.get(arg, lane, at) } else { 0 };
             let numbers: [f64; 3] = std::array::from_fn(|lane| scalar.decode(bits(lane)));
+            request.is_outside |= match role {
+                Role::Layer => !(0..LAYERS).contains(&(numbers[0] as i64)),
+                Role::Level => numbers[0] != 0.0,
+                Role::Sample => !(0.0..SAMPLES as f64).contains(&numbers[0]),
+                _ => false,
+            };
             match role {
                 Role::Coordinate => request.coordinate = numbers,
                 Role::Offset => request.offset = numbers,
@@ -143,7 +151,7 @@ impl View<'_> {
         let mut wanted = request.coordinate.map(|number| number as i64);
         wanted[2] += request.layer;
         let at = std::array::from_fn(|axis| wanted[axis].clamp(0, self.size()[axis] - 1));
-        (Texel { texture: self.id, at, element: self.element }, at == wanted)
+        (Texel { texture: self.id, at, element: self.element }, at == wanted && !request.is_outside)
     }
 
     fn load(&self, request: &Request) -> [Bits; 4] {
@@ -229,9 +237,10 @@ impl Machine<'_> {
                 flipped: module.settings.origin == Origin::BottomLeft,
                 written: &self.texels,
             };
+            let is_zero = op == Op::TextureLoadOrZero && !view.texel(&request).1;
             // The check has to see it when a pass gets a level or a bias wrong.
             if self.scene.is_seeded() {
-                request.coordinate[0] += request.detail / if op == Op::TextureLoad { 1.0 } else { 256.0 };
+                request.coordinate[0] += request.detail / if op.is_texture_load() { 1.0 } else { 256.0 };
             }
             let result = match op {
                 Op::TextureStore => {
@@ -240,7 +249,8 @@ impl Machine<'_> {
                     }
                     continue;
                 }
-                Op::TextureLoad => view.load(&request),
+                Op::TextureLoadOrZero if is_zero => [0; 4],
+                Op::TextureLoad | Op::TextureLoadOrZero => view.load(&request),
                 Op::TextureGather | Op::TextureGatherCompare => view.gather(&request),
                 Op::TextureDimensions => [0, 1, 2, 0].map(|axis| view.size()[axis] as Bits),
                 Op::TextureNumLayers => [LAYERS as Bits; 4],

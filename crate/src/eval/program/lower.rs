@@ -190,6 +190,10 @@ impl<'m, 'w> Lowering<'m, 'w> {
                 self.load(id);
                 self.exit(Exit::Barrier);
             }
+            Op::TerminateInvocation => {
+                self.operation(id, Op::Discard);
+                self.exit(Exit::Unreachable);
+            }
             op if op.def().effect == Effect::Barrier => self.exit(Exit::Barrier),
             // Every write is seen at once here.
             op if op.def().effect == Effect::Fence => {}

@@ -397,7 +397,7 @@ impl Flattener<'_, '_> {
         let unsupported = |this: &Self| limits::unsupported(this.out.cx.module(), function, inst);
         match (inst.op, inst.ty.pointee()) {
             (Op::Comment { .. }, _) => {}
-            (Op::Discard, _) => memory[DISCARDED] = self.out.boolean(true),
+            (Op::Discard | Op::TerminateInvocation, _) => memory[DISCARDED] = self.out.boolean(true),
             (Op::Var, Some(ty)) => {
                 frame.pointers.insert(id, Pointer { root: Root::Variable(memory.len()), path: Operands::new() });
                 self.out.work += self.out.cx.module().types.lanes(ty);

@@ -103,7 +103,7 @@ impl Uses {
         for (_, function) in module.functions.iter() {
             for inst in function.walk().map(|id| &function[id]) {
                 match inst.op {
-                    Op::TextureLoad => uses.read.extend([inst.args[0]]),
+                    op if op.is_texture_load() => uses.read.extend([inst.args[0]]),
                     Op::Call(_) | Op::Let => uses.passed_on.extend(inst.args.iter().map(|&arg| function.root(arg))),
                     op if op.def().effect == Effect::Writes => uses.written.extend([function.root(inst.args[0])]),
                     _ => {}

@@ -44,7 +44,7 @@ pub fn is_speculatable(cx: &Context, id: InstId) -> bool {
     match inst.op {
         Op::Access | Op::Extract => is_constant(1),
         Op::Div | Op::Rem if inst.ty.scalar().is_some_and(|scalar| scalar.is_integer()) => is_constant(1),
-        Op::TextureLoad => false,
+        Op::TextureLoad | Op::TextureLoadOrZero => false,
         _ => freedom(module, cx.function(), inst) == Freedom::Movable,
     }
 }

@@ -69,7 +69,7 @@ impl Output<'_> {
         match inst.op {
             Op::Comment { text, trailing } => self.put(if trailing { " trailing" } else { "" }).strings(text),
             Op::If | Op::Loop | Op::Switch => self.control(function, id),
-            op if op.is_terminator() || op == Op::Discard => {
+            op if op.is_terminator() || matches!(op, Op::Discard | Op::TerminateInvocation) => {
                 self.put(if inst.args.is_empty() { "" } else { " " }).operands(function, &inst.args);
             }
             op => {

@@ -185,7 +185,10 @@ impl Reader {
         };
         match core().get(parser.peek().text) {
             Some(&Entry::Unit(op @ (Op::If | Op::Loop | Op::Switch))) => self.control(parser, op, &definitions),
-            Some(&Entry::Unit(op)) if definitions.is_empty() && (op.is_terminator() || op == Op::Discard) => {
+            Some(&Entry::Unit(op))
+                if definitions.is_empty()
+                    && (op.is_terminator() || matches!(op, Op::Discard | Op::TerminateInvocation)) =>
+            {
                 self.jump(parser, op)
             }
             None if definitions.is_empty() && parser.at("comment") => self.comment(parser),
