@@ -93,7 +93,7 @@ impl Compiler {
     #[cfg(feature = "cli")]
     pub(crate) fn check_pass_names(&self) -> Result<(), Diagnostic> {
         let setup = Setup { options: &self.options, registries: &self.registries, rules: None, custom: &self.passes };
-        passes::pipeline(&setup).map(drop)
+        passes::pipeline(&setup, &[]).map(drop)
     }
 
     fn run(&self, inputs: &[Input], compilation: &mut Compilation) -> Result<(), Diagnostic> {
@@ -105,7 +105,9 @@ impl Compiler {
         let Some(module) = self.lower(inputs, compilation)? else { return Ok(()) };
         let module = compilation.module.insert(module);
         let setup = Setup { options, registries: &compilation.registries, rules: rules.as_ref(), custom: &self.passes };
-        let mut pipeline = passes::pipeline(&setup)?;
+        let is_glsl = matches!(compilation.language, Language::Glsl | Language::Shadertoy);
+        let first = if is_glsl { passes::lower::needed_by(module) } else { Vec::new() };
+        let mut pipeline = passes::pipeline(&setup, &first)?;
         if let Some(format) = options.to {
             passes::prepare_for(format, &setup, &mut pipeline);
         }

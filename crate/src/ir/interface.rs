@@ -51,6 +51,15 @@ keywords! {
     }
 }
 
+keywords! {
+    /// The vertex of a primitive that gives a flat varying its value.
+    pub enum ProvokingVertex {
+        First = "first",
+        /// OpenGL's and WebGL's.
+        Last = "last",
+    }
+}
+
 /// A numbered input or output. A matrix or an array takes this location and the following ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Location {

@@ -42,7 +42,8 @@ pub use fragment::{Fragment, FragmentId, FragmentOperand, FragmentParam, Fragmen
 pub use function::{Case, Function, FunctionId, Inst, InstId, Operands, Place, Position, Region, RegionId, Value};
 pub use initializer::Initializer;
 pub use interface::{
-    Binding, Builtin, DiagnosticFilter, EntryPoint, Interpolation, Io, Layout, Location, Resource, Sampling,
+    Binding, Builtin, DiagnosticFilter, EntryPoint, Interpolation, Io, Layout, Location, ProvokingVertex, Resource,
+    Sampling,
 };
 pub use interners::Interners;
 pub use layout::{Extent, Layouter, StructLayout};

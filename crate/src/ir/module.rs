@@ -39,6 +39,8 @@ pub struct Settings {
     pub source_origin: Option<Origin>,
     /// What a vertex's position is written for. An output with the other range remaps it.
     pub depth_range: DepthRange,
+    /// Which vertex gives a flat varying its value. An output with the other one warns.
+    pub provoking_vertex: super::ProvokingVertex,
     /// Which of WGSL's rules the source was not held to.
     pub lenient: Leniency,
     /// Text outputs are as short as they can be.
@@ -76,6 +78,7 @@ impl Default for Settings {
             origin: Origin::TopLeft,
             source_origin: None,
             depth_range: DepthRange::ZeroToOne,
+            provoking_vertex: super::ProvokingVertex::First,
             lenient: Leniency::default(),
             minify: false,
             enables: Vec::new(),

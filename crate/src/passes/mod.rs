@@ -9,6 +9,7 @@ mod hoist_invariants;
 mod inline;
 mod legalize;
 mod localize_globals;
+pub(crate) mod lower;
 mod minify;
 mod number_lanes;
 mod number_values;
@@ -56,6 +57,8 @@ type Maker = fn(&Setup) -> Result<Box<dyn Pass>, Diagnostic>;
 
 /// Every pass, in about the order in which the presets first run them.
 const PASSES: &[Maker] = &[
+    |_| Ok(Box::new(lower::MergeEntryPoint)),
+    |_| Ok(Box::new(lower::ShareFunctions)),
     |_| Ok(Box::new(select_entry::SelectEntry)),
     |_| Ok(Box::new(specialize::Specialize)),
     |_| Ok(Box::new(remove_unused_items::RemoveUnusedItems)),
@@ -105,6 +108,12 @@ const PASSES: &[Maker] = &[
     |_| Ok(Box::new(legalize::GatherUniforms)),
     |_| Ok(Box::new(legalize::ChooseSpaces(Api::WebGpu))),
     |_| Ok(Box::new(legalize::ChooseSpaces(Api::Native))),
+    |_| Ok(Box::new(legalize::ChangeProvokingVertex::TO_FIRST)),
+    |_| Ok(Box::new(legalize::DemoteDiscards)),
+    |_| Ok(Box::<legalize::GuardLoads>::default()),
+    |_| Ok(Box::new(legalize::FoldTexelOffsets)),
+    |_| Ok(Box::new(legalize::Drop1dLevels)),
+    |_| Ok(Box::new(legalize::KeepNanTests)),
     |_| Ok(Box::new(legalize::UnifyBarriers)),
     |_| Ok(Box::new(legalize::LayOutBuffers)),
     |_| Ok(Box::new(legalize::OutlineFragments::All)),
@@ -115,7 +124,8 @@ const PASSES: &[Maker] = &[
 ];
 
 /// The pipeline that `options.passes` asks for: presets and pass names with commas, in any mix.
-pub(crate) fn pipeline(setup: &Setup) -> Result<Pipeline, Diagnostic> {
+/// The passes that the reader needs come `first`, unless the list places them itself.
+pub(crate) fn pipeline(setup: &Setup, first: &[&str]) -> Result<Pipeline, Diagnostic> {
     let mut names = Vec::new();
     for word in setup.options.passes.split(',').map(str::trim).filter(|word| !word.is_empty()) {
         match PRESETS.iter().find(|preset| preset.name == word) {
@@ -127,7 +137,7 @@ pub(crate) fn pipeline(setup: &Setup) -> Result<Pipeline, Diagnostic> {
         }
     }
     let is_placed = |implied: &str| names.iter().any(|name| name.strip_suffix("-fast").unwrap_or(name) == implied);
-    let implied: Vec<&str> = IMPLIED.iter().copied().filter(|name| !is_placed(name)).collect();
+    let implied: Vec<&str> = first.iter().chain(IMPLIED).copied().filter(|name| !is_placed(name)).collect();
     let mut pipeline = Pipeline::default();
     add_passes(&[implied, names].concat(), setup, &mut pipeline)?;
     Ok(pipeline)

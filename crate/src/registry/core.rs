@@ -9,11 +9,19 @@ use crate::ir::{Interners, Type};
 use crate::ops::{self, Effect, Op, Swizzle};
 use crate::source::Span;
 
-const POLYFILLS: [(&str, &str); 6] = [
+const POLYFILLS: [(&str, &str); 7] = [
     ("mod", r#"fragment mod(x, y) [glsl = "mod"] = x - y * floor(x / y)"#),
     // By their bits, since WGSL lets a compiler assume that `x != x` is false.
     ("isnan", r#"fragment isnan(x) [glsl = "isnan"] = and(bitcast<u32>(x), 0x7fffffffu) > 0x7f800000u"#),
     ("isinf", r#"fragment isinf(x) [glsl = "isinf"] = and(bitcast<u32>(x), 0x7fffffffu) == 0x7f800000u"#),
+    // A shader's `pow` is undefined below zero and for `pow(0, 0)`. This is C's, for a whole exponent.
+    (
+        "signed_pow",
+        "fragment signed_pow(x, y) {
+            size = select(y == 0.0, 1.0, pow(abs(x), y))
+            return select(and(x < 0.0, fract(y * 0.5) == 0.5), -size, size)
+        }",
+    ),
     (
         "inverse2x2",
         r#"fragment inverse2x2(m: mat2x2f) [glsl = "inverse"] =

@@ -7,12 +7,16 @@ use super::Loaded;
 use super::shape::{Axis, Item, Shape, Tensor};
 use crate::ir::{Bits, Build, Builder, InstId, Scalar, Type, Value};
 use crate::ops::{self, Op, Signature};
+use crate::registry::Stack;
 
 /// The most instructions that a graph becomes.
 pub const MAX_INSTRUCTIONS: usize = 400_000;
 
 /// The most items and expressions that reading a graph goes through.
 const MAX_WORK: usize = 1 << 23;
+
+/// The highest power that is written as a product.
+const MAX_FACTORS: f64 = 4.0;
 
 pub const VECTOR: usize = 4;
 
@@ -53,8 +57,32 @@ impl<'a> Network<'a> {
         self.spend(1)?;
         let types: SmallVec<[Type; 4]> = args.iter().map(|&arg| self.builder.type_of(arg)).collect();
         let ty = Signature { module: self.builder.module, op, declared, args: &types, index: None }.result()?;
-        let folded = ops::fold(self.builder.module, op, ty, args);
-        Ok(folded.unwrap_or_else(|| self.builder.emit(op, ty, args).into()))
+        match ops::fold(self.builder.module, op, ty, args) {
+            Some(folded) => Ok(folded),
+            None if op == Op::Pow => self.power(ty, args[0], args[1]),
+            None => Ok(self.builder.emit(op, ty, args).into()),
+        }
+    }
+
+    /// A graph can raise a negative number to a whole power, which a shader's `pow` leaves undefined.
+    fn power(&mut self, ty: Type, base: Value, exponent: Value) -> Loaded<Value> {
+        let module = self.builder.module();
+        let is_always = |value: Value, holds: fn(f64) -> bool| {
+            let (Some(constant), Some(scalar)) = (module.as_constant(value), ty.scalar()) else { return false };
+            constant.lanes.iter().all(|&bits| holds(scalar.decode(bits)))
+        };
+        if is_always(base, |base| base > 0.0) || is_always(exponent, |exponent| exponent.fract() != 0.0) {
+            return Ok(self.builder.emit(Op::Pow, ty, &[base, exponent]).into());
+        }
+        if let Some(count) = module.as_number(exponent).filter(|count| (1.0..=MAX_FACTORS).contains(count)) {
+            let mut product = self.builder.splat(base, ty.width().unwrap_or(1));
+            for _ in 1..count as usize {
+                product = self.apply(Op::Mul, Type::Void, &[product, base])?;
+            }
+            return Ok(product);
+        }
+        let signed = Stack::default().op(self.builder.module, "signed_pow").expect("`core` has it");
+        self.apply(signed, Type::Void, &[base, exponent])
     }
 
     /// One to four items as a scalar or a vector.

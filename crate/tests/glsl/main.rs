@@ -2,12 +2,14 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 mod dialects;
+mod edges;
 mod errors;
 mod glsl_output;
 mod limits;
 mod meaning;
 mod notation;
 mod port;
+mod stages;
 
 use shaderlens::eval::Run;
 use shaderlens::{Compilation, Compiler, Format, Input, Options};

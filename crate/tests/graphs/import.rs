@@ -221,3 +221,20 @@ fn a_graph_past_a_limit_is_refused() {
     let endless = "fragment f(x: tensor<scalar>) -> (y: tensor<scalar>) { y = f(x); }\ngraph";
     assert_refused(read(&graph("q = f(p);").replacen("graph", endless, 1)).module(), &["nest more than", "this use"]);
 }
+
+#[test]
+fn a_negative_number_has_whole_powers() {
+    // The base is -2, and known only when the shader runs.
+    let base = "d = sub(floor(p), 2.0);";
+    let cases =
+        [("3.0", -8.0), ("2.0", 4.0), ("7.0", -128.0), ("-1.0", -0.5), ("0.0", 1.0), ("d", 0.25), ("d - 1.0", -0.125)];
+    for (exponent, expected) in cases {
+        let wgsl = text(&read(&graph(&format!("{base} q = pow(d, {exponent});"))), Format::Wgsl);
+        assert_eq!(
+            wgsl.matches(" pow(").count(),
+            wgsl.matches(" pow(abs(").count(),
+            "WGSL leaves it undefined:\n{wgsl}"
+        );
+        assert_eq!(corner(&compile(&Input::new("net.wgsl", wgsl), "none"))[0], expected, "to the power {exponent}");
+    }
+}

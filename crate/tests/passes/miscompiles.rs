@@ -185,7 +185,7 @@ fn a_signed_division_turned_into_a_shift() {
 
 #[test]
 fn a_discard_taken_for_dead_code() {
-    let (difference, _) = caught(PICTURE, |op| op == Op::Discard, |cx, id| cx.remove(id, FAULT));
+    let (difference, _) = caught(PICTURE, |op| op == Op::TerminateInvocation, |cx, id| cx.remove(id, FAULT));
     assert_eq!([difference.before, difference.after], ["discards", "returns"]);
 }
 

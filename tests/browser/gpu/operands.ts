@@ -233,3 +233,15 @@ export const FRAGMENT_OPS: Record<string, string> = {
   texture_num_levels: "f32(textureNumLevels(image))",
   texture_num_samples: "f32(textureNumSamples(multisampled))",
 };
+
+/** Ops that only GLSL has, as statements that set `c`. Chromium runs the WGSL that they become. */
+export const GLSL_OPS: Record<string, string> = {
+  terminate_invocation: "float x = p.x - p.y; if (x <= 0.0) discard; while (x < 9.0) x *= 2.0; c = vec4(x);",
+  texture_load_or_zero: "c = texelFetch(layers, ivec3(13 * int(p.x) - 20, 5, int(p.y) - 2), int(p.x) / 6);",
+};
+
+/** GLSL that WGSL has no direct spelling of, likewise. */
+export const GLSL_IDIOMS: Record<string, string> = {
+  "a NaN test": "float x = uintBitsToFloat(p.x < 4.0 ? 0x7fc00000u : 0u); c = vec4(x != x, x == x, isnan(x), 1);",
+  "a far gather": "c = textureGatherOffset(layers, vec3(p / 16.0, 1), ivec2(12, -12));",
+};

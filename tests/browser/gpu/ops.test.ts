@@ -5,7 +5,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { catalog, initSync } from "../../../web/wasm/shaderlens";
 import { cli, compile, drawWgsl, gpuFeatures, ROOT, runCompute, type Resource } from "../support";
 import { mismatches, numbers, words } from "./data";
-import { FLOAT_OPS, FRAGMENT_OPS, INTEGER_OPS, SUBGROUP_OPS } from "./operands";
+import { FLOAT_OPS, FRAGMENT_OPS, GLSL_IDIOMS, GLSL_OPS, INTEGER_OPS, SUBGROUP_OPS } from "./operands";
 
 /** Above what WGSL allows a sine, and far below any mistake in a formula. */
 const TOLERANCE = 1e-3;
@@ -129,7 +129,7 @@ test("every op in the table has operands", () => {
   const table = catalog().ops.filter(
     ({ name, registry, kind }) => registry === "core" && kind !== "fragment" && !name.endsWith("fence"),
   );
-  const listed = { ...FLOAT_OPS, ...INTEGER_OPS, ...SUBGROUP_OPS, ...FRAGMENT_OPS };
+  const listed = { ...FLOAT_OPS, ...INTEGER_OPS, ...SUBGROUP_OPS, ...FRAGMENT_OPS, ...GLSL_OPS };
   expect(table.length).toBeGreaterThan(150);
   expect(table.map(({ name }) => name).filter((name) => !(name in listed))).toEqual([]);
 });
@@ -154,5 +154,24 @@ describe("in a fragment shader", () => {
     expect(mismatches(drawn, interpretPicture(source, "8x8"), FILTER_TOLERANCE)).toEqual([]);
     // No shader in tests/compute can have these ops, so their way through the printer is tested here.
     expect(await drawWgsl(compile(source), { resources })).toEqual(drawn);
+  });
+
+  test.each(Object.entries({ ...GLSL_OPS, ...GLSL_IDIOMS }))("%s, from GLSL", async (name, code) => {
+    // Without a version it has WebGL's rules and every function.
+    const source = `precision highp float;
+      layout(binding = 1) uniform highp sampler2DArray layers;
+      out vec4 c;
+      void main() { vec2 p = gl_FragCoord.xy; ${code} }`;
+    const flags = { from: "glsl", origin: "top-left", passes: "none" };
+    if (name in GLSL_OPS) expect(compile(source, { ...flags, to: "ir" })).toContain(name);
+    const wgsl = compile(source, flags);
+    const bindingOf = (variable: string) => Number(new RegExp(`@binding\\((\\d+)\\) var ${variable}:`).exec(wgsl)![1]);
+    const bound = [
+      { ...resources[1]!, binding: bindingOf("layers") },
+      { ...resources[4]!, binding: bindingOf("layers_sampler") },
+    ];
+    const options = Object.entries(flags).flatMap(([flag, value]) => [`--${flag}`, value]);
+    const expected = cli(["run", "-", "--size", "8x8", ...options], source).trim().split(/\s+/).map(Number);
+    expect(mismatches(await drawWgsl(wgsl, { resources: bound }), expected, FILTER_TOLERANCE)).toEqual([]);
   });
 });

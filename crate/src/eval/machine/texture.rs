@@ -239,7 +239,8 @@ impl Machine<'_> {
             };
             let is_zero = op == Op::TextureLoadOrZero && !view.texel(&request).1;
             // The check has to see it when a pass gets a level or a bias wrong.
-            if self.scene.is_seeded() {
+            // A 1D texture has one level in WebGPU, so a sample of it may lose them.
+            if self.scene.is_seeded() && (texture.dimension != Dimension::D1 || op.is_texture_load()) {
                 request.coordinate[0] += request.detail / if op.is_texture_load() { 1.0 } else { 256.0 };
             }
             let result = match op {

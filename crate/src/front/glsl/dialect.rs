@@ -23,6 +23,8 @@ pub struct Version {
     pub number: u16,
     pub es: bool,
     pub vulkan: bool,
+    /// Nothing in the shader says whether it is Vulkan's or OpenGL's, so `vulkan` only goes by the number.
+    is_api_guessed: bool,
     /// Shadertoy's uniforms and macros are there.
     pub shadertoy: bool,
     /// The version is known, not guessed, so what it lacks is refused.
@@ -33,7 +35,7 @@ pub struct Version {
 
 impl Version {
     const fn new(number: u16, es: bool) -> Version {
-        Version { number, es, vulkan: false, shadertoy: false, exact: true, extended: false }
+        Version { number, es, vulkan: false, is_api_guessed: false, shadertoy: false, exact: true, extended: false }
     }
 
     /// Reads what follows `#version`.
@@ -75,13 +77,26 @@ impl Version {
         };
         version.shadertoy = shadertoy;
         version.extended = !version.es && mentions(&["extension"]);
-        version.vulkan = match dialect {
-            Some(dialect) => dialect == Dialect::Vulkan,
-            None if shadertoy || version.number < 310 => false,
-            None if mentions(VULKAN_WORDS) || has_descriptor_set(code(), words) => true,
-            None => version.number >= 450 && !mentions(OPENGL_WORDS) && !has_opengl_declaration(code(), words),
+        let is_vulkan = match dialect {
+            Some(dialect) => Some(dialect == Dialect::Vulkan),
+            None if shadertoy || version.number < 310 => Some(false),
+            None if mentions(VULKAN_WORDS) || has_descriptor_set(code(), words) => Some(true),
+            None if mentions(OPENGL_WORDS) || has_opengl_declaration(code(), words) => Some(false),
+            None => None,
         };
+        version.vulkan = is_vulkan.unwrap_or(version.number >= 450);
+        version.is_api_guessed = is_vulkan.is_none();
         version
+    }
+
+    /// Whether the stages of one program are Vulkan's: as one of them shows, or else as all of their numbers suggest.
+    /// `None` if they contradict each other.
+    pub fn is_vulkan_program(stages: &[Version]) -> Option<bool> {
+        let mut evidence = stages.iter().filter(|stage| !stage.is_api_guessed).map(|stage| stage.vulkan);
+        match evidence.next() {
+            Some(first) => evidence.all(|other| other == first).then_some(first),
+            None => Some(stages.iter().all(|stage| stage.vulkan)),
+        }
     }
 
     pub fn has(self, since: Since) -> bool {

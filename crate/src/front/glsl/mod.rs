@@ -41,8 +41,11 @@ pub fn read(reader: &mut Reader, files: &[SourceFile], language: Language) -> Op
 fn compile(reader: &mut Reader, files: &[SourceFile], language: Language) -> Option<Module> {
     let preamble = preamble(reader);
     let stage = reader.options.stage.filter(|_| files.len() == 1);
-    let units: Vec<Option<Unit>> =
-        files.iter().map(|file| parse_file(reader, &preamble, file, language, stage)).collect();
+    let lexed: Vec<Option<Lexed>> =
+        files.iter().map(|file| lex_file(reader, &preamble, file, language, stage)).collect();
+    let mut lexed: Vec<Lexed> = lexed.into_iter().collect::<Option<_>>()?;
+    agree_on_api(reader, &mut lexed);
+    let units: Vec<Option<Unit>> = lexed.into_iter().map(|shader| parse_file(reader, &preamble, shader)).collect();
     let mut units: Vec<Unit> = units.into_iter().collect::<Option<_>>()?;
     // The fragment shader goes first: its inputs decide the locations and interpolation of the varyings.
     units.sort_by_key(|unit| unit.stage != Stage::Fragment);
@@ -70,13 +73,24 @@ fn preamble(reader: &mut Reader) -> Vec<SourceFile> {
     texts.filter_map(|(name, text)| reader.text(&Input::new(name, text.as_str()))).collect()
 }
 
-fn parse_file(
+/// A shader before preprocessing, which depends on its version.
+struct Lexed<'f> {
+    file: &'f SourceFile,
+    words: Words,
+    /// Those of each file of the preamble, then its own.
+    tokens: Vec<Vec<Token>>,
+    version: Version,
+    /// From the options or the file's name.
+    stage: Option<Stage>,
+}
+
+fn lex_file<'f>(
     reader: &mut Reader,
     preamble: &[SourceFile],
-    file: &SourceFile,
+    file: &'f SourceFile,
     language: Language,
     stage: Option<Stage>,
-) -> Option<Unit> {
+) -> Option<Lexed<'f>> {
     let extensions = Input::new(&file.name, []).extensions();
     if let Some(feature) = extensions.iter().find_map(|extension| unsupported::feature_of_file_extension(extension))
         && stage.is_none()
@@ -84,18 +98,37 @@ fn parse_file(
         return reader.fail(Diagnostic::error(file.span(0..0), unsupported::message(feature)));
     }
     let mut words = Words::default();
-    let files: Vec<&SourceFile> = preamble.iter().chain([file]).collect();
-    let tokens: Vec<Vec<Token>> = files.iter().map(|file| lex(file, &mut words, reader.diagnostics)).collect();
+    let files = preamble.iter().chain([file]);
+    let tokens: Vec<Vec<Token>> = files.map(|file| lex(file, &mut words, reader.diagnostics)).collect();
     let version = Version::infer(&tokens, &words, reader.options.dialect, language == Language::Shadertoy);
+    let stage = stage.or_else(|| extensions.iter().find_map(|extension| dialect::stage_of_extension(extension)));
+    Some(Lexed { file, words, tokens, version, stage })
+}
+
+/// What either stage of a pair shows about its API holds for both.
+fn agree_on_api(reader: &mut Reader, shaders: &mut [Lexed]) {
+    let versions: Vec<Version> = shaders.iter().map(|shader| shader.version).collect();
+    if let Some(is_vulkan) = Version::is_vulkan_program(&versions) {
+        shaders.iter_mut().for_each(|shader| shader.version.vulkan = is_vulkan);
+    } else if let Some(odd) = shaders.iter().find(|shader| !shader.version.vulkan) {
+        let message =
+            "this stage is written for OpenGL and the other for Vulkan: Vulkan's origin and depth range are taken";
+        let warning = Diagnostic::warning(odd.file.span(0..0), message);
+        reader.diagnostics.push(warning.with_note("`--origin` and `--depth-range` choose others"));
+    }
+}
+
+fn parse_file(reader: &mut Reader, preamble: &[SourceFile], shader: Lexed) -> Option<Unit> {
+    let Lexed { file, mut words, tokens, version, stage } = shader;
     let last_token = tokens.last().and_then(|tokens| tokens.iter().rfind(|token| token.kind != Kind::Comment));
 
     let mut preprocessor = Preprocessor::new(&mut words, reader, version);
-    files.iter().zip(&tokens).try_for_each(|(file, tokens)| preprocessor.file(file, tokens)).ok()?;
+    for (file, tokens) in preamble.iter().chain([file]).zip(&tokens) {
+        preprocessor.file(file, tokens).ok()?;
+    }
     let stream = preprocessor.finish(last_token.map_or(file.span(0..0), |token| token.span));
 
     let ast = parse::parse(&stream, &words, reader.diagnostics);
-    let stage = stage
-        .or_else(|| extensions.iter().find_map(|extension| dialect::stage_of_extension(extension)))
-        .unwrap_or_else(|| dialect::stage_of_code(&stream.tokens, &words));
+    let stage = stage.unwrap_or_else(|| dialect::stage_of_code(&stream.tokens, &words));
     (!ast.damaged).then_some(Unit { words, stream, ast, version, stage })
 }

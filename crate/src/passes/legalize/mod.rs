@@ -5,12 +5,18 @@
 
 mod buffers;
 mod choose_spaces;
+mod demote_discards;
+mod drop_1d_levels;
 mod drop_early_tests;
 mod flip_y;
+mod fold_texel_offsets;
 mod gather_uniforms;
+mod guard_loads;
+mod keep_nan_tests;
 mod narrow_access;
 mod number_resources;
 mod outline_fragments;
+mod provoking_vertex;
 mod remap_depth;
 mod retype;
 mod schedule;
@@ -24,13 +30,19 @@ mod widen_colors;
 
 pub(super) use self::buffers::LayOutBuffers;
 pub(super) use self::choose_spaces::ChooseSpaces;
+pub(super) use self::demote_discards::DemoteDiscards;
+pub(super) use self::drop_1d_levels::Drop1dLevels;
 pub(super) use self::drop_early_tests::DropEarlyTests;
 pub(super) use self::flip_y::FlipY;
+pub(super) use self::fold_texel_offsets::FoldTexelOffsets;
 pub(super) use self::gather_uniforms::GatherUniforms;
 pub(crate) use self::gather_uniforms::LOOSE_STRUCT;
+pub(super) use self::guard_loads::GuardLoads;
+pub(super) use self::keep_nan_tests::KeepNanTests;
 pub(super) use self::narrow_access::NarrowAccess;
 pub(super) use self::number_resources::NumberResources;
 pub(super) use self::outline_fragments::OutlineFragments;
+pub(super) use self::provoking_vertex::ChangeProvokingVertex;
 pub(super) use self::remap_depth::RemapDepth;
 pub(crate) use self::schedule::prepare_for;
 pub(super) use self::specialize_pointers::{Passable, SpecializePointers};

@@ -30,6 +30,8 @@ fn webgpu_interface() -> Schedule {
         // Before the passes that change a buffer's type or space, since they follow pointers within one function.
         Box::new(SpecializePointers(Passable::AllInWgslLayout)),
         Box::new(DropEarlyTests),
+        // Before `flatten-stage-io`, so that a matrix has one warning.
+        Box::new(ChangeProvokingVertex::TO_FIRST),
         Box::new(FlattenStageIo),
         // After `flatten-stage-io`, which takes an array of colours apart.
         Box::new(WidenColors),
@@ -47,6 +49,17 @@ fn webgpu_interface() -> Schedule {
     ]
 }
 
+/// Spells out what GLSL defines and WGSL does not, and rewrites the lookups that WGSL lacks.
+fn wgsl_semantics() -> Schedule {
+    vec![
+        Box::new(DemoteDiscards),
+        Box::<GuardLoads>::default(),
+        Box::new(FoldTexelOffsets),
+        Box::new(Drop1dLevels),
+        Box::new(KeepNanTests),
+    ]
+}
+
 fn wgsl() -> Schedule {
     let code: Schedule = vec![
         // After `narrow-access` and `choose-buffer-spaces`: what is read from a read-only buffer is uniform.
@@ -57,6 +70,7 @@ fn wgsl() -> Schedule {
         Box::new(OutlineFragments::All),
     ];
     let mut schedule = webgpu_interface();
+    schedule.extend(wgsl_semantics());
     schedule.extend(code);
     schedule
 }
@@ -65,6 +79,7 @@ fn wgsl() -> Schedule {
 fn naga(format: Format) -> Schedule {
     let mut schedule: Schedule = vec![
         Box::new(SpecializePointers(Passable::WholeVariables)),
+        Box::new(ChangeProvokingVertex::TO_FIRST),
         Box::new(FlattenStageIo),
         Box::new(FlipY::TO_TOP_LEFT),
         Box::new(RemapDepth::TO_ZERO_TO_ONE),
@@ -75,6 +90,7 @@ fn naga(format: Format) -> Schedule {
         Box::new(ChooseSpaces(Api::Native)),
         Box::new(LayOutBuffers),
     ];
+    schedule.extend(wgsl_semantics());
     if format == Format::Msl {
         // Metal, like WebGPU, wants a component for each of the target's.
         schedule.push(Box::new(WidenColors));

@@ -45,6 +45,12 @@ fn wgsl(module: &Module, api: Api) -> Verdict {
             if matches!(inst.op, Op::Fragment(_)) {
                 return left_over(inst.span, "a fragment", "outline-fragments");
             }
+            if inst.op == Op::TerminateInvocation {
+                return left_over(inst.span, "GLSL's `discard`", "demote-discards");
+            }
+            if inst.op == Op::TextureLoadOrZero {
+                return left_over(inst.span, "a load that is zero outside its texture", "guard-loads");
+            }
             if api == Api::Native && Passable::WholeVariables.bars_call(module, function, inst) {
                 return left_over(inst.span, "a call with this pointer", "specialize-all-pointers");
             }

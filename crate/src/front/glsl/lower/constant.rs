@@ -148,7 +148,7 @@ impl Context<'_> {
                 let (span, comment) = (stream.macros[id].span, self.comment_of_macro(id));
                 self.remark(|this| format!("the macro `{}` becomes a constant", &this.module()[name]));
                 let global = Global { span, comment, notation, ..self.named_constant(name, value, folded) };
-                self.program.module.globals.add(global)
+                self.shared_global(global)
             });
             self.constants.macros.insert((id, folded), global);
             self.rewind(mark);

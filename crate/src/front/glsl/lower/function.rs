@@ -157,7 +157,12 @@ impl Context<'_> {
 
     fn define(&mut self, at: usize, function: &ast::Function, block: &Block) {
         let Signature { id, params, result, .. } = self.signatures[at].clone();
-        let mut lowered = Function::new(self.symbol(function.name), result, self.span());
+        // The entry point, which calls it, takes the name `main`.
+        let name = match self.text(function.name) {
+            "main" => self.stage_name("main_body"),
+            _ => self.symbol(function.name),
+        };
+        let mut lowered = Function::new(name, result, self.span());
         lowered.comment = self.take_comment(block.extent.first);
         let outer = std::mem::replace(
             &mut self.body,

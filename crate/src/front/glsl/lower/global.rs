@@ -25,11 +25,7 @@ impl<'a> Context<'a> {
         }
         self.here = crate::front::glsl::syntax::stream::Extent::at(self.stream.tokens.len() as u32 - 1);
         self.check_definitions();
-        self.finish_entry_point();
-    }
-
-    pub(super) fn add_to_heading(&mut self, comment: Option<Symbol>) {
-        self.program.module.settings.comment = self.join_comments(self.module().settings.comment, comment);
+        _ = self.build_entry_point();
     }
 
     fn globals(&mut self, declaration: &'a Declaration) {
@@ -107,7 +103,7 @@ impl<'a> Context<'a> {
                 let symbol = self.symbol(declarator.name);
                 let global =
                     Global { notation: self.notation_since(mark), ..self.named_constant(symbol, value, folded) };
-                self.program.module.globals.add(global)
+                self.shared_global(global)
             }
             _ => match self.as_written(value).filter(|_| is_scalar) {
                 Some(written) => self.add_override(name, id, written, known.value),
@@ -161,7 +157,9 @@ impl<'a> Context<'a> {
             self.as_written(value).or((!known.specialized).then_some(Initializer::of(known.value)))
         });
         let is_constant = init.is_some();
-        let global = self.add_global(name, Type::pointer(Space::Private, ty), GlobalKind::Variable, init);
+        let symbol = self.program.module.symbol(name);
+        let variable = Global::new(symbol, Type::pointer(Space::Private, ty), GlobalKind::Variable, self.span());
+        let global = self.shared_global(Global { init, ..variable });
         match value.filter(|_| !is_constant) {
             None => {
                 self.program.module.globals[global].notation = self.notation_since(mark);

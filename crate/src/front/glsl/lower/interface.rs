@@ -172,11 +172,15 @@ impl Context<'_> {
         self.interface.variables.last_mut().map(amend);
     }
 
-    /// Gives each variable without a location the lowest that is free, in the order of declaration.
+    /// Gives each variable without a location the lowest that is free. Varyings go by name, so that two stages agree
+    /// whatever their order of declaration. Attributes and colour outputs go by that order, which the host can see.
     pub(super) fn assign_locations(&mut self, variables: &mut [Variable]) {
         // Only the second source of dual-source blending shares its location.
         let mut owners: Vec<Option<Span>> = vec![None; MAX_LOCATIONS as usize];
-        let (placed, unplaced): (Vec<_>, Vec<_>) = variables.iter_mut().partition(|variable| variable.is_placed);
+        let (placed, mut unplaced): (Vec<_>, Vec<_>) = variables.iter_mut().partition(|variable| variable.is_placed);
+        if unplaced.first().is_some_and(|variable| variable.is_output == (self.stage == Stage::Vertex)) {
+            unplaced.sort_by(|a, b| a.key.cmp(&b.key));
+        }
         let is_dual = placed.iter().any(|variable| variable.location().is_some_and(|at| at.blend_source == Some(1)));
         for variable in placed.into_iter().chain(unplaced) {
             let Io::Location(at) = &mut variable.io else { continue };

@@ -1,13 +1,16 @@
-//! What the shaders of one module share: uniforms by name, and varyings from the vertex to the fragment stage.
+//! What the shaders of one module share: uniforms by name, equal globals, the heading, and the varyings.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::interface::Variable;
 use super::operand::Operand;
 use super::{Context, Lowered, Unit};
-use crate::diagnostic::Diagnostic;
-use crate::ir::{Binding, FunctionId, Io, Location, Module, StructType, Type};
-use crate::options::{DepthRange, Options, Origin, Stage};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::ir::{
+    Binding, Build, Global, GlobalId, GlobalKind, Interpolation, Io, Location, Module, ProvokingVertex, StructType,
+    Symbol, Type,
+};
+use crate::options::{DepthRange, Format, Options, Origin, Stage};
 use crate::source::Span;
 
 pub struct Program {
@@ -16,11 +19,11 @@ pub struct Program {
     pub(super) is_pair: bool,
     /// Each struct by its definition without comments.
     pub(super) structs: FxHashMap<StructType, Type>,
-    /// The helper for `texelFetch` on each type of texture.
-    pub(super) fetchers: FxHashMap<Type, FunctionId>,
+    /// The fragment shader's constants and plain variables, by name.
+    globals: FxHashMap<Symbol, Vec<GlobalId>>,
     uniforms: FxHashMap<String, Uniform>,
     /// The fragment shader's inputs, with whether it reads them, until the vertex shader is lowered.
-    pub(super) varyings: Vec<(Variable, bool)>,
+    varyings: Vec<(Variable, bool)>,
 }
 
 #[derive(Clone)]
@@ -41,8 +44,8 @@ impl Program {
         module.settings.origin = options.origin.unwrap_or(origin);
         module.settings.depth_range = options.depth_range.unwrap_or(depth_range);
         module.settings.lenient = crate::ir::Leniency::ALL;
-        let (structs, fetchers, uniforms) = Default::default();
-        Program { module, is_pair: units.len() > 1, structs, fetchers, uniforms, varyings: Vec::new() }
+        let (structs, globals, uniforms) = Default::default();
+        Program { module, is_pair: units.len() > 1, structs, globals, uniforms, varyings: Vec::new() }
     }
 }
 
@@ -73,6 +76,81 @@ impl Context<'_> {
         let uniform = Uniform { operand: operand.clone(), binding, stage: self.stage, span: self.span() };
         self.program.uniforms.insert(name.to_owned(), uniform);
         Ok(operand)
+    }
+
+    /// Adds a constant or a plain variable, unless the other stage has an equal one. Each invocation has its own copy
+    /// of a variable, so the stages do not see each other's.
+    pub(super) fn shared_global(&mut self, global: Global) -> GlobalId {
+        let program = &mut *self.program;
+        if program.is_pair && self.stage == Stage::Fragment {
+            let name = global.name;
+            let id = program.module.globals.add(global);
+            program.globals.entry(name).or_default().push(id);
+            return id;
+        }
+        for &id in program.globals.get(&global.name).into_iter().flatten() {
+            let other = &mut program.module.globals[id];
+            let has_same_value = matches!(global.kind, GlobalKind::Constant(_)) || other.init == global.init;
+            if other.kind == global.kind && other.ty == global.ty && has_same_value {
+                other.comment = other.comment.or(global.comment);
+                return id;
+            }
+        }
+        program.module.globals.add(global)
+    }
+
+    /// Adds to the comment at the top of the module, without repeating what the other stage has said there.
+    pub(super) fn add_to_heading(&mut self, mut comment: Option<Symbol>) {
+        let heading = self.module().settings.comment;
+        if let (Some(earlier), Some(later), Stage::Vertex, true) = (heading, comment, self.stage, self.program.is_pair)
+        {
+            let news = without_repetitions(&self.module()[earlier], &self.module()[later]);
+            comment = (!news.is_empty()).then(|| self.program.module.symbol(&news));
+        }
+        self.program.module.settings.comment = self.join_comments(heading, comment);
+    }
+
+    /// Takes in the inputs of a fragment shader or the outputs of a vertex shader, with their locations.
+    pub(super) fn note_varyings(&mut self, variables: &[Variable], used: &FxHashSet<GlobalId>) {
+        let varyings: Vec<&Variable> = variables.iter().filter(|variable| variable.location().is_some()).collect();
+        let is_flat =
+            |varying: &&Variable| varying.location().is_some_and(|at| at.interpolation == Some(Interpolation::Flat));
+        if !self.version.vulkan && varyings.iter().any(is_flat) {
+            self.program.module.settings.provoking_vertex = ProvokingVertex::Last;
+        }
+        if !self.program.is_pair {
+            self.warn_of_guessed_locations(&varyings);
+        } else if self.stage == Stage::Fragment {
+            let with_use = |input: &Variable| (input.clone(), used.contains(&input.global));
+            self.program.varyings = varyings.into_iter().map(with_use).collect();
+        }
+    }
+
+    /// OpenGL links varyings by name, and a stage by itself cannot know which names the other has.
+    fn warn_of_guessed_locations(&mut self, varyings: &[&Variable]) {
+        let has_locations = match self.options.to {
+            Some(Format::Glsl) => !self.version.is_webgl(),
+            Some(Format::Nnef | Format::NnefTract | Format::Ir | Format::Json | Format::Dot) => false,
+            _ => true,
+        };
+        // A fragment shader can only take a vertex shader's one output.
+        let is_certain = self.stage == Stage::Vertex && varyings.len() == 1;
+        let mut guessed: Vec<&Variable> = varyings.iter().copied().filter(|varying| !varying.is_placed).collect();
+        let Some(first) = guessed.first().map(|varying| varying.span).filter(|_| has_locations && !is_certain) else {
+            return;
+        };
+        guessed.sort_by_key(|varying| &varying.key);
+        let place =
+            |varying: &&Variable| format!("`{}` is {}", varying.key, varying.location().unwrap_or_default().location);
+        let places: Vec<String> = guessed.iter().map(place).collect();
+        let other = if self.stage == Stage::Vertex { "fragment" } else { "vertex" };
+        let message = format!(
+            "varyings without a location are numbered in the order of their names, which fits the {other} shader \
+             only if it declares the same ones"
+        );
+        let warning =
+            Diagnostic::warning(first, message).with_code(Code::InterfaceChanged).with_note(places.join(", "));
+        self.diagnostics.push(warning.with_note("to be sure, compile both stages together or give each a location"));
     }
 
     /// Connects the vertex shader's outputs to the fragment shader's inputs: by location if both give one, else by name.
@@ -121,4 +199,13 @@ impl Context<'_> {
         self.stage_variable(name, input.ty, true, Io::location(0));
         self.interface.variables.len() - 1
     }
+}
+
+/// A comment without the first lines and the whole paragraphs that an earlier one has too.
+fn without_repetitions(earlier: &str, later: &str) -> String {
+    let common = earlier.lines().zip(later.lines()).take_while(|(a, b)| a == b).count();
+    let rest = later.lines().skip(common).collect::<Vec<_>>().join("\n");
+    let known: FxHashSet<&str> = earlier.split("\n\n").collect();
+    let paragraphs = rest.trim_start_matches('\n').split("\n\n");
+    paragraphs.filter(|paragraph| !known.contains(paragraph)).collect::<Vec<_>>().join("\n\n")
 }

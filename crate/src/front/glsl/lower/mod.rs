@@ -12,7 +12,6 @@ mod comments;
 mod constant;
 mod construct;
 mod convert;
-mod discard;
 mod entry;
 mod expression;
 mod function;
@@ -88,7 +87,6 @@ pub fn lower(
         signatures: Vec::new(),
         constants: Default::default(),
         interface: Default::default(),
-        hazards: Default::default(),
         program,
         diagnostics,
     };
@@ -119,7 +117,6 @@ struct Context<'a> {
     signatures: Vec<function::Signature>,
     constants: constant::Constants,
     interface: interface::Interface,
-    hazards: discard::Hazards,
     /// Between functions, this is the one that runs the initialisers of globals.
     body: FunctionState,
     /// The code that new instructions and errors belong to.

@@ -11,6 +11,7 @@ use crate::front::glsl::syntax::stream::Extent;
 use crate::front::glsl::syntax::words::Qualifier;
 use crate::ir::{Build, Id, InstId, Position, Space, Type, Value};
 use crate::ops::Op;
+use crate::options::Stage;
 
 /// Whether the code after a statement can run.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -124,6 +125,13 @@ impl Context<'_> {
             StmtKind::Discard => self.discard(),
             _ => {}
         }
+    }
+
+    fn discard(&mut self) {
+        if self.stage != Stage::Fragment {
+            self.fail("only a fragment shader can `discard`");
+        }
+        self.emit(Op::TerminateInvocation, Type::Void, &[]);
     }
 
     fn jump(&mut self, kind: &StmtKind) {
@@ -262,7 +270,6 @@ impl Context<'_> {
             }
             this.terminate(Op::Yield, &[]);
         });
-        self.note_loop(definition, id, test);
         let has_break = self.body.targets.pop().is_some_and(|target| target.has_break);
         if has_break || test.is_some() { Flow::GoesOn } else { Flow::Leaves }
     }

@@ -205,11 +205,14 @@ impl<'a> Importer<'_, 'a> {
         self.builder.terminate(op, value.as_slice());
     }
 
-    /// SPIR-V's invocation ends here and WGSL's goes on, so it must not be left to loop or to run off the end.
+    /// WGSL's invocation goes on. SPIR-V's ends here, as does its block, which must not run on into other code.
     fn kill(&mut self) -> Result<()> {
-        self.op(Op::Discard, &[])?;
+        if self.items.text().is_some() {
+            return self.op(Op::Discard, &[]).map(drop);
+        }
+        self.op(Op::TerminateInvocation, &[])?;
         let result = self.builder.function.result;
-        if self.items.text().is_none() && (self.loop_depth > 0 || result != Type::Void) {
+        if self.loop_depth > 0 || result != Type::Void {
             let value = (result != Type::Void).then(|| self.zero(result)).transpose()?;
             self.builder.terminate(Op::Return, value.as_slice());
         }

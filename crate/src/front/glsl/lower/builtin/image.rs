@@ -74,8 +74,10 @@ impl Context<'_> {
         let mut args = Values::from_slice(&[source.value, self.slice(values[0], 0..lanes)]);
         args.extend(source.texture.arrayed.then(|| self.extract(values[0], lanes.into())));
         args.extend(values.get(1).copied());
+        // OpenGL defines a load outside an image. Vulkan leaves that to a feature of the device.
+        let load = if self.version.vulkan { Op::TextureLoad } else { Op::TextureLoadOrZero };
         let (op, problem) = match values.len() {
-            1 => (Op::TextureLoad, "a `writeonly` image cannot be read"),
+            1 => (load, "a `writeonly` image cannot be read"),
             _ => (Op::TextureStore, "a `readonly` image cannot be written"),
         };
         self.try_op(op, Type::Void, &args).map_err(|_| self.fail(problem))

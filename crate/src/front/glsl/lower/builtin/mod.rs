@@ -1,6 +1,5 @@
 //! Calls to built-in functions.
 
-mod fetch;
 mod image;
 mod signature;
 mod special;

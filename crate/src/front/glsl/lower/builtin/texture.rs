@@ -188,17 +188,16 @@ impl Context<'_> {
         let source = source.ok_or(Reported)?;
         let mut operands = Operands(forms[at].iter().map(|(role, _)| *role).zip(values).collect());
         for (role, what) in [(Role::Offset, "a texel offset"), (Role::Component, "the component to gather")] {
-            if let Some(value) = operands.get(role) {
+            // Only a gather may have an offset that varies.
+            let may_vary = role == Role::Offset && lookup.mode == Mode::Gather && self.version.has(Since(320, 400));
+            if let Some(value) = operands.get(role).filter(|&value| !may_vary || self.known(value).is_some()) {
                 operands.set(role, self.settle(value, what)?);
             }
         }
         self.unpack_coordinate(lookup, source, &mut operands);
         let texel = match lookup.mode {
-            Mode::Fetch if self.version.is_webgl() => {
-                let args = self.fetch_operands(source, &operands);
-                self.fetch_or_zero(&args)
-            }
-            Mode::Fetch => self.fetch(source, &operands),
+            Mode::Fetch if self.version.is_webgl() => self.fetch(Op::TextureLoadOrZero, source, &operands),
+            Mode::Fetch => self.fetch(Op::TextureLoad, source, &operands),
             Mode::Implicit | Mode::Level | Mode::Gradient if source.texture.scalar().is_integer() => {
                 self.nearest(source, operands)
             }
@@ -274,18 +273,12 @@ impl Context<'_> {
         }
     }
 
-    fn fetch(&mut self, source: Source, operands: &Operands) -> Value {
-        let args = self.fetch_operands(source, operands);
-        self.op(Op::TextureLoad, &args)
-    }
-
-    fn fetch_operands(&mut self, source: Source, operands: &Operands) -> Values {
+    fn fetch(&mut self, op: Op, source: Source, operands: &Operands) -> Value {
         let parts = [Role::Coordinate, Role::Offset].into_iter().filter_map(|role| operands.get(role));
         let coordinate = parts.reduce(|coordinate, offset| self.op(Op::Add, &[coordinate, offset]));
-        [Some(source.value), coordinate, operands.get(Role::Layer), operands.get(Role::Level)]
-            .into_iter()
-            .flatten()
-            .collect()
+        let args = [Some(source.value), coordinate, operands.get(Role::Layer), operands.get(Role::Level)];
+        let args: Values = args.into_iter().flatten().collect();
+        self.op(op, &args)
     }
 
     /// WebGPU cannot sample integers, which GLSL samples without filtering.
@@ -299,7 +292,7 @@ impl Context<'_> {
         let (texel, last) = (self.cast(scaled, Scalar::I32), self.op(Op::Sub, &[count, one]));
         operands.set(Role::Coordinate, self.op(Op::Clamp, &[texel, zero, last]));
         operands.set(Role::Level, level);
-        self.fetch(source, &operands)
+        self.fetch(Op::TextureLoad, source, &operands)
     }
 
     fn sample(&mut self, mode: Mode, source: Source, mut operands: Operands) -> Lowered<Value> {
