@@ -20,6 +20,7 @@ pub type ValueMap = FxHashMap<InstId, Value>;
 pub struct Header<'a> {
     pub name: &'a mut Symbol,
     pub result: &'a mut Type,
+    pub qualifiers: &'a mut crate::ir::Qualifiers,
     pub entry: &'a mut Option<EntryPoint>,
     pub filters: &'a mut Vec<DiagnosticFilter>,
     pub comment: &'a mut Option<Symbol>,
@@ -219,8 +220,8 @@ impl Context<'_> {
     }
 
     pub fn edit_header(&mut self) -> Header<'_> {
-        let Function { name, result, entry, filters, comment, .. } = self.function_mut();
-        Header { name, result, entry, filters, comment }
+        let Function { name, result, qualifiers, entry, filters, comment, .. } = self.function_mut();
+        Header { name, result, qualifiers, entry, filters, comment }
     }
 
     /// Adds a function. It goes through the passes that follow this one in the block.

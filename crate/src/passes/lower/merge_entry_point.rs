@@ -298,9 +298,11 @@ impl Outputs<'_> {
         if !self.dissolved.contains(&output) {
             return output.into();
         }
-        let Global { name, ty, .. } = cx.module().globals[output];
+        let Global { name, ty, qualifiers, .. } = cx.module().globals[output];
         let local = self.leading_variable(cx, ty.pointee().unwrap_or_default());
-        cx.set_name(local, Some(name));
+        let declaration = cx.edit(local, IS_RESULT);
+        declaration.name = Some(name);
+        declaration.qualifiers = qualifiers;
         redirect(cx, |_, global| (global == output).then_some(local.into()));
         local.into()
     }

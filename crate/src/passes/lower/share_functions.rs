@@ -60,6 +60,7 @@ impl Pass for ShareFunctions {
             cx.remark(span, |cx| {
                 format!("`{}` is defined twice with the same code: one copy stays", &cx.module()[name])
             });
+            cx.open(Item::Function(twin), |cx| take_higher_precisions(cx, id));
             if comment.is_some() && cx.module().functions[twin].comment.is_none() {
                 cx.open(Item::Function(twin), |cx| *cx.edit_header().comment = comment);
             }
@@ -78,11 +79,27 @@ fn redirect_calls(cx: &mut Context, twins: &Table<FunctionId, Option<FunctionId>
     });
 }
 
+/// The stages' default precisions often differ, and more precision is always allowed.
+fn take_higher_precisions(cx: &mut Context, duplicate: FunctionId) {
+    let (kept, duplicate) = (cx.function(), &cx.module().functions[duplicate]);
+    let of_result = kept.qualifiers.merge(duplicate.qualifiers);
+    let merged = |(ours, theirs): (InstId, InstId)| (ours, kept[ours].qualifiers.merge(duplicate[theirs].qualifiers));
+    let of_values: Vec<_> = code(kept).zip(code(duplicate)).map(merged).collect();
+    for (id, qualifiers) in of_values {
+        if cx[id].qualifiers != qualifiers {
+            cx.edit(id, "the other stage asks for more precision").qualifiers = qualifiers;
+        }
+    }
+    if cx.function().qualifiers != of_result {
+        *cx.edit_header().qualifiers = of_result;
+    }
+}
+
 fn code(function: &Function) -> impl Iterator<Item = InstId> {
     function.definitions().filter(|&id| !matches!(function[id].op, Op::Comment { .. }))
 }
 
-/// Whether two functions differ in nothing but comments and the names of their values.
+/// Whether two functions differ in nothing but comments, qualifiers and the names of their values.
 fn is_same_code(a: &Function, b: &Function) -> bool {
     if a.result != b.result || a.filters != b.filters || code(a).count() != code(b).count() {
         return false;

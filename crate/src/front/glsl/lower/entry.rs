@@ -217,6 +217,7 @@ impl Context<'_> {
             self.note_connection(input);
             let param = self.body.function.add_param(self.body.region, boundary_type(input), input.span);
             self.body.function[param].name = Some(self.module().globals[input.global].name);
+            self.body.function[param].qualifiers = self.module().globals[input.global].qualifiers;
             entry.inputs.push(Some(input.io));
             values.insert(input.global, param.into());
             if used.contains(&input.global) {
@@ -243,6 +244,7 @@ impl Context<'_> {
             [only] => {
                 entry.output = Some(only.io);
                 entry.output_name = Some(self.module().globals[only.global].name);
+                self.body.function.qualifiers = self.module().globals[only.global].qualifiers;
                 Some(parts[0])
             }
             _ => {
@@ -257,7 +259,12 @@ impl Context<'_> {
     fn output_struct(&mut self, outputs: &[Variable]) -> Type {
         let member = |output: &Variable| {
             let global = &self.module().globals[output.global];
-            Member { io: Some(output.io), comment: global.comment, ..Member::new(global.name, boundary_type(output)) }
+            Member {
+                io: Some(output.io),
+                qualifiers: global.qualifiers,
+                comment: global.comment,
+                ..Member::new(global.name, boundary_type(output))
+            }
         };
         let members = outputs.iter().map(member).collect();
         let module = &mut self.program.module;

@@ -82,7 +82,8 @@ impl Context<'_> {
     /// of a variable, so the stages do not see each other's.
     pub(super) fn shared_global(&mut self, global: Global) -> GlobalId {
         let program = &mut *self.program;
-        if program.is_pair && self.stage == Stage::Fragment {
+        // A GLSL file holds one stage, which keeps its own globals with their own precision.
+        if program.is_pair && self.stage == Stage::Fragment && self.options.to != Some(Format::Glsl) {
             let name = global.name;
             let id = program.module.globals.add(global);
             program.globals.entry(name).or_default().push(id);
