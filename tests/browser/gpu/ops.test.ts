@@ -171,7 +171,10 @@ describe("in a fragment shader", () => {
       { ...resources[4]!, binding: bindingOf("layers_sampler") },
     ];
     const options = Object.entries(flags).flatMap(([flag, value]) => [`--${flag}`, value]);
-    const expected = cli(["run", "-", "--size", "8x8", ...options], source).trim().split(/\s+/).map(Number);
+    const expected = cli(["run", "-", "--size", "8x8", ...options], source)
+      .trim()
+      .split(/\s+/)
+      .map(Number);
     expect(mismatches(await drawWgsl(wgsl, { resources: bound }), expected, FILTER_TOLERANCE)).toEqual([]);
   });
 });

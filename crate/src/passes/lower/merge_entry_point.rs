@@ -212,6 +212,7 @@ fn read_parameters(cx: &mut Context, wrapper: &Wrapper, dissolved: &FxHashSet<Gl
         }
         let Some(&value) = pointees.get(&cx[id].args[0]) else { return };
         if cx[id].op == Op::Load && cx[id].name.is_none() {
+            hand_on_paragraph(cx, id);
             return cx.replace(id, value, IS_PARAMETER);
         }
         let inst = cx.edit(id, IS_PARAMETER);
@@ -225,6 +226,14 @@ fn read_parameters(cx: &mut Context, wrapper: &Wrapper, dissolved: &FxHashSet<Gl
         }
     });
     cx.settle();
+}
+
+/// Keeps the empty line before a statement whose first instruction is about to go.
+fn hand_on_paragraph(cx: &mut Context, id: InstId) {
+    let starts_paragraph = cx[id].notation.as_ref().is_some_and(|notation| notation.starts_paragraph);
+    if let Some(next) = cx[id].next().filter(|_| starts_paragraph) {
+        cx.edit(next, IS_PARAMETER).notation_mut().starts_paragraph = true;
+    }
 }
 
 /// Gives the `return`s that came from `main` their operand.
@@ -324,7 +333,7 @@ fn load_as(cx: &mut Context, pointer: Value, ty: Type) -> Value {
 
 /// `colour = value; return;` becomes `return value;`.
 fn return_stored_value(cx: &mut Context, id: InstId, store: InstId, ty: Type) {
-    let (stored, span) = (cx[store].args[1], cx[store].span);
+    let (stored, span, notation) = (cx[store].args[1], cx[store].span, cx[store].notation.clone());
     // A comment that followed the store on its line now stands above the `return`.
     if let Some(next) = cx[store].next()
         && let Op::Comment { text, trailing: true } = cx[next].op
@@ -336,6 +345,7 @@ fn return_stored_value(cx: &mut Context, id: InstId, store: InstId, ty: Type) {
     let inst = cx.edit(id, IS_RESULT);
     inst.args.push(value);
     inst.span = span;
+    inst.notation = notation;
     cx.remove(store, "the stored value is returned directly");
 }
 
