@@ -124,11 +124,13 @@ impl Compiler {
         let load = |from: &str, path: &str| self.load(from, path);
         let module = Reader { options, registries, load: &load, sources, diagnostics }.read(*language, inputs);
         let remarks = diagnostics.extract_if(.., |diagnostic| diagnostic.severity == crate::Severity::Remark).collect();
-        let Some(module) = module else {
+        let Some(mut module) = module else {
             let is_explained = diagnostics.iter().any(Diagnostic::is_error);
             return if is_explained { Ok(None) } else { Err(Diagnostic::error(Span::NONE, "cannot read the input")) };
         };
         ir::verify(&module)?;
+        module.fix_host_view();
+        module.fix_notices();
         if options.trace {
             trace.push_result("lower", &module, stopwatch.millis(), remarks);
         }

@@ -25,7 +25,7 @@ pub fn write(module: &Module, sources: &Sources) -> String {
         globals,
         structs: names.structs.iter().map(|&id| writer.structure(id)).collect(),
         fragments: names.fragments.iter().map(|&id| names.fragment_definition(id)).collect(),
-        settings: attributes::of_settings(module),
+        settings: attributes::of_settings(&names),
         comment: writer.text(module.settings.comment),
         sources: used.map(|file| graph::Source { name: file.name.clone(), text: file.text.to_string() }).collect(),
     };
@@ -104,7 +104,7 @@ impl Writer<'_> {
             name: names.global(id).to_owned(),
             kind: Names::keyword(global).to_owned(),
             r#type: names.ty(global.ty.pointee().unwrap_or(global.ty)),
-            attributes: attributes::of_global(names, global),
+            attributes: attributes::of_global(names, id),
             value: if let GlobalKind::Constant(id) = global.kind { Some(names.value(Value::Const(id))) } else { None },
             init: global.init.as_ref().map(|init| names.initializer(init)),
             notation: attributes::of_notation(self.module, &global.notation),
@@ -131,7 +131,7 @@ impl Writer<'_> {
             result: self.ty(function.result),
             stage: entry.map(|entry| entry.stage),
             workgroup_size: sizes.map(|size| names.initializer(size)).collect(),
-            attributes: attributes::of_function(self.module, function),
+            attributes: attributes::of_function(names, id),
             span: self.span(function.span),
             comment: self.text(function.comment),
         }

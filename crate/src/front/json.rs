@@ -221,7 +221,7 @@ impl Loader {
         let workgroup_size = item.workgroup_size.iter().map(|size| self.initializer(size)).collect::<Result<_>>()?;
         function.entry = item.stage.map(|stage| EntryPoint { workgroup_size, ..EntryPoint::new(stage) });
         function.comment = self.symbol(&item.comment);
-        attributes::read_function(&mut self.text.module, &mut function, item.attributes.clone()).map_err(invalid)?;
+        attributes::read_function(&mut self.text, &mut function, item.attributes.clone()).map_err(invalid)?;
         self.text.declare_function(&item.name, Span::NONE, function)
     }
 

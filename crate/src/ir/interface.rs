@@ -1,6 +1,6 @@
 //! How a shader connects to the pipeline and the host.
 
-use super::{GlobalId, Initializer, Symbol};
+use super::{Accesses, GlobalId, Initializer, StaticUse, Symbol};
 use crate::options::{Stage, keywords};
 
 keywords! {
@@ -81,6 +81,16 @@ impl Io {
         Io::Builtin { builtin, invariant: false }
     }
 
+    /// The extension that WGSL has to enable for it.
+    pub(crate) fn extension(self) -> Option<&'static str> {
+        match self {
+            Io::Location(location) => location.blend_source.map(|_| "dual_source_blending"),
+            Io::Builtin { builtin: Builtin::ClipDistances, .. } => Some("clip_distances"),
+            Io::Builtin { builtin: Builtin::PrimitiveIndex, .. } => Some("primitive_index"),
+            Io::Builtin { builtin, .. } => builtin.name().contains("subgroup").then_some("subgroups"),
+        }
+    }
+
     pub fn location(location: u32) -> Io {
         Io::Location(Location { location, ..Location::default() })
     }
@@ -100,6 +110,8 @@ pub struct EntryPoint {
     pub early_depth_test: bool,
     /// Its stage declares numbers of one kind at several precisions, so a copy may be what widens a value.
     pub mixes_precisions: bool,
+    /// What it used when it was lowered. Every output keeps that, whatever code is left.
+    pub static_use: StaticUse,
 }
 
 impl EntryPoint {
@@ -112,6 +124,7 @@ impl EntryPoint {
             workgroup_size: Vec::new(),
             early_depth_test: false,
             mixes_precisions: false,
+            static_use: StaticUse::default(),
         }
     }
 }
@@ -145,6 +158,8 @@ pub struct Resource {
     pub anonymous: bool,
     /// For the sampler half of a combined sampler: its texture.
     pub sampler_of: Option<GlobalId>,
+    /// What the code did with it when it was lowered, where a target may narrow its access.
+    pub accesses: Accesses,
 }
 
 impl Default for Resource {
@@ -156,6 +171,7 @@ impl Default for Resource {
             is_target_size: false,
             anonymous: false,
             sampler_of: None,
+            accesses: Accesses::default(),
         }
     }
 }

@@ -24,12 +24,14 @@ mod build;
 mod constant;
 mod fragment;
 mod function;
+mod host;
 mod initializer;
 mod interface;
 mod interners;
 mod layout;
 mod module;
 mod notation;
+mod notice;
 pub(crate) mod numbers;
 mod qualifiers;
 mod types;
@@ -40,6 +42,7 @@ pub use build::{Build, Builder};
 pub use constant::{Bits, Const, Constant};
 pub use fragment::{Fragment, FragmentId, FragmentOperand, FragmentParam, FragmentStep};
 pub use function::{Case, Function, FunctionId, Inst, InstId, Operands, Place, Position, Region, RegionId, Value};
+pub use host::{Accesses, Feature, SampledPair, StaticUse};
 pub use initializer::Initializer;
 pub use interface::{
     Binding, Builtin, DiagnosticFilter, EntryPoint, Interpolation, Io, Layout, Location, ProvokingVertex, Resource,

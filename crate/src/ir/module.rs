@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::arena::id;
 use super::{
-    Const, Constant, DiagnosticFilter, Fragment, FragmentId, Function, FunctionId, Id, Initializer, Interner, Items,
-    Length, Notation, Resource, Table, TextureKind, Type, Types, Value,
+    Const, Constant, DiagnosticFilter, Feature, Fragment, FragmentId, Function, FunctionId, Id, Initializer, Interner,
+    Items, Length, Notation, Resource, Table, TextureKind, Type, Types, Value,
 };
 use crate::ops::Op;
 use crate::options::{DepthRange, Origin};
@@ -48,9 +48,13 @@ pub struct Settings {
     /// A WGSL source's `enable` directives. Printers add those that the code needs.
     pub enables: Vec<Symbol>,
     pub requires: Vec<Symbol>,
+    /// What the code needed when it was lowered. The reflection lists these, whatever code is left.
+    pub features: Vec<Feature>,
     pub filters: Vec<DiagnosticFilter>,
     /// The comment at the top of the source.
     pub comment: Option<Symbol>,
+    /// The licence and copyright notices among all of the source's comments.
+    pub notices: Vec<Symbol>,
 }
 
 /// Where a module's source is freer than WGSL. The default is WGSL itself.
@@ -83,8 +87,10 @@ impl Default for Settings {
             minify: false,
             enables: Vec::new(),
             requires: Vec::new(),
+            features: Vec::new(),
             filters: Vec::new(),
             comment: None,
+            notices: Vec::new(),
         }
     }
 }
@@ -151,6 +157,11 @@ impl Module {
         }
     }
 
+    /// The symbol of a text, if anything has been called that.
+    pub(crate) fn find_symbol(&self, text: &str) -> Option<Symbol> {
+        self.symbols.values.get_index_of(text).map(Symbol::new)
+    }
+
     #[inline]
     pub fn type_of(&self, function: &Function, value: Value) -> Type {
         match value {
@@ -166,6 +177,16 @@ impl Module {
 
     /// Calls `visit` with every item that `item` names directly, perhaps more than once.
     pub fn each_reference(&self, item: Item, visit: &mut impl FnMut(Item)) {
+        self.each_reference_in_code(item, visit);
+        if let Item::Function(id) = item
+            && let Some(entry) = &self.functions[id].entry
+        {
+            entry.static_use.references().for_each(|global| visit(Item::Global(global)));
+        }
+    }
+
+    /// The same, without the record of an entry point's static use.
+    fn each_reference_in_code(&self, item: Item, visit: &mut impl FnMut(Item)) {
         fn value(value: Value, visit: &mut impl FnMut(Item)) {
             if let Value::Global(id) = value {
                 visit(Item::Global(id));
@@ -201,6 +222,15 @@ impl Module {
 
     /// `roots` and all that they use, each item after those that it names; or an item that reaches itself.
     pub fn reachable(&self, roots: impl IntoIterator<Item = Item>) -> Result<Vec<Item>, Item> {
+        self.post_order(roots, true)
+    }
+
+    /// The same for a verified module, without what an entry point only keeps in its static use.
+    pub(crate) fn reachable_in_code(&self, root: Item) -> Vec<Item> {
+        self.post_order([root], false).unwrap_or_default()
+    }
+
+    fn post_order(&self, roots: impl IntoIterator<Item = Item>, with_static_use: bool) -> Result<Vec<Item>, Item> {
         #[derive(Clone, Copy, Default, PartialEq)]
         enum State {
             #[default]
@@ -229,7 +259,11 @@ impl Module {
                     *state = State::Open;
                     stack.push((item, true));
                     let first = stack.len();
-                    self.each_reference(item, &mut |used| stack.push((used, false)));
+                    let mut push = |used| stack.push((used, false));
+                    match with_static_use {
+                        true => self.each_reference(item, &mut push),
+                        false => self.each_reference_in_code(item, &mut push),
+                    }
                     stack[first..].reverse();
                 }
             }

@@ -125,10 +125,20 @@ impl Checker<'_> {
         if self.function.result != Type::Void {
             self.connection(self.function.result, entry.output)?;
         }
+        self.static_use(&entry.static_use)?;
         let sizes = if entry.stage == Stage::Compute { 1..=3 } else { 0..=0 };
         ensure!(sizes.contains(&entry.workgroup_size.len()), "compute shaders, and only they, have a workgroup size");
         for size in &entry.workgroup_size {
             ensure!(matches!(initializer_type(self.module, size)?, Type::I32 | Type::U32), "a size is an integer");
+        }
+        Ok(())
+    }
+
+    fn static_use(&self, static_use: &super::StaticUse) -> Checked {
+        let globals = &self.module.globals;
+        for id in static_use.references() {
+            ensure!(globals.get(id).is_some(), "it keeps a removed global in use");
+            ensure!(globals[id].is_set_by_host(), "only resources and overrides can be kept in use");
         }
         Ok(())
     }

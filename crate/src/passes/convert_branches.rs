@@ -57,6 +57,9 @@ impl Visitor for ConvertBranches {
 }
 
 fn obstacle(cx: &Context, id: InstId) -> Option<&'static str> {
+    if cx.module().is_hidden_by_host(Op::Select) {
+        return Some("branch kept: a name in the shader's interface hides `select` or `mix`");
+    }
     let Some(mut weight) =
         cx[id].results().iter().map(|&result| cx[result].ty.width().map(u32::from)).sum::<Option<u32>>()
     else {

@@ -11,7 +11,7 @@ impl Pass for Minify {
     }
 
     fn help(&self) -> &'static str {
-        "Has WGSL and GLSL printed with short names and no spare characters"
+        "Has WGSL and GLSL printed with short names and no spare characters; licences and a library's names stay"
     }
 
     fn scope(&self) -> Scope {

@@ -31,6 +31,7 @@ mod split_composites;
 mod trim_signatures;
 mod unroll;
 
+pub(crate) use self::legalize::is_packed_tightly;
 use self::legalize::{Api, Passable};
 pub(crate) use self::legalize::{LOOSE_STRUCT, prepare_for, verify_for};
 use self::presets::{END, IMPLIED, MAX_ROUNDS, PRESETS, REPEAT};

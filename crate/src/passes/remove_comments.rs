@@ -1,4 +1,6 @@
 //! Drops the comments in function bodies, which would describe code that optimising has moved or removed.
+//!
+//! A licence among them is not lost: the module has recorded it, and the printers then put it at the top.
 
 use crate::ops::Op;
 use crate::transform::{Context, Pass};

@@ -22,7 +22,7 @@ impl Pass for RemoveUnusedItems {
 
     fn transform_module(&mut self, cx: &mut Context) {
         // Without an entry point the module is a library, and all of it is for others to use.
-        if cx.module().entry_points().next().is_some() {
+        if !cx.module().is_library() {
             keep_only(cx, |kind| matches!(kind, GlobalKind::Resource(_) | GlobalKind::Override { .. }));
         }
     }

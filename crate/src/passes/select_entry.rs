@@ -3,7 +3,7 @@
 use super::remove_unused_items::keep_only;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Build, GlobalKind, Item};
-use crate::options::Options;
+use crate::options::{Options, Stage};
 use crate::source::Span;
 use crate::transform::{Context, Pass, Scope};
 
@@ -39,9 +39,33 @@ impl Pass for SelectEntry {
                 .report(Diagnostic::error(Span::NONE, format!("no entry point is named `{wanted}`")).with_note(note));
         }
         let others: Vec<_> = names().filter(|&(_, name)| name != wanted).map(|(id, _)| id).collect();
+        let needs_target_size = module.static_uses().iter().any(|(_, static_use)| static_use.needs_target_size);
         if !others.is_empty() {
             others.into_iter().for_each(|id| cx.remove_item(Item::Function(id), "another entry point was asked for"));
-            keep_only(cx, |kind| matches!(kind, GlobalKind::Override { .. }));
+            keep_layout(cx, needs_target_size);
         }
     }
+}
+
+/// Removes what the entry point does not use, but for what decides its layout. Stages that are taken from one module
+/// one at a time then fit the same bind groups.
+fn keep_layout(cx: &mut Context, needs_target_size: bool) {
+    let module = cx.module();
+    let mut resources = module.globals.iter().filter_map(|(_, global)| global.resource());
+    // A number that is not the source's own depends on all the other resources.
+    let keeps_resources = module.settings.lenient.bindings || resources.any(|resource| resource.binding.is_none());
+    drop(resources);
+    let kept = module.entry_points().next().map(|(id, _)| Item::Function(id));
+    if let Some(kept) = kept.filter(|_| keeps_resources && needs_target_size) {
+        cx.open(kept, |cx| {
+            if let Some(entry) = cx.edit_header().entry.as_mut().filter(|entry| entry.stage == Stage::Vertex) {
+                entry.static_use.needs_target_size = true;
+            }
+        });
+    }
+    keep_only(cx, |kind| match kind {
+        GlobalKind::Override { .. } => true,
+        GlobalKind::Resource(_) => keeps_resources,
+        GlobalKind::Constant(_) | GlobalKind::Variable => false,
+    });
 }

@@ -88,6 +88,7 @@ fn fix_override(cx: &mut Context, id: GlobalId, bits: &[Bits]) {
         cx.edit_global(array).ty = new;
         retype(cx, old, new);
     }
+    cx.replace_static_use(id, &[]);
     let global = cx.edit_global(id);
     (global.kind, global.init) = (GlobalKind::Constant(constant), None);
 }

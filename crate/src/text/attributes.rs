@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use crate::ir::{
-    Binding, Builtin, Const, Constant, DiagnosticFilter, Function, Global, GlobalKind, Interpolation, Io, Layout,
-    Leniency, Location, Magnitude, Member, Module, Notation, Precision, Qualifiers, Sampling, Settings, StructType,
-    Symbol, Type,
+    Accesses, Binding, Builtin, Const, Constant, DiagnosticFilter, Feature, Function, FunctionId, GlobalId, GlobalKind,
+    Interpolation, Io, Layout, Leniency, Location, Magnitude, Member, Module, Notation, Precision, Qualifiers,
+    SampledPair, Sampling, Settings, StaticUse, StructType, Symbol, Type,
 };
 use crate::options::{DepthRange, Origin};
 
@@ -52,6 +52,8 @@ attributes! {
         minify: bool,
         enables: Vec<String>,
         requires: Vec<String>,
+        features: Vec<Feature>,
+        notices: Vec<String>,
         diagnostics: Vec<[String; 2]>,
     }
     OfStruct {
@@ -89,6 +91,8 @@ attributes! {
         target_size: bool,
         anonymous: bool,
         pub sampler_of: Option<String>,
+        read: bool,
+        written: bool,
     }
     /// Of an instruction or a global.
     OfNotation {
@@ -105,6 +109,9 @@ attributes! {
         output_name: Option<String>,
         early_depth_test: bool,
         mixes_precisions: bool,
+        keeps: Vec<String>,
+        keeps_pairs: Vec<[String; 2]>,
+        keeps_target_size: bool,
         diagnostics: Vec<[String; 2]>,
     }
 }
@@ -159,7 +166,8 @@ pub fn of_io(io: Option<Io>) -> Attributes {
     }
 }
 
-pub fn of_settings(module: &Module) -> Attributes {
+pub fn of_settings(names: &super::Names) -> Attributes {
+    let module = names.module;
     let (settings, usual) = (&module.settings, Settings::default());
     let texts = |symbols: &[Symbol]| symbols.iter().map(|&symbol| module[symbol].to_owned()).collect();
     to_map(OfModule {
@@ -175,8 +183,20 @@ pub fn of_settings(module: &Module) -> Attributes {
         minify: settings.minify,
         enables: texts(&settings.enables),
         requires: texts(&settings.requires),
+        features: kept_features(module),
+        notices: texts(&module.displaced_notices(|id| names.structs.contains(&id))),
         diagnostics: filter_texts(module, &settings.filters),
     })
+}
+
+/// The host's view is only written where the code no longer shows it.
+fn kept_features(module: &Module) -> Vec<Feature> {
+    let mut kept = module.settings.features.clone();
+    if !kept.is_empty() {
+        let in_code = module.features_in_code();
+        kept.retain(|feature| !in_code.contains(feature));
+    }
+    kept
 }
 
 pub fn read_settings(module: &mut Module, map: Attributes) -> Result<(), String> {
@@ -200,6 +220,8 @@ pub fn read_settings(module: &mut Module, map: Attributes) -> Result<(), String>
         minify: given.minify,
         enables: given.enables.iter().map(|text| directive(module, text)).collect::<Result<_, _>>()?,
         requires: given.requires.iter().map(|text| directive(module, text)).collect::<Result<_, _>>()?,
+        features: given.features,
+        notices: given.notices.iter().map(|text| module.symbol(text)).collect(),
         filters: filters(module, &given.diagnostics)?,
         comment: module.settings.comment,
     };
@@ -306,7 +328,8 @@ fn read_default(module: &mut Module, ty: Type, numbers: &[f64]) -> Result<Option
     Ok(Some(module.constants.intern(Constant { ty, lanes })))
 }
 
-pub fn of_global(names: &super::Names, global: &Global) -> Attributes {
+pub fn of_global(names: &super::Names, id: GlobalId) -> Attributes {
+    let global = &names.module.globals[id];
     let of_kind = match &global.kind {
         GlobalKind::Override { id } => to_map(OfOverride { id: *id }),
         GlobalKind::Resource(resource) => to_map(OfResource {
@@ -317,6 +340,8 @@ pub fn of_global(names: &super::Names, global: &Global) -> Attributes {
             target_size: resource.is_target_size,
             anonymous: resource.anonymous,
             sampler_of: resource.sampler_of.map(|texture| names.global(texture).to_owned()),
+            read: resource.accesses.reads && !names.accesses_in_code(id).reads,
+            written: resource.accesses.writes && !names.accesses_in_code(id).writes,
         }),
         _ => Attributes::new(),
     };
@@ -333,33 +358,56 @@ impl OfResource {
             is_target_size: self.target_size,
             anonymous: self.anonymous,
             sampler_of: None,
+            accesses: Accesses { reads: self.read, writes: self.written },
         }
     }
 }
 
-pub fn of_function(module: &Module, function: &Function) -> Attributes {
+pub fn of_function(names: &super::Names, id: FunctionId) -> Attributes {
+    let (module, function) = (names.module, &names.module.functions[id]);
     let entry = function.entry.as_ref();
+    let kept = entry.map(|entry| entry.static_use.without(&module.static_use_in_code(id))).unwrap_or_default();
+    let name = |global: GlobalId| names.global(global).to_owned();
     let mut map = of_io(entry.and_then(|entry| entry.output));
     map.extend(to_map(OfFunction {
         output_name: entry.and_then(|entry| entry.output_name).map(|name| module[name].to_owned()),
         early_depth_test: entry.is_some_and(|entry| entry.early_depth_test),
         mixes_precisions: entry.is_some_and(|entry| entry.mixes_precisions),
+        keeps: kept.globals.iter().copied().map(name).collect(),
+        keeps_pairs: kept.pairs.iter().map(|pair| [name(pair.texture), name(pair.sampler)]).collect(),
+        keeps_target_size: kept.needs_target_size,
         diagnostics: filter_texts(module, &function.filters),
     }));
     with_qualifiers(map, function.qualifiers)
 }
 
-pub fn read_function(module: &mut Module, function: &mut Function, mut map: Attributes) -> Result<(), String> {
+fn read_static_use(reader: &super::Reader, given: &OfFunction) -> Result<StaticUse, String> {
+    let global = |name: &str| reader.global_named(name, crate::source::Span::NONE).map_err(|error| error.to_string());
+    let mut static_use = StaticUse { needs_target_size: given.keeps_target_size, ..StaticUse::default() };
+    for name in &given.keeps {
+        static_use.globals.insert(global(name)?);
+    }
+    for [texture, sampler] in &given.keeps_pairs {
+        static_use.pairs.insert(SampledPair { texture: global(texture)?, sampler: global(sampler)? });
+    }
+    Ok(static_use)
+}
+
+pub fn read_function(reader: &mut super::Reader, function: &mut Function, mut map: Attributes) -> Result<(), String> {
     let output = take_io(&mut map)?;
     function.qualifiers = take_qualifiers(&mut map)?;
     let given: OfFunction = from_map(map)?;
+    let static_use = read_static_use(reader, &given)?;
+    let module = &mut reader.module;
     function.filters = filters(module, &given.diagnostics)?;
     match &mut function.entry {
         Some(entry) => {
             (entry.output, entry.early_depth_test) = (output, given.early_depth_test);
             entry.mixes_precisions = given.mixes_precisions;
             entry.output_name = given.output_name.map(|name| module.symbol(&name));
+            entry.static_use = static_use;
         }
+        None if static_use != StaticUse::default() => return Err("only an entry point keeps things in use".to_owned()),
         None if output.is_some() => return Err(NOT_AN_ENTRY_POINT.to_owned()),
         None => {}
     }

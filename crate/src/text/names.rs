@@ -1,13 +1,14 @@
 //! The spelling of everything that IR text names: items, types, values and constants.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::{
-    Bits, FragmentId, Function, FunctionId, Global, GlobalId, GlobalKind, Id, Initializer, InstId, Length, Module,
-    Space, StructId, Table, Type, Value,
+    Accesses, Bits, FragmentId, Function, FunctionId, Global, GlobalId, GlobalKind, Id, Initializer, InstId, Length,
+    Module, Space, StructId, Table, Type, Value,
 };
 use crate::ops::Op;
 use crate::registry::syntax::is_word;
@@ -24,6 +25,7 @@ pub struct Names<'m> {
     /// Those in use, each after those that it contains.
     pub structs: BTreeSet<StructId>,
     pub fragments: BTreeSet<FragmentId>,
+    accesses: OnceCell<Table<GlobalId, Accesses>>,
 }
 
 /// Numbers the second and later items of a name: `@f`, `@f.2`.
@@ -54,6 +56,7 @@ impl<'m> Names<'m> {
             fragment_names: Table::default(),
             structs: BTreeSet::new(),
             fragments: BTreeSet::new(),
+            accesses: OnceCell::new(),
         };
         let mut numbering = Numbering::default();
         for (id, global) in module.globals.iter() {
@@ -68,6 +71,11 @@ impl<'m> Names<'m> {
         names.name_fragments();
         names.name_structs();
         names
+    }
+
+    /// What the code shows of a resource's accesses, which its attributes then need not say.
+    pub fn accesses_in_code(&self, id: GlobalId) -> Accesses {
+        self.accesses.get_or_init(|| self.module.accesses_in_code())[id]
     }
 
     fn note_function(&mut self, function: &Function) {

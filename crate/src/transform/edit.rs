@@ -260,6 +260,17 @@ impl Context<'_> {
         &mut self.module.globals[id]
     }
 
+    /// Says that other globals stand for a resource or an override from now on, or none: each entry point that kept
+    /// it in use keeps those.
+    pub(crate) fn replace_static_use(&mut self, old: GlobalId, new: &[GlobalId]) {
+        let keeps_it = |entry: &EntryPoint| entry.static_use.refers_to(old);
+        let entries = self.module.entry_points().filter(|(_, function)| function.entry.iter().any(keeps_it));
+        for id in entries.map(|(id, _)| id).collect::<Vec<_>>() {
+            self.touch(Item::Function(id));
+            self.module.replace_static_use(id, old, new);
+        }
+    }
+
     pub fn edit_settings(&mut self) -> &mut Settings {
         self.log.changed_settings = true;
         &mut self.module.settings

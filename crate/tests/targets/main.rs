@@ -4,6 +4,7 @@
 mod barriers;
 mod bindings;
 mod control_flow;
+mod host;
 mod layout;
 mod limits;
 mod outputs;

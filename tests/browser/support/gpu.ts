@@ -5,6 +5,7 @@ import type { Page } from "playwright-core";
 import { transformWithOxc } from "vite";
 import { browser } from "./browser";
 import { afterFile } from "./cleanup";
+import type * as Pipelines from "./in-page/pipelines";
 import type * as WebGl from "./in-page/webgl";
 import type * as WebGpu from "./in-page/webgpu";
 import { serve } from "./server";
@@ -12,18 +13,19 @@ import { serve } from "./server";
 export type { GlslDrawing } from "./in-page/webgl";
 export type { ComputeJob, Resource, WgslDrawing } from "./in-page/webgpu";
 
-type Modules = { webgl: typeof WebGl; webgpu: typeof WebGpu };
+type Modules = { pipelines: typeof Pipelines; webgl: typeof WebGl; webgpu: typeof WebGpu };
 
 async function openGpuPage(): Promise<Page> {
   const site = await serve(null);
-  for (const name of ["webgl", "webgpu"]) {
+  for (const name of ["pipelines", "webgl", "webgpu"]) {
     const file = path.join(import.meta.dirname, "in-page", `${name}.ts`);
     site.files[`${name}.js`] = (await transformWithOxc(await readFile(file, "utf8"), file)).code;
   }
   site.files[""] = `<script type="module">
+    import * as pipelines from './pipelines.js';
     import * as webgl from './webgl.js';
     import * as webgpu from './webgpu.js';
-    globalThis.modules = { webgl, webgpu };
+    globalThis.modules = { pipelines, webgl, webgpu };
   </script>`;
   const page = await (await browser()).newPage();
   await page.goto(site.url);
@@ -53,6 +55,7 @@ export const gpuFeatures = inPage("webgpu", "gpuFeatures");
 export const wgslErrors = inPage("webgpu", "wgslErrors");
 export const runCompute = inPage("webgpu", "runCompute");
 export const drawWgsl = inPage("webgpu", "drawWgsl");
+export const bindingErrors = inPage("pipelines", "bindingErrors");
 export const drawGlsl = inPage("webgl", "drawGlsl");
 
 /** Makes a complete WebGL2 fragment shader of a Shadertoy one. */

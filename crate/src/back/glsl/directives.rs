@@ -29,7 +29,7 @@ impl Printer<'_, Glsl> {
             self.page.directive("#version 450");
             self.extensions(usage).iter().for_each(|name| self.page.directive(&format!("#extension {name} : require")));
         }
-        self.comment(self.module.settings.comment);
+        self.header(usage);
         if self.language.target.is_es {
             let textures = usage.types.iter().filter_map(|ty| match *ty {
                 Type::Texture(texture) => Some(texture_type("sampler", texture, texture.kind == TextureKind::Depth)),

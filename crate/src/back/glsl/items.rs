@@ -69,7 +69,7 @@ impl<'a> Printer<'a, Glsl> {
             let port = self.language.ports.iter().find(|port| port.global == id).copied();
             let is_loose = global.resource().is_some_and(|resource| resource.loose);
             let is_unused = matches!(global.kind, GlobalKind::Constant(_)) && usage.globals[id] == 0;
-            if (is_unused && self.is_minified())
+            if (is_unused && self.is_minified() && !module.is_library())
                 || (is_loose && !target.is_es)
                 || (target.combines_samplers && is_sampler(module, global.ty))
             {

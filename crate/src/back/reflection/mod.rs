@@ -1,16 +1,21 @@
 //! What a host needs to know to run the WGSL output: bindings, offsets, stage inputs and outputs, overrides.
 
+mod features;
 mod members;
+mod sampling;
 mod schema;
 
 use rustc_hash::FxHashSet;
 
+use self::features::Features;
+use self::sampling::Sampling;
 pub use self::schema::*;
+use super::text::{Name, Suffixes};
+use super::wgsl::host_name;
 use crate::ir::{
-    Access, EntryPoint, Function, Global, GlobalId, GlobalKind, Initializer, Interpolation, Io, Item, Module, Scalar,
-    Space, Texture, TextureKind, Type, Value,
+    self, Access, EntryPoint, Function, Global, GlobalId, GlobalKind, Initializer, Interpolation, Io, Location, Module,
+    SampledPair, Scalar, Space, StaticUse, Table, Texture, TextureKind, Type, Value,
 };
-use crate::ops::Op;
 use crate::options::Stage;
 
 const VERSION: u32 = 1;
@@ -19,30 +24,25 @@ const VERSION: u32 = 1;
 pub(crate) fn reflect(module: &Module) -> Reflection {
     let mut scratch = module.clone();
     let overrides = module.globals.iter().filter_map(|(id, _)| override_info(&mut scratch, id)).collect();
-    let entries: Vec<Entry> = module
-        .entry_points()
-        .filter_map(|(id, function)| {
-            let used = module.reachable([Item::Function(id)]).unwrap_or_default();
-            let uses = used
-                .iter()
-                .filter_map(|&item| if let Item::Function(id) = item { Some(&module.functions[id]) } else { None });
-            let operands = uses.flat_map(|function| function.walk().flat_map(|id| function[id].args.iter().copied()));
-            Some(Entry {
-                function,
-                entry: function.entry.as_ref()?,
-                operands: operands.filter(|it| matches!(it, Value::Global(_))).collect(),
-            })
-        })
-        .collect();
-    let sampled = sampled_textures(module);
+    let mut entries = Vec::new();
+    for (id, static_use) in module.static_uses() {
+        let function = &module.functions[id];
+        entries.extend(function.entry.as_ref().map(|entry| Entry { function, entry, static_use }));
+    }
+    let names = binding_names(module);
+    let sampling = Sampling::of(module, entries.iter().map(|entry| &entry.static_use));
+    let connections = entries.iter().flat_map(|entry| entry.inputs(module).into_iter().chain(entry.outputs(module)));
+    let features = Features::of(module, connections.map(|varying| varying.io));
     let mut bindings: Vec<_> =
-        module.globals.iter().filter_map(|(id, _)| binding_info(module, id, &entries, &sampled)).collect();
+        module.globals.iter().filter_map(|(id, _)| binding_info(module, id, &names, &entries, &sampling)).collect();
     bindings.sort_by_key(|info| (info.group, info.binding));
     let pushed = module.globals.iter().find(|(_, global)| global.ty.space() == Some(Space::PushConstant));
     Reflection {
         version: VERSION,
         origin: module.settings.source_origin.unwrap_or(module.settings.origin),
-        entry_points: entries.iter().map(|entry| entry.info(module)).collect(),
+        features: features.device.into_iter().collect(),
+        language_features: features.language.into_iter().collect(),
+        entry_points: entries.iter().map(|entry| entry.info(module, &names)).collect(),
         bindings,
         overrides,
         immediates: pushed.map(|(id, _)| members::of_buffer(module, id).1),
@@ -52,25 +52,53 @@ pub(crate) fn reflect(module: &Module) -> Reflection {
 struct Entry<'a> {
     function: &'a Function,
     entry: &'a EntryPoint,
-    /// The globals that its code, or that of its callees, names.
-    operands: FxHashSet<Value>,
+    static_use: StaticUse,
 }
 
-impl Entry<'_> {
-    fn info(&self, module: &Module) -> EntryPointInfo {
-        let Entry { function, entry, .. } = *self;
-        let params = function.params().iter().map(|&param| &function[param]).zip(&entry.inputs);
-        let inputs =
-            params.flat_map(|(param, &io)| varyings(module, param.name.map_or("", |name| &module[name]), param.ty, io));
-        let outputs =
-            varyings(module, entry.output_name.map_or("", |name| &module[name]), function.result, entry.output);
+/// The source's name of each resource with a binding. Two stages can use one name for two blocks; the second then
+/// gets a number, since an entry point lists its bindings by name.
+fn binding_names(module: &Module) -> Table<GlobalId, Option<Name>> {
+    let mut names = Table::default();
+    let (mut taken, mut suffixes) = (FxHashSet::<Name>::default(), Suffixes::default());
+    for (id, global) in module.globals.iter() {
+        if global.resource().is_some_and(|resource| resource.binding.is_some()) {
+            let name = suffixes.vary(&module[global.name], |_| false, |name| taken.contains(name));
+            taken.insert(name.clone());
+            names[id] = Some(name);
+        }
+    }
+    names
+}
+
+impl<'a> Entry<'a> {
+    fn inputs(&self, module: &'a Module) -> Vec<Varying<'a>> {
+        let mut inputs = Vec::new();
+        for (&param, &io) in self.function.params().iter().zip(&self.entry.inputs) {
+            let param = &self.function[param];
+            inputs.extend(varyings(module, param.name.map_or("", |name| &module[name]), param.ty, io));
+        }
+        inputs
+    }
+
+    fn outputs(&self, module: &'a Module) -> Vec<Varying<'a>> {
+        let name = self.entry.output_name.map_or("", |name| &module[name]);
+        varyings(module, name, self.function.result, self.entry.output)
+    }
+
+    fn info(&self, module: &'a Module, names: &Table<GlobalId, Option<Name>>) -> EntryPointInfo {
+        let Entry { function, entry, ref static_use } = *self;
+        let (inputs, outputs) = (self.inputs(module).into_iter(), self.outputs(module));
         let axis = |axis: usize| match entry.workgroup_size.get(axis) {
             None => WorkgroupAxis::Fixed(1),
             Some(size) => workgroup_axis(module, size),
         };
-        let used = module.globals.iter().filter(|(id, _)| self.operands.contains(&(*id).into()));
+        let name = |id: GlobalId| names[id].as_deref().map(str::to_owned);
+        let sample =
+            |pair: &SampledPair| Some(SampleInfo { texture: name(pair.texture)?, sampler: name(pair.sampler)? });
+        let used = static_use.globals.iter().map(|&id| &module.globals[id]);
+        let overrides = used.filter(|global| matches!(global.kind, GlobalKind::Override { .. }));
         EntryPointInfo {
-            name: module[function.name].to_owned(),
+            name: host_name(module, function.name).to_string(),
             stage: entry.stage,
             workgroup_size: (entry.stage == Stage::Compute).then(|| [0, 1, 2].map(axis)),
             inputs: inputs
@@ -80,10 +108,9 @@ impl Entry<'_> {
                 .into_iter()
                 .map(|output| output.finish(module, entry.stage == Stage::Vertex, false))
                 .collect(),
-            bindings: used
-                .filter(|(_, global)| global.resource().is_some_and(|it| it.binding.is_some()))
-                .map(|(_, global)| module[global.name].to_owned())
-                .collect(),
+            bindings: static_use.globals.iter().copied().filter_map(name).collect(),
+            samples: static_use.pairs.iter().filter_map(sample).collect(),
+            overrides: overrides.map(|global| host_name(module, global.name).to_string()).collect(),
         }
     }
 }
@@ -130,17 +157,25 @@ impl Varying<'_> {
             Io::Builtin { builtin, .. } => (Some(builtin.name()), None),
             Io::Location(location) => (None, Some(location)),
         };
-        let interpolation =
-            location.filter(|_| is_interpolated).map(|it| it.interpolation.unwrap_or(Interpolation::Perspective));
+        let interpolated = location.filter(|_| is_interpolated).map(interpolation_of);
         VaryingInfo {
             name: if self.name.is_empty() { builtin.unwrap_or("output") } else { self.name }.to_owned(),
             ty: module.type_name(self.ty),
             location: location.map(|location| location.location),
             builtin: builtin.map(str::to_owned),
-            interpolation: interpolation.map(|interpolation| interpolation.name().to_owned()),
+            interpolation: interpolated.map(|(interpolation, _)| interpolation.name().to_owned()),
+            sampling: interpolated.map(|(_, sampling)| sampling.name().to_owned()),
+            blend_source: location.and_then(|location| location.blend_source),
             format: location.filter(|_| is_attribute).and_then(|_| vertex_format(self.ty)),
         }
     }
+}
+
+/// With WGSL's defaults filled in.
+fn interpolation_of(location: Location) -> (Interpolation, ir::Sampling) {
+    let interpolation = location.interpolation.unwrap_or(Interpolation::Perspective);
+    let default = if interpolation == Interpolation::Flat { ir::Sampling::First } else { ir::Sampling::Center };
+    (interpolation, location.sampling.unwrap_or(default))
 }
 
 fn vertex_format(ty: Type) -> Option<String> {
@@ -152,26 +187,18 @@ fn vertex_format(ty: Type) -> Option<String> {
     Some(if ty.width()? == 1 { component.to_owned() } else { format!("{component}x{}", ty.width()?) })
 }
 
-/// The textures that may meet a sampler. The rest take formats that cannot be filtered, too.
-fn sampled_textures(module: &Module) -> FxHashSet<Value> {
-    let mut sampled = FxHashSet::default();
-    for (_, function) in module.functions.iter() {
-        for inst in function.walk().map(|id| &function[id]) {
-            let is_sampler = |&arg: &Value| matches!(module.type_of(function, arg), Type::Sampler { .. });
-            if matches!(inst.op, Op::Call(_) | Op::Let) || inst.args.iter().any(is_sampler) {
-                sampled.extend(inst.args.iter().filter(|arg| matches!(arg, Value::Global(_))));
-            }
-        }
-    }
-    sampled
-}
-
-fn binding_info(module: &Module, id: GlobalId, entries: &[Entry], sampled: &FxHashSet<Value>) -> Option<BindingInfo> {
+fn binding_info(
+    module: &Module,
+    id: GlobalId,
+    names: &Table<GlobalId, Option<Name>>,
+    entries: &[Entry],
+    sampling: &Sampling,
+) -> Option<BindingInfo> {
     let global = &module.globals[id];
     let (resource, binding) = global.resource().and_then(|resource| Some((resource, resource.binding?)))?;
-    let uses = |stage: &Stage| entries.iter().any(|it| it.entry.stage == *stage && it.operands.contains(&id.into()));
+    let uses = |stage: &Stage| entries.iter().any(|it| it.entry.stage == *stage && it.static_use.globals.contains(&id));
     let mut info = BindingInfo {
-        name: module[global.name].to_owned(),
+        name: names[id].as_deref()?.to_owned(),
         group: binding.group,
         binding: binding.binding,
         kind: BindingKind::Sampler,
@@ -180,14 +207,14 @@ fn binding_info(module: &Module, id: GlobalId, entries: &[Entry], sampled: &FxHa
         texture: None,
         storage_texture: None,
         sampler: None,
+        external_texture: None,
     };
     match global.ty {
         Type::Sampler { comparison } => {
-            let texture = resource.sampler_of.map(|texture| module[module.globals[texture].name].to_owned());
-            info.sampler =
-                Some(SamplerInfo { ty: if comparison { "comparison" } else { "filtering" }.to_owned(), texture });
+            let texture = resource.sampler_of.and_then(|texture| names[texture].as_deref()).map(str::to_owned);
+            info.sampler = Some(SamplerInfo { ty: sampling.sampler_type(id, comparison).to_owned(), texture });
         }
-        Type::Texture(texture) => describe_texture(&mut info, texture, sampled.contains(&id.into())),
+        Type::Texture(texture) => describe_texture(&mut info, texture, sampling.sample_type(id, texture)),
         _ => {
             let (kind, ty) = match global.ty.space()? {
                 Space::Uniform => (BindingKind::Uniform, "uniform"),
@@ -201,32 +228,29 @@ fn binding_info(module: &Module, id: GlobalId, entries: &[Entry], sampled: &FxHa
     Some(info)
 }
 
-fn describe_texture(info: &mut BindingInfo, texture: Texture, is_sampled: bool) {
+fn describe_texture(info: &mut BindingInfo, texture: Texture, sample_type: &str) {
     let view_dimension = format!("{}{}", texture.dimension.name(), if texture.arrayed { "-array" } else { "" });
-    let sample_type = match texture.kind {
-        TextureKind::External => return info.kind = BindingKind::ExternalTexture,
+    match texture.kind {
+        TextureKind::External => {
+            info.kind = BindingKind::ExternalTexture;
+            info.external_texture = Some(ExternalTextureInfo {});
+        }
         TextureKind::Storage(format, access) => {
             let access = match access {
                 Access::Read => "read-only",
                 Access::Write => "write-only",
                 Access::ReadWrite => "read-write",
             };
-            info.storage_texture = Some(StorageTextureInfo {
-                access: access.to_owned(),
-                format: format.name().to_owned(),
-                view_dimension,
-            });
-            return info.kind = BindingKind::StorageTexture;
+            let (access, format) = (access.to_owned(), format.name().to_owned());
+            info.kind = BindingKind::StorageTexture;
+            info.storage_texture = Some(StorageTextureInfo { access, format, view_dimension });
         }
-        TextureKind::Depth => "depth",
-        TextureKind::Sampled(Scalar::I32) => "sint",
-        TextureKind::Sampled(Scalar::U32) => "uint",
-        TextureKind::Sampled(_) if is_sampled && !texture.multisampled => "float",
-        TextureKind::Sampled(_) => "unfilterable-float",
-    };
-    info.kind = BindingKind::Texture;
-    info.texture =
-        Some(TextureInfo { sample_type: sample_type.to_owned(), view_dimension, multisampled: texture.multisampled });
+        TextureKind::Depth | TextureKind::Sampled(_) => {
+            let (sample_type, multisampled) = (sample_type.to_owned(), texture.multisampled);
+            info.kind = BindingKind::Texture;
+            info.texture = Some(TextureInfo { sample_type, view_dimension, multisampled });
+        }
+    }
 }
 
 fn override_info(module: &mut Module, id: GlobalId) -> Option<OverrideInfo> {
@@ -236,7 +260,7 @@ fn override_info(module: &mut Module, id: GlobalId) -> Option<OverrideInfo> {
     let init = init.clone();
     let default = init.as_ref().and_then(|init| init.evaluate(module));
     Some(OverrideInfo {
-        name: module[name].to_owned(),
+        name: host_name(module, name).to_string(),
         id: number,
         ty: module.type_name(ty),
         required: init.is_none(),

@@ -14,6 +14,11 @@ pub struct Reflection {
     pub version: u32,
     /// Where the source counts a fragment's position from. The WGSL draws the same picture, upright, either way.
     pub origin: Origin,
+    /// What `requestDevice` has to be given as `requiredFeatures`.
+    pub features: Vec<String>,
+    /// What `navigator.gpu.wgslLanguageFeatures` has to hold.
+    pub language_features: Vec<String>,
+    /// In the source's order.
     pub entry_points: Vec<EntryPointInfo>,
     /// Sorted by group, then binding.
     pub bindings: Vec<BindingInfo>,
@@ -36,6 +41,21 @@ pub struct EntryPointInfo {
     pub outputs: Vec<VaryingInfo>,
     /// The names of the bindings that it uses: those that WebGPU's `layout: "auto"` expects.
     pub bindings: Vec<String>,
+    /// Which of its textures it samples with which sampler.
+    pub samples: Vec<SampleInfo>,
+    /// The names of the overrides that it uses.
+    pub overrides: Vec<String>,
+}
+
+/// A texture and a sampler that are used together.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "js", derive(tsify::Tsify))]
+#[non_exhaustive]
+pub struct SampleInfo {
+    /// The name of the texture's binding.
+    pub texture: String,
+    /// The name of the sampler's binding.
+    pub sampler: String,
 }
 
 /// The size of a workgroup along one axis: a number, or the name of the override that gives it.
@@ -63,6 +83,12 @@ pub struct VaryingInfo {
     /// `perspective`, `linear` or `flat`, between stages.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub interpolation: Option<String>,
+    /// Between stages: `center`, `centroid` or `sample`, or for `flat`, `first` or `either`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sampling: Option<String>,
+    /// For a colour output under dual-source blending: 0 or 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub blend_source: Option<u32>,
     /// For a vertex input, the `GPUVertexFormat` that fills it without conversion.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub format: Option<String>,
@@ -79,8 +105,8 @@ keywords! {
     }
 }
 
-/// One resource. Which of `buffer`, `texture`, `storageTexture` and `sampler` it has follows from `kind`; each can be
-/// given to `createBindGroupLayout` as it is.
+/// One resource. Which of `buffer`, `texture`, `storageTexture`, `externalTexture` and `sampler` it has follows from
+/// `kind`; each can be given to `createBindGroupLayout` as it is.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "js", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
@@ -100,7 +126,16 @@ pub struct BindingInfo {
     pub storage_texture: Option<StorageTextureInfo>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sampler: Option<SamplerInfo>,
+    /// Present, and empty, for a video frame.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub external_texture: Option<ExternalTextureInfo>,
 }
+
+/// The layout of an external texture has nothing to say.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "js", derive(tsify::Tsify))]
+#[non_exhaustive]
+pub struct ExternalTextureInfo {}
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "js", derive(tsify::Tsify))]
@@ -187,7 +222,7 @@ pub struct StorageTextureInfo {
 #[cfg_attr(feature = "js", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct SamplerInfo {
-    /// `filtering` or `comparison`.
+    /// `filtering`, `comparison`, or `non-filtering` for one that meets a depth or integer texture.
     #[serde(rename = "type")]
     pub ty: String,
     /// The texture with which it made one combined sampler in the source.

@@ -90,6 +90,9 @@ impl Builder<'_> {
 
     /// `&&`, `||`, `?:` or `select`.
     pub fn as_expression(&mut self, result: Local, condition: Expr, accept: Expr, reject: Expr) -> Option<Expr> {
+        if !self.dialect.has_choice && self.module.is_host_name("select") {
+            return None;
+        }
         let tree = &mut self.tree;
         let Variable { ty, name, .. } = tree[result];
         let keeps_variable =

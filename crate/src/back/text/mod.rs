@@ -3,12 +3,13 @@
 mod expressions;
 mod locals;
 mod names;
+mod overloads;
 mod page;
 mod statements;
 mod usage;
 
 pub use self::expressions::{Precedence, Typing};
-pub use self::names::{Lexicon, Name, Names};
+pub use self::names::{Lexicon, Name, Names, Suffixes};
 pub use self::page::Page;
 pub use self::usage::Usage;
 use super::restructure::{Block, Expr, Formula, FunctionTree, Local, Loop, Tree};
@@ -94,6 +95,20 @@ impl<'a, L: Language> Printer<'a, L> {
 
     pub fn comment(&mut self, text: Option<Symbol>) {
         text.into_iter().for_each(|text| self.page.comment(&self.module[text], false));
+    }
+
+    /// The comment at the top, and the notices whose own place is gone. Minified text has only notices.
+    pub fn header(&mut self, usage: &Usage) {
+        let module = self.module;
+        self.comment(module.settings.comment);
+        let notices = match self.is_minified() {
+            true => module.settings.notices.clone(),
+            false => module.displaced_notices(|id| usage.structs[id] > 0),
+        };
+        for notice in notices {
+            self.page.blank_line();
+            self.page.notice(&module[notice]);
+        }
     }
 
     /// Names a function's locals and makes it the one being printed.

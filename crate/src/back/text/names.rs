@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Usage;
 use crate::back::restructure::Program;
-use crate::ir::{Const, FunctionId, GlobalId, GlobalKind, Io, Module, StructId, Table};
+use crate::ir::{Const, FunctionId, GlobalId, Io, Module, StructId, Table};
 use crate::ops::Op;
 
 pub type Name = Rc<str>;
@@ -104,6 +104,11 @@ pub fn short_names() -> impl Iterator<Item = String> {
     })
 }
 
+/// Whether names that the host does not see are made short. All of a library's names are public.
+fn shortens(module: &Module) -> bool {
+    module.settings.minify && !module.is_library()
+}
+
 pub struct Names {
     pub lexicon: &'static Lexicon,
     globals: Table<GlobalId, Name>,
@@ -141,25 +146,21 @@ impl Names {
             pinned: FxHashSet::default(),
             built_ins: usage.ops.iter().filter_map(|&op| (lexicon.spelling)(module, op)).map(Name::from).collect(),
             suffixes: Suffixes::default(),
-            short: module.settings.minify.then(|| Box::new(short_names()) as Box<dyn Iterator<Item = String>>),
+            short: shortens(module).then(|| Box::new(short_names()) as Box<dyn Iterator<Item = String>>),
         }
     }
 
     pub fn assign(&mut self, module: &Module, program: &Program, usage: &Usage) {
+        let overloads = super::overloads::names(module);
         let mut entities: Vec<(Entity, &str, bool, u32)> = Vec::new();
         for &(id, _) in program.globals.iter().filter(|(id, _)| self.globals[*id].is_empty()) {
             let global = &module.globals[id];
-            let is_interface = matches!(global.kind, GlobalKind::Resource(_) | GlobalKind::Override { .. });
-            entities.push((Entity::Global(id), &module[global.name], is_interface, usage.globals[id]));
+            entities.push((Entity::Global(id), &module[global.name], global.is_set_by_host(), usage.globals[id]));
         }
         for id in program.functions.iter().map(|body| body.id).filter(|&id| self.functions[id].is_empty()) {
             let function = &module.functions[id];
-            entities.push((
-                Entity::Function(id),
-                &module[function.name],
-                function.entry.is_some(),
-                usage.functions[id],
-            ));
+            let wanted = overloads[id].as_deref().unwrap_or(&module[function.name]);
+            entities.push((Entity::Function(id), wanted, function.entry.is_some(), usage.functions[id]));
         }
         for (id, definition) in module.types.structs().filter(|(id, _)| usage.structs[*id] > 0) {
             let is_interface = usage.shared[id] && self.lexicon.has_block_names;
@@ -167,8 +168,11 @@ impl Names {
             self.members[id] = self.name_members(module, id, usage.shared[id]);
         }
         entities.extend(program.tables.iter().map(|&(id, _)| (Entity::Table(id), "TABLE", false, 1)));
-        let minify = module.settings.minify;
-        entities.sort_by_key(|&(_, _, is_interface, uses)| (!is_interface, Reverse(if minify { uses } else { 0 })));
+        // The most used get the shortest names. The host's choose in the source's order, whatever code is left.
+        let shortens = self.short.is_some();
+        entities.sort_by_key(|&(_, _, is_interface, uses)| {
+            (!is_interface, Reverse(if shortens && !is_interface { uses } else { 0 }))
+        });
         for (entity, wanted, is_interface, _) in entities {
             let name = self.choose(wanted, is_interface);
             match entity {
@@ -186,7 +190,7 @@ impl Names {
     fn name_members(&self, module: &Module, id: StructId, is_shared: bool) -> Vec<Name> {
         let (members, is_keyword) = (&module.types[id].members, self.lexicon.is_keyword);
         let is_kept =
-            |index: &usize| is_shared || !module.settings.minify || matches!(members[*index].io, Some(Io::Location(_)));
+            |index: &usize| is_shared || self.short.is_none() || matches!(members[*index].io, Some(Io::Location(_)));
         let (mut names, mut taken) = (vec![Name::default(); members.len()], FxHashSet::<Name>::default());
         let mut suffixes = Suffixes::default();
         for index in (0..members.len()).filter(is_kept) {
@@ -229,6 +233,11 @@ impl Names {
     /// Names a global that the host sees, ahead of [`Names::assign`].
     pub fn name_first(&mut self, id: GlobalId, wanted: &str) {
         self.globals[id] = self.choose(wanted, true);
+    }
+
+    /// Keeps every local from hiding a global.
+    pub fn pin_global(&mut self, id: GlobalId) {
+        self.pinned.insert(self.globals[id].clone());
     }
 
     pub fn fix_function(&mut self, id: FunctionId, name: Name) {

@@ -193,11 +193,18 @@ impl Page {
             && text.split(is_break).all(|line| !line.starts_with(char::is_alphanumeric));
         for line in text.split(is_break) {
             let line = line.trim_end_matches(|last: char| last == '\\' || last.is_whitespace() || last.is_control());
-            self.put(if is_padded || line.is_empty() || line.starts_with('/') { "//" } else { "// " });
+            self.put(if is_padded || line.is_empty() || line.starts_with(['/', '!']) { "//" } else { "// " });
             self.text.extend(line.chars().filter(|&character| character == '\t' || !character.is_control()));
             self.text.push('\n');
             self.line_start = self.text.len();
         }
+    }
+
+    /// Writes a comment that stays in minified text too. It goes at the start of a line.
+    pub fn notice(&mut self, text: &str) {
+        let minify = std::mem::replace(&mut self.minify, false);
+        self.comment(text, false);
+        self.minify = minify;
     }
 
     /// Where the current line breaks: before each row, and at the cheapest gap that leaves a line well filled.

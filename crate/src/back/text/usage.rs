@@ -36,7 +36,22 @@ impl Usage {
             usage.ty(module, module.functions[*id].result);
             workgroup_size.iter().flatten().for_each(|size| usage.tree(module, &size.tree));
         }
+        if module.is_library() {
+            usage.public_structs(module);
+        }
         usage
+    }
+
+    /// A library keeps the structs that only its users name. Of several with one name, the others are earlier forms.
+    fn public_structs(&mut self, module: &Module) {
+        let used = module.types.structs().filter(|(id, _)| self.structs[*id] > 0);
+        let mut names: FxHashSet<_> = used.map(|(_, definition)| definition.name).collect();
+        for (id, definition) in module.types.structs() {
+            let is_plain = module.types.is_constructible(Type::Struct(id));
+            if is_plain && self.structs[id] == 0 && names.insert(definition.name) {
+                self.ty(module, Type::Struct(id));
+            }
+        }
     }
 
     fn tree(&mut self, module: &Module, tree: &Tree) {

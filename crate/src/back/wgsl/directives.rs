@@ -3,7 +3,7 @@
 use super::Wgsl;
 use crate::back::Flavour;
 use crate::back::text::{Printer, Usage};
-use crate::ir::{Builtin, FunctionId, Io, Module, Scalar, Table};
+use crate::ir::{FunctionId, Module, Scalar, Table};
 use crate::ops::{Effect, Op};
 
 impl Printer<'_, Wgsl> {
@@ -52,12 +52,7 @@ fn needed_extensions(module: &Module, usage: &Usage) -> Vec<&'static str> {
     let direct = entries.flat_map(|entry| entry.inputs.iter().chain([&entry.output]).flatten());
     let structs = module.types.structs().filter(|(id, _)| usage.structs[*id] > 0);
     let members = structs.flat_map(|(_, definition)| definition.members.iter().flat_map(|member| &member.io));
-    let for_io = direct.chain(members).filter_map(|io| match io {
-        Io::Location(location) => location.blend_source.map(|_| "dual_source_blending"),
-        Io::Builtin { builtin: Builtin::ClipDistances, .. } => Some("clip_distances"),
-        Io::Builtin { builtin: Builtin::PrimitiveIndex, .. } => Some("primitive_index"),
-        Io::Builtin { builtin, .. } => builtin.name().contains("subgroup").then_some("subgroups"),
-    });
+    let for_io = direct.chain(members).filter_map(|io| io.extension());
     let has_subgroups = usage.ops.iter().any(|op| op.def().effect == Effect::Subgroup);
     let for_code = [
         (usage.has_scalar(Scalar::F16), "f16"),

@@ -38,7 +38,10 @@ impl Printer<'_, Wgsl> {
         let (ty, operands) = (self.tree[expr].ty, self.tree.operands(expr));
         let typings = self.typings(expr, op);
         match (op, op.def().wgsl) {
-            (Op::Call(id), _) => self.page.put(self.names.function(id)),
+            (Op::Call(id), _) => {
+                self.note_reference(crate::ir::Item::Function(id));
+                self.page.put(self.names.function(id));
+            }
             (Op::Splat, _)
                 if self.is_minified() && matches!(self.tree[operands[0]].kind, Kind::Literal { bits: 0, .. }) =>
             {

@@ -11,7 +11,7 @@ use crate::ir::{EntryPoint, GlobalId, GlobalKind, Interpolation, Io, Layout, Lay
 impl<'a> Printer<'a, Wgsl> {
     pub(super) fn module_items(&mut self, program: &'a Program, usage: &Usage) -> Result<(), Diagnostic> {
         let module = self.module;
-        self.comment(module.settings.comment);
+        self.header(usage);
         self.page.blank_line();
         self.directives(usage);
         for (ty, alias) in self.language.aliases.clone() {
@@ -86,9 +86,10 @@ impl<'a> Printer<'a, Wgsl> {
 
     fn globals(&mut self, program: &'a Program, usage: &Usage) -> Result<(), Diagnostic> {
         let mut previous = None;
+        let drops_constants = self.is_minified() && !self.module.is_library();
         for (id, value) in &program.globals {
             let global = &self.module.globals[*id];
-            if self.is_minified() && matches!(global.kind, GlobalKind::Constant(_)) && usage.globals[*id] == 0 {
+            if drops_constants && matches!(global.kind, GlobalKind::Constant(_)) && usage.globals[*id] == 0 {
                 continue;
             }
             let kind = Some(std::mem::discriminant(&global.kind));
@@ -142,6 +143,7 @@ impl<'a> Printer<'a, Wgsl> {
     fn function(&mut self, body: &'a FunctionTree) -> Result<(), Diagnostic> {
         let (module, function) = (self.module, &self.module.functions[body.id]);
         self.enter(body);
+        self.language.open_function = Some(body.id);
         self.comment(function.comment);
         for filter in &function.filters {
             self.put("@");
@@ -166,7 +168,11 @@ impl<'a> Printer<'a, Wgsl> {
             self.ty(function.result);
         }
         self.put(" ");
-        self.block(body.block);
+        let mentions = self.mentions_in(body.id);
+        self.braces(mentions.is_empty() && body.tree.is_empty(body.block), |printer| {
+            mentions.into_iter().for_each(|global| printer.mention(global));
+            printer.statements(body.block);
+        });
         self.page.end_line();
         Ok(())
     }

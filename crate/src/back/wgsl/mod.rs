@@ -2,18 +2,22 @@
 
 mod directives;
 mod expressions;
+mod host_names;
 mod items;
+mod mentions;
 mod syntax;
 mod types;
 mod words;
 
 use rustc_hash::FxHashMap;
 
+pub(super) use self::host_names::host_name;
+use self::mentions::Mention;
 use super::restructure::{Dialect, Program, Tree, restructure};
 use super::text::{Name, Names, Printer, Usage};
 use super::{Flavour, Printed};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Module, Type};
+use crate::ir::{FunctionId, Item, Module, Table, Type};
 use crate::ops::{Broadcast, Op, Spelling};
 
 /// How deep statements nest in a function: an `if`, a loop or a `switch` counts one, and so does each block.
@@ -41,10 +45,15 @@ struct Wgsl {
     /// When minified: how often each type was written, and its length.
     spelled: FxHashMap<Type, (usize, usize)>,
     aliases: Vec<(Type, Name)>,
+    mentions: Vec<Mention>,
+    open_function: Option<FunctionId>,
+    /// What the text of each function names.
+    references: Table<FunctionId, Vec<Item>>,
 }
 
 fn name(module: &Module, program: &Program, usage: &Usage) -> Names {
     let mut names = Names::new(module, usage, &words::LEXICON);
+    host_names::keep_spare_words(module, &mut names);
     names.assign(module, program, usage);
     names
 }
@@ -52,16 +61,19 @@ fn name(module: &Module, program: &Program, usage: &Usage) -> Names {
 pub fn print(module: &Module, flavour: Flavour, diagnostics: &mut Vec<Diagnostic>) -> Option<Printed> {
     let (program, empty) = (restructure(module, &DIALECT), Tree::default());
     let usage = Usage::of(module, &program);
-    let write = |aliased: &[Type]| {
+    let write = |aliased: &[Type], mentions: Vec<Mention>| {
         let mut names = name(module, &program, &usage);
         let aliases = aliased.iter().map(|&ty| (ty, names.claim("", false))).collect();
-        let language = Wgsl { flavour, spelled: FxHashMap::default(), aliases };
+        mentions.iter().for_each(|&(_, global)| names.pin_global(global));
+        let (spelled, open_function, references) = Default::default();
+        let language = Wgsl { flavour, spelled, aliases, mentions, open_function, references };
         let mut printer = Printer::new(module, names, language, &empty);
         printer.module_items(&program, &usage).map(|()| printer)
     };
-    let printer = write(&[]).and_then(|printer| match printer.worth_an_alias() {
-        aliased if aliased.is_empty() => Ok(printer),
-        aliased => write(&aliased),
+    // Only a first printing tells which aliases pay and which mentions are needed.
+    let printer = write(&[], Vec::new()).and_then(|draft| {
+        let (aliased, mentions) = (draft.worth_an_alias(), draft.missing_mentions());
+        if aliased.is_empty() && mentions.is_empty() { Ok(draft) } else { write(&aliased, mentions) }
     });
     let checked = printer.and_then(|printer| match printer.deepest {
         (depth, Some(place)) if depth > MAX_STATEMENT_DEPTH => {
@@ -70,7 +82,10 @@ pub fn print(module: &Module, flavour: Flavour, diagnostics: &mut Vec<Diagnostic
             Err(error
                 .with_note(format!("browsers take {MAX_STATEMENT_DEPTH} levels, and a nested `if` or loop uses two")))
         }
-        _ => Ok(printer.page.finish()),
+        _ => {
+            diagnostics.extend(host_names::renamed(module, &printer.names));
+            Ok(printer.page.finish())
+        }
     });
     checked.map_err(|error| diagnostics.push(error)).ok()
 }

@@ -42,6 +42,7 @@ impl Language for Wgsl {
     }
 
     fn global(printer: &mut Printer<Self>, id: GlobalId) {
+        printer.note_reference(crate::ir::Item::Global(id));
         printer.page.put(printer.names.global(id));
     }
 

@@ -82,6 +82,10 @@ impl Printer<'_, Wgsl> {
 
     /// The types that were written often enough for an alias to save characters, those that save most first.
     pub(super) fn worth_an_alias(&self) -> Vec<Type> {
+        // An alias would be one more public name, and could clash with the code that a library is joined to.
+        if self.module.is_library() {
+            return Vec::new();
+        }
         let saving = |&(count, length): &(usize, usize)| (count * (length - 1)).saturating_sub(length + ALIAS_LENGTH);
         let mut types: Vec<_> = self.language.spelled.iter().map(|(&ty, use_)| (saving(use_), ty)).collect();
         // The margin allows for a two-letter name, and for parts that get an alias of their own.

@@ -64,7 +64,7 @@ pub(super) fn program<'m>(
     let assignments = assignments(module, &scene.set).map_err(|error| error.message)?;
     let mut memory = Memory { allocations: Vec::new(), assignments };
     let mut lowering = Lowering::new(module, entry, watched);
-    for item in module.reachable([Item::Function(entry)]).map_err(|_| "it recurses")? {
+    for item in module.reachable_in_code(Item::Function(entry)) {
         match item {
             Item::Global(id) => lowering.globals[id] = lowering.global(id, &mut memory, scene)?,
             Item::Function(id) => lowering.function(id),

@@ -3,6 +3,7 @@
 mod constants;
 pub mod errors;
 mod import;
+mod library;
 mod spirv;
 pub mod wgsl;
 
@@ -40,6 +41,7 @@ fn from_wgsl(file: &SourceFile, options: &Options, notes: &mut Vec<Diagnostic>) 
         validate(&module).or_else(again).map(|()| module)
     })?;
     let text = wgsl::Text::new(file, tokens);
+    let module = library::with_abstract_constants(&module, &text, &locate, notes).unwrap_or(module);
     let mut imported = import(&module, Source::Wgsl(&text), options, notes)?;
     wgsl::add_notation(&mut imported, &text);
     Ok(imported)

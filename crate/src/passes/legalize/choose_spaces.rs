@@ -51,7 +51,7 @@ impl ChooseSpaces {
         let is_tight = match resource.layout {
             Layout::Std140 => false,
             Layout::Wgsl if self.0 == Api::WebGpu => false,
-            rule => !Packing::new(&module.types, rule).suits_uniforms(ty, false),
+            rule => is_packed_tightly(&module.types, rule, ty),
         };
         let (new_space, kind) =
             if is_tight { (Space::Storage, "read-only storage") } else { (Space::Uniform, "uniform") };
@@ -103,4 +103,9 @@ impl<'a> Packing<'a> {
             _ => true,
         }
     }
+}
+
+/// Whether a type breaks the extra constraints of a uniform buffer.
+pub(crate) fn is_packed_tightly(types: &Types, rule: Layout, ty: Type) -> bool {
+    !Packing::new(types, rule).suits_uniforms(ty, false)
 }

@@ -7,7 +7,7 @@
 //!
 //! `dpdx` and `fwidth` stay. A GPU may take a coarse derivative from either row of a 2x2 block, flipped or not.
 
-use super::shared::{edit_functions, entries, functions_with, is_position, position_member, rewrite, set_name};
+use super::shared::{edit_functions, functions_with, rewrite, set_name};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{
     Build, Function, Global, GlobalId, GlobalKind, Inst, InstId, Item, Module, Resource, Scalar, Space, Type, Value,
@@ -60,12 +60,21 @@ impl Pass for FlipY {
         settings.origin = to;
         negate_vertical_derivatives(cx);
         let mut target_size = None;
-        for id in entries(cx.module(), Stage::Fragment) {
-            let Some((param, member)) = used_position(cx.module(), &cx.module().functions[id]) else { continue };
-            let span = cx.module().functions[id][param].span;
+        for id in cx.module().entry_points().map(|(id, _)| id).collect::<Vec<_>>() {
+            let function = &cx.module().functions[id];
+            let position = cx.module().position_with_used_y(function);
+            // The uniform is part of the host's layout, so it stays when the code that read y is gone.
+            if position.is_none() && !function.entry.iter().any(|entry| entry.static_use.needs_target_size) {
+                continue;
+            }
+            let span = position.map_or(function.span, |(param, _)| function[param].span);
             let size =
                 *target_size.get_or_insert_with(|| find_target_size(cx).unwrap_or_else(|| add_target_size(cx, span)));
             cx.open(Item::Function(id), |cx| {
+                if let Some(entry) = cx.edit_header().entry.as_mut().filter(|entry| entry.stage == Stage::Fragment) {
+                    entry.static_use.globals.insert(size.global);
+                }
+                let Some((param, member)) = position else { return };
                 cx.focus(param);
                 cx.remark(span, |_| "the position's y is subtracted from the target's height");
                 match member {
@@ -111,21 +120,6 @@ fn readers(module: &Module, function: &Function, composite: Value, part: usize) 
         inst.args.contains(&composite) && taken_parts(module, inst).is_none_or(|parts| parts.contains(&part))
     };
     function.walk().filter(|&id| reads_it(&function[id])).collect()
-}
-
-/// The parameter with the fragment's position, and its member if it is a struct, if y may be used.
-fn used_position(module: &Module, function: &Function) -> Option<(InstId, Option<usize>)> {
-    let inputs = &function.entry.as_ref()?.inputs;
-    for (&param, &io) in function.params().iter().zip(inputs) {
-        let member = position_member(module, function[param].ty);
-        if member.is_none() && !is_position(io) {
-            continue;
-        }
-        if !readers(module, function, param.into(), member.unwrap_or(1)).is_empty() {
-            return Some((param, member));
-        }
-    }
-    None
 }
 
 /// A uniform, or a member of a uniform block.

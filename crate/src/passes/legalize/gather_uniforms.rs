@@ -52,6 +52,7 @@ impl Pass for GatherUniforms {
             cx.declare(InterfaceChange::Gathered { uniform, block, member });
         }
         for &id in others {
+            cx.replace_static_use(id, &[block]);
             cx.remove_item(Item::Global(id), REASON);
         }
         cx.remark(span, |_| format!("the block `{LOOSE_BLOCK}` holds {}", count(loose.len(), "loose uniform")));

@@ -30,6 +30,7 @@ mod widen_colors;
 
 pub(super) use self::buffers::LayOutBuffers;
 pub(super) use self::choose_spaces::ChooseSpaces;
+pub(crate) use self::choose_spaces::is_packed_tightly;
 pub(super) use self::demote_discards::DemoteDiscards;
 pub(super) use self::drop_1d_levels::Drop1dLevels;
 pub(super) use self::drop_early_tests::DropEarlyTests;

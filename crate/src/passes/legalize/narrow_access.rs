@@ -6,11 +6,8 @@
 //! textureStore(image, pixel, color);                       =>   textureStore(image, pixel, color);
 //! ```
 
-use rustc_hash::FxHashSet;
-
 use super::shared::{entries, move_to_space};
-use crate::ir::{Access, Build, GlobalId, Item, Module, Space, TexelFormat, Texture, TextureKind, Type, Value};
-use crate::ops::{Effect, Op};
+use crate::ir::{Access, Accesses, Build, GlobalId, Item, Module, Space, TexelFormat, Texture, TextureKind, Type};
 use crate::options::Stage;
 use crate::transform::{Context, Pass, Scope};
 
@@ -38,10 +35,11 @@ impl Pass for NarrowAccess {
         if candidates.is_empty() {
             return;
         }
-        let uses = Uses::of(module);
+        // As they were at lowering, so that removing a load or a store does not change the layout.
+        let accesses = module.accesses();
         for id in candidates {
-            let (is_read, is_written) = (uses.read.contains(&id.into()), uses.written.contains(&id.into()));
-            if uses.passed_on.contains(&id.into()) || (is_read && is_written) {
+            let Accesses { reads: is_read, writes: is_written } = accesses[id];
+            if is_read && is_written {
                 continue;
             }
             let access = match cx.module().globals[id].ty {
@@ -87,29 +85,4 @@ fn candidates(module: &Module) -> Vec<GlobalId> {
         }
     }
     found
-}
-
-#[derive(Default)]
-struct Uses {
-    read: FxHashSet<Value>,
-    written: FxHashSet<Value>,
-    /// Given to a call or a `let`, whose type would have to change too.
-    passed_on: FxHashSet<Value>,
-}
-
-impl Uses {
-    fn of(module: &Module) -> Uses {
-        let mut uses = Uses::default();
-        for (_, function) in module.functions.iter() {
-            for inst in function.walk().map(|id| &function[id]) {
-                match inst.op {
-                    op if op.is_texture_load() => uses.read.extend([inst.args[0]]),
-                    Op::Call(_) | Op::Let => uses.passed_on.extend(inst.args.iter().map(|&arg| function.root(arg))),
-                    op if op.def().effect == Effect::Writes => uses.written.extend([function.root(inst.args[0])]),
-                    _ => {}
-                }
-            }
-        }
-        uses
-    }
 }

@@ -56,11 +56,14 @@ impl Pass for SplitHandleArrays {
         let mut known = Known::default();
         for &id in &arrays {
             let elements = split_global(cx, id, &known);
+            let mut resources = Vec::new();
             for (element, value) in flattened(std::slice::from_ref(&elements)).into_iter().enumerate() {
                 if let Value::Global(resource) = value {
                     cx.declare(InterfaceChange::Split { array: id, element, resource });
+                    resources.push(resource);
                 }
             }
+            cx.replace_static_use(id, &resources);
             known.insert(id.into(), elements);
         }
         let functions = cx.module().functions.ids();

@@ -69,6 +69,9 @@ impl Draft {
         {
             return None;
         }
+        if cx.module().is_hidden_by_host(op) {
+            return None;
+        }
         let step = Step { op, ty, args: args.into() };
         Some(Item::New(self.steps.iter().position(|other| *other == step).unwrap_or_else(|| {
             self.cost += weight(cx, op, &types, ty);

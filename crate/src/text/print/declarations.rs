@@ -8,7 +8,7 @@ use crate::text::{Names, attributes};
 impl Output<'_> {
     pub(super) fn declarations(&mut self) {
         let (names, module) = (self.names, self.module);
-        let settings = attributes::of_settings(module);
+        let settings = attributes::of_settings(names);
         if !settings.is_empty() {
             self.line(LineKind::Declaration, None).put("settings").attributes(&settings);
         }
@@ -48,7 +48,7 @@ impl Output<'_> {
         self.comment("comment", global.comment);
         self.line(LineKind::Declaration, None).put(Names::keyword(global)).put(" ");
         self.mark(names.global(id), MarkKind::Defines(Value::Global(id))).put(": ");
-        self.put(names.ty(global.ty.pointee().unwrap_or(global.ty))).attributes(&attributes::of_global(names, global));
+        self.put(names.ty(global.ty.pointee().unwrap_or(global.ty))).attributes(&attributes::of_global(names, id));
         let mut before_init = " = ";
         if let GlobalKind::Constant(value) = global.kind {
             self.put(" = ").put(names.value(Value::Const(value)));

@@ -28,7 +28,7 @@ impl Output<'_> {
         if function.result != Type::Void {
             self.put(" -> ").put(names.ty(function.result));
         }
-        self.attributes(&attributes::of_function(names.module, function)).region(function, function.body());
+        self.attributes(&attributes::of_function(names, id)).region(function, function.body());
         self.line(LineKind::Close, None).put("}");
     }
 

@@ -159,7 +159,7 @@ impl<'a> Output<'a> {
         self.put(" [").list(attributes, |out, (key, value)| {
             out.put(key);
             if *value != Json::Bool(true) {
-                out.put(" = ").attribute(value, key == "sampler_of");
+                out.put(" = ").attribute(value, matches!(key.as_str(), "sampler_of" | "keeps" | "keeps_pairs"));
             }
         });
         self.put("]")
@@ -176,7 +176,7 @@ impl<'a> Output<'a> {
         match value {
             Json::String(text) if names_item || is_word(text) => self.put(text),
             Json::String(text) => self.put(format_args!("{text:?}")),
-            Json::Array(items) => self.put("[").list(items, |out, item| out.attribute(item, false)).put("]"),
+            Json::Array(items) => self.put("[").list(items, |out, item| out.attribute(item, names_item)).put("]"),
             _ => self.put(value),
         };
     }

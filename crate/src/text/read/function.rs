@@ -78,7 +78,7 @@ impl Reader {
         if parser.eat("->") {
             body.function.result = self.ty(parser)?;
         }
-        self.attributes(parser, |reader, map| attributes::read_function(&mut reader.module, &mut body.function, map))?;
+        self.attributes(parser, |reader, map| attributes::read_function(reader, &mut body.function, map))?;
         Ok((self.declare_function(token, span, body.function.clone())?, body))
     }
 

@@ -19,8 +19,8 @@ export async function openWebGpu(): Promise<Gpu | undefined> {
 export function vertexShader({ entry, yUp }: Wiring): string {
   const inputs = entry.inputs.filter(({ location }) => location !== undefined);
   const members = inputs.map(
-    ({ location, interpolation = "perspective", type }, index) =>
-      `  @location(${location}) @interpolate(${interpolation}) input${index}: ${type},\n`,
+    ({ location, interpolation = "perspective", sampling = "center", type }, index) =>
+      `  @location(${location}) @interpolate(${interpolation}, ${sampling}) input${index}: ${type},\n`,
   );
   const values = inputs.map(({ type }) => {
     const lanes = Number(/^vec(\d)/.exec(type)?.[1] ?? 1);
@@ -39,7 +39,9 @@ ${members.join("")}}
 
 export function samplerDescriptor({ sampler }: BindingInfo): GPUSamplerDescriptor {
   const repeat = { addressModeU: "repeat", addressModeV: "repeat", addressModeW: "repeat" } as const;
-  return sampler?.type === "comparison" ? { compare: "less" } : { minFilter: "linear", magFilter: "linear", ...repeat };
+  if (sampler?.type === "comparison") return { compare: "less" };
+  const filter = sampler?.type === "non-filtering" ? "nearest" : "linear";
+  return { minFilter: filter, magFilter: filter, ...repeat };
 }
 
 const SAMPLED_FORMATS: Record<string, GPUTextureFormat> = {

@@ -120,6 +120,17 @@ impl Context<'_> {
         self.take_comments(|at, _| at < count).map(|(text, _)| text)
     }
 
+    /// Once every comment has been handed out: keeps the licences that nothing took.
+    pub(super) fn rescue_notices(&mut self) {
+        let mut texts = Vec::new();
+        for run in self.stream.comments.chunk_by(|a, b| a.before == b.before && !b.token.after_gap) {
+            let mut lines = Vec::new();
+            run.iter().for_each(|comment| append_content(&mut lines, comment.token.text(self.words)));
+            texts.push(lines.join("\n"));
+        }
+        self.program.module.rescue_notices(texts);
+    }
+
     pub(super) fn join_comments(&mut self, first: Option<Symbol>, second: Option<Symbol>) -> Option<Symbol> {
         let (module, Some((first, second))) = (&mut self.program.module, first.zip(second)) else {
             return first.or(second);

@@ -91,6 +91,7 @@ pub fn lower(
         diagnostics,
     };
     context.items();
+    context.rescue_notices();
 }
 
 /// An error that is already among the diagnostics.

@@ -90,6 +90,9 @@ pub fn import<'a>(
         Source::Spirv(facts) => items.layouts = spirv_layout::rules(&facts.index),
     }
     items.import(&mut module)?;
+    if let Source::Wgsl(text) = source {
+        module.rescue_notices(text.comments_in(0..usize::MAX).into_iter().map(|comment| comment.text));
+    }
     if let Source::Spirv(facts) = source {
         items.finish_spirv(&mut module, facts)?;
     }
@@ -219,8 +222,9 @@ impl<'a> Items<'a> {
     fn variable(&mut self, module: &mut Module, variable: &naga::GlobalVariable, span: Span) -> Result<GlobalId> {
         let name = variable.name.as_deref();
         if let Some((text, name)) = self.text().zip(name).filter(|(text, name)| !text.declares_variable(name)) {
-            // A long table, or one of its pieces, which nothing uses.
+            // A long table, one of its pieces, which nothing uses, or the holder of a library's constant.
             let Some(init) = variable.init else { return Ok(module.globals.reserve()) };
+            let name = name.strip_prefix(super::library::HOLDER).unwrap_or(name);
             let name = text.declarations.get_key_value(name).map_or("table", |(&name, _)| name);
             let value = Importer::constant(self, module, init, span)?;
             return Ok(self.named_constant(module, name, value, span));
@@ -305,8 +309,28 @@ impl<'a> Items<'a> {
             }
             match_size_types(module, &mut entry.workgroup_size);
         }
+        if let Some(text) = self.text() {
+            entry.static_use = self.written_use(module, text, &source.name);
+        }
         module.functions[id].entry = Some(entry);
         Ok(())
+    }
+
+    /// The resources and overrides that the text of an entry point and its callees names.
+    fn written_use(&self, module: &Module, text: &Text<'a>, entry: &'a str) -> ir::StaticUse {
+        let mentions = text.mentions(entry);
+        let declared = module.globals.iter().filter(|(_, global)| global.is_set_by_host());
+        let named: FxHashMap<&str, GlobalId> = declared.map(|(id, global)| (&module[global.name], id)).collect();
+        let mut static_use = ir::StaticUse::default();
+        static_use.globals.extend(mentions.names.iter().filter_map(|name| named.get(name)));
+        for [texture, sampler] in mentions.sampled {
+            if let (Some(&texture), Some(&sampler)) = (named.get(texture), named.get(sampler))
+                && matches!(module.globals[sampler].ty, Type::Sampler { .. })
+            {
+                static_use.pairs.insert(ir::SampledPair { texture, sampler });
+            }
+        }
+        static_use
     }
 }
 

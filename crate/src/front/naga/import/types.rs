@@ -21,7 +21,13 @@ impl Items<'_> {
 
     pub(super) fn import_types(&mut self, module: &mut Module) {
         let mut layouters = Layouters::default();
-        for (_, ty) in self.naga.types.iter() {
+        let special = &self.naga.special_types;
+        let for_writers = [special.external_texture_params, special.external_texture_transfer_function];
+        for (handle, ty) in self.naga.types.iter() {
+            if for_writers.contains(&Some(handle)) {
+                self.types.push(Err("this type is naga's own".to_owned()));
+                continue;
+            }
             let imported = self.import_type(module, ty, &mut layouters).and_then(|imported| {
                 let too_deep = module.types.depth(imported) > MAX_TYPE_DEPTH as usize;
                 if too_deep { Err(format!("types are nested more than {MAX_TYPE_DEPTH} deep")) } else { Ok(imported) }

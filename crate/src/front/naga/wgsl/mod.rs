@@ -3,6 +3,7 @@
 mod comments;
 mod limits;
 mod mend;
+mod mentions;
 mod notation;
 mod prepare;
 mod tables;
