@@ -5,6 +5,7 @@
 //!
 //! [`ir`], [`ops`], [`transform`] and [`registry`] are for programs that bring passes or ops of their own.
 
+mod analysis;
 mod back;
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -3,58 +3,103 @@
 use super::Broadcast::{Any, Together};
 use super::Spelling::{Call, Infix, Prefix, Syntax};
 use super::batch::Real;
+use super::domain::Condition::{NonZero, Ordered};
+use super::domain::{Requirement, no_overflow, require};
 use super::typing::{numbers, signed_numbers};
-use super::{Batch, Op, OpDef, Signature, Work};
+use super::{Batch, Bounds, Op, OpDef, Operand, Range, Signature, Speculation, Work};
 use crate::ir::{Scalar, Type};
+
+const DIVISION: &[Requirement] = &[
+    require(NonZero(1), "an integer divisor is zero").only_for(Scalar::is_integer).defined_outside().checked_early(),
+    require(NonZero(1), "a float divisor is zero").only_for(Scalar::is_float),
+    no_overflow(|args, lane| if args[1].number(lane) == -1.0 { -args[0].number(lane) } else { 0.0 }),
+];
 
 pub static ADD: OpDef = OpDef::new("add", &["a", "b"], sum)
     .lanes(|e| e.numeric(|[a, b]| a + b, |[a, b]| a + b))
     .flipped(Op::Add)
-    .spelled(Infix("+", Any));
+    .spelled(Infix("+", Any))
+    .means("The sum; integers wrap.")
+    .domain(&[no_overflow(|args, lane| args[0].number(lane) + args[1].number(lane))])
+    .range(|b| b.if_float(|| b.arg(0).corners(b.arg(1), b.result, |x, y| x + y)));
 
-pub static SUB: OpDef =
-    OpDef::new("sub", &["a", "b"], sum).lanes(|e| e.numeric(|[a, b]| a - b, |[a, b]| a - b)).spelled(Infix("-", Any));
+pub static SUB: OpDef = OpDef::new("sub", &["a", "b"], sum)
+    .lanes(|e| e.numeric(|[a, b]| a - b, |[a, b]| a - b))
+    .spelled(Infix("-", Any))
+    .means("`a` minus `b`; integers wrap.")
+    .domain(&[no_overflow(|args, lane| args[0].number(lane) - args[1].number(lane))])
+    .range(|b| b.if_float(|| b.arg(0).corners(b.arg(1).negated(), b.result, |x, y| x + y)));
 
-/// Lane by lane, or a matrix by a scalar. Products of matrices are `matmul`.
 pub static MUL: OpDef = OpDef::new("mul", &["a", "b"], product)
     .lanes(|e| e.numeric(|[a, b]| a * b, |[a, b]| a.wrapping_mul(b)))
     .flipped(Op::Mul)
-    .spelled(Infix("*", Any));
+    .spelled(Infix("*", Any))
+    .means("The product lane by lane, or of a matrix and a scalar; products of matrices are `matmul`.")
+    .domain(&[no_overflow(|args, lane| args[0].number(lane) * args[1].number(lane))])
+    .range(|b| b.if_float(|| product_range(b)));
 
 pub static DIV: OpDef = OpDef::new("div", &["a", "b"], numbers)
     .lanes(|e| e.numeric(|[a, b]| a / b, |[a, b]| if b == 0 { a } else { a / b }))
-    .spelled(Infix("/", Any));
+    .spelled(Infix("/", Any))
+    .means("`a` divided by `b`; integers round towards zero, and give `a` if `b` is zero.")
+    .domain(DIVISION)
+    .speculation(Speculation::IfFloatOrConstant(1));
 
-/// Has the sign of `a`. GLSL's `%` takes no floats, and no negative integers.
+/// GLSL's `%` takes no floats, and no negative integers.
 pub static REM: OpDef = OpDef::new("rem", &["a", "b"], numbers)
     .lanes(|e| e.numeric(|[a, b]| a - b * (a / b).map(f64::trunc), |[a, b]| if b == 0 { 0 } else { a % b }))
-    .spelled(Infix("%", Any));
+    .spelled(Infix("%", Any))
+    .means("The remainder of `a` divided by `b`, with the sign of `a`; for integers, zero if `b` is zero.")
+    .domain(DIVISION)
+    .speculation(Speculation::IfFloatOrConstant(1));
 
-pub static NEG: OpDef =
-    OpDef::new("neg", &["x"], signed_numbers).lanes(|e| e.numeric(|[x]| -x, |[x]| -x)).spelled(Prefix("-"));
+pub static NEG: OpDef = OpDef::new("neg", &["x"], signed_numbers)
+    .lanes(|e| e.numeric(|[x]| -x, |[x]| -x))
+    .spelled(Prefix("-"))
+    .means("`x` with the other sign.")
+    .domain(&[no_overflow(|args, lane| -args[0].number(lane))])
+    .range(|b| b.if_float(|| b.arg(0).negated()));
 
-pub static ABS: OpDef = OpDef::new("abs", &["x"], numbers).lanes(|e| e.numeric(|[x]| x.map(f64::abs), |[x]| x.abs()));
+pub static ABS: OpDef = OpDef::new("abs", &["x"], numbers)
+    .lanes(|e| e.numeric(|[x]| x.map(f64::abs), |[x]| x.abs()))
+    .means("`x` without its sign; the most negative integer stays as it is.")
+    .domain(&[no_overflow(|args, lane| args[0].number(lane).abs())])
+    .range(|b| b.if_float(|| Range { low: 0.0, ..b.arg(0).union(b.arg(0).negated()) }));
 
 pub static SIGN: OpDef = OpDef::new("sign", &["x"], signed_numbers)
-    .lanes(|e| e.map(|[x]: [f64; 1]| f64::from(i8::from(x > 0.0) - i8::from(x < 0.0))));
+    .lanes(|e| e.map(|[x]: [f64; 1]| f64::from(i8::from(x > 0.0) - i8::from(x < 0.0))))
+    .means("1 for a positive `x`, -1 for a negative one, and otherwise 0.")
+    .range(|b| b.if_float(|| Range::SIGNED_UNIT));
 
 pub static MIN: OpDef = OpDef::new("min", &["a", "b"], numbers)
     .lanes(|e| e.numeric(|[a, b]| Real::min(a, b), |[a, b]| a.min(b)))
     .flipped(Op::Min)
-    .glsl(Call("min", Together(&[1])));
+    .glsl(Call("min", Together(&[1])))
+    .means("The lesser of `a` and `b`.")
+    .range(|b| Some(b.arg(0).min(b.arg(1))));
 
 pub static MAX: OpDef = OpDef::new("max", &["a", "b"], numbers)
     .lanes(|e| e.numeric(|[a, b]| Real::max(a, b), |[a, b]| a.max(b)))
     .flipped(Op::Max)
-    .glsl(Call("max", Together(&[1])));
+    .glsl(Call("max", Together(&[1])))
+    .means("The greater of `a` and `b`.")
+    .range(|b| Some(b.arg(0).max(b.arg(1))));
 
 pub static CLAMP: OpDef = OpDef::new("clamp", &["x", "low", "high"], numbers)
     .lanes(|e| e.numeric(|[x, low, high]| x.max(low).min(high), |[x, low, high]| x.max(low).min(high)))
     .work(Work::Arithmetic(2))
-    .glsl(Call("clamp", Together(&[1, 2])));
+    .glsl(Call("clamp", Together(&[1, 2])))
+    .means("`x`, but at least `low` and at most `high`.")
+    .domain(&[require(Ordered(1, 2), "`low` is above `high`").checked_early()])
+    .range(|b| Some(b.arg(0).max(b.arg(1)).min(b.arg(2))));
 
-/// The same number in another scalar type, in the same shape.
-pub static CONVERT: OpDef = OpDef::new("convert", &["x"], conversion).typed().lanes(convert).spelled(Syntax);
+pub static CONVERT: OpDef = OpDef::new("convert", &["x"], conversion)
+    .typed()
+    .lanes(convert)
+    .spelled(Syntax)
+    .means("The same number in another scalar type; a float becomes an integer by rounding towards zero and clamping.")
+    .domain(&[no_overflow(converted)])
+    .range(|b| (b.source == Some(Scalar::Bool)).then_some(Range::UNIT));
 
 fn sum(signature: &Signature) -> Option<Type> {
     match *signature.args {
@@ -86,4 +131,14 @@ fn convert(batch: &mut Batch) {
         (Some(Scalar::F32), Some(Scalar::U32)) => batch.map(|[x]: [f64; 1]| x.clamp(0.0, 4_294_967_040.0)),
         _ => batch.map(|[x]: [f64; 1]| x),
     }
+}
+
+/// Between the two integer types the bits stay, so only a float can overflow.
+fn converted(args: &[Operand], lane: usize) -> f64 {
+    if args[0].ty.scalar().is_some_and(Scalar::is_float) { args[0].number(lane).trunc() } else { 0.0 }
+}
+
+fn product_range(bounds: &Bounds) -> Range {
+    let range = bounds.arg(0).corners(bounds.arg(1), bounds.result, |x, y| x * y);
+    if bounds.is_square { Range { low: 0.0, ..range } } else { range }
 }

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::{Op, fragment};
 use crate::ir::{Bits, Interners, Module, Scalar, Type, Value};
 
-/// One operand in every invocation: lane 0 of each, then lane 1 of each, and so on.
+/// One operand in every invocation: the first scalar of each, then the second of each, and so on.
 #[derive(Clone, Copy)]
 pub struct Operand<'a> {
     pub ty: Type,
@@ -114,12 +114,12 @@ impl Neg for Real {
 }
 
 /// A view of one scalar that a formula can work with.
-pub(super) trait Lane: Copy {
+pub(super) trait Number: Copy {
     fn read(scalar: Scalar, bits: Bits) -> Self;
     fn write(self, scalar: Scalar) -> Bits;
 }
 
-impl Lane for Real {
+impl Number for Real {
     #[inline]
     fn read(scalar: Scalar, bits: Bits) -> Real {
         Real { value: scalar.decode(bits), scalar }
@@ -132,7 +132,7 @@ impl Lane for Real {
 }
 
 /// Any scalar's exact value.
-impl Lane for f64 {
+impl Number for f64 {
     #[inline]
     fn read(scalar: Scalar, bits: Bits) -> f64 {
         scalar.decode(bits)
@@ -146,7 +146,7 @@ impl Lane for f64 {
 }
 
 /// An integer, widened by its sign and wrapped when it is written.
-impl Lane for i64 {
+impl Number for i64 {
     #[inline]
     fn read(scalar: Scalar, bits: Bits) -> i64 {
         if scalar == Scalar::I32 { (bits as i32).into() } else { bits as i64 }
@@ -159,7 +159,7 @@ impl Lane for i64 {
 }
 
 /// The bits themselves.
-impl Lane for Bits {
+impl Number for Bits {
     #[inline]
     fn read(_: Scalar, bits: Bits) -> Bits {
         bits
@@ -171,7 +171,7 @@ impl Lane for Bits {
     }
 }
 
-impl Lane for bool {
+impl Number for bool {
     #[inline]
     fn read(_: Scalar, bits: Bits) -> bool {
         bits != 0
@@ -197,7 +197,7 @@ pub(super) struct Invocation<'a> {
 
 impl Invocation<'_> {
     #[inline]
-    pub fn get<T: Lane>(self, arg: usize, lane: usize) -> T {
+    pub fn get<T: Number>(self, arg: usize, lane: usize) -> T {
         T::read(scalar_of(self.args[arg].ty), self.args[arg].bits[lane * self.count + self.index])
     }
 
@@ -219,7 +219,7 @@ impl Invocation<'_> {
 impl Batch<'_> {
     /// Applies a formula to each lane, a scalar operand standing for all.
     #[inline]
-    pub(super) fn map<const N: usize, T: Lane, R: Lane>(&mut self, formula: impl Fn([T; N]) -> R) {
+    pub(super) fn map<const N: usize, T: Number, R: Number>(&mut self, formula: impl Fn([T; N]) -> R) {
         let (count, result) = (self.count, scalar_of(self.result));
         let is_single = result == Scalar::F32 && self.args.iter().all(|arg| scalar_of(arg.ty) == Scalar::F32);
         for (lane, out) in self.out.chunks_exact_mut(count).enumerate() {
@@ -249,9 +249,9 @@ impl Batch<'_> {
         if scalar_of(self.result).is_float() { self.map(float) } else { self.map(int) }
     }
 
-    /// Computes each lane of the result from any lanes of the operands.
+    /// Computes each scalar of the result from any scalars of the operands.
     #[inline]
-    pub(super) fn fill<R: Lane>(&mut self, formula: impl Fn(Invocation, usize) -> R) {
+    pub(super) fn fill<R: Number>(&mut self, formula: impl Fn(Invocation, usize) -> R) {
         let (args, count, result) = (self.args, self.count, scalar_of(self.result));
         for (lane, out) in self.out.chunks_exact_mut(count).enumerate() {
             for (index, out) in out.iter_mut().enumerate() {

@@ -2,40 +2,57 @@
 
 use super::Broadcast::{Any, Never, Together};
 use super::Spelling::{Adapted, Call, Infix, Missing, Prefix};
+use super::domain::Condition::{Below, SumAtMost};
+use super::domain::{Requirement, no_overflow, require};
 use super::typing::{common, common_width, integers, same};
-use super::{Batch, Op, OpDef, Signature, Work};
+use super::{Batch, Op, OpDef, Range, Signature, Work};
 use crate::ir::{Bits, Scalar, Type};
+
+const SHIFT_COUNT: Requirement = require(Below(1, 32.0), "the count is 32 or more").defined_outside().checked_early();
+
+/// For a bit field whose offset is at this position, with its count after it.
+const fn field_fits(offset: usize) -> Requirement {
+    require(SumAtMost(offset, offset + 1, 32.0), "the field ends past bit 31").defined_outside().checked_early()
+}
 
 const fn operator(def: OpDef, symbol: &'static str) -> OpDef {
     def.wgsl(Infix(symbol, Never)).glsl(Infix(symbol, Any))
 }
 
-/// Also on bools, where both operands are computed.
 pub static AND: OpDef = operator(OpDef::new("and", &["a", "b"], integers_or_bools), "&")
     .lanes(|e| e.map(|[a, b]: [Bits; 2]| a & b))
-    .flipped(Op::And);
+    .flipped(Op::And)
+    .means("The bits that are set in both; on bools, both operands are computed.")
+    .range(|b| Some(b.arg(1)).filter(|mask| mask.low >= 0.0).map(|mask| Range::between(0.0, mask.high)));
 
 pub static OR: OpDef = operator(OpDef::new("or", &["a", "b"], integers_or_bools), "|")
     .lanes(|e| e.map(|[a, b]: [Bits; 2]| a | b))
-    .flipped(Op::Or);
+    .flipped(Op::Or)
+    .means("The bits that are set in either; on bools, both operands are computed.");
 
 pub static XOR: OpDef = operator(OpDef::new("xor", &["a", "b"], integers), "^")
     .lanes(|e| e.map(|[a, b]: [Bits; 2]| a ^ b))
-    .flipped(Op::Xor);
+    .flipped(Op::Xor)
+    .means("The bits that are set in just one of the two.");
 
-pub static COMPLEMENT: OpDef =
-    OpDef::new("complement", &["x"], integers).lanes(|e| e.map(|[x]: [i64; 1]| !x)).spelled(Prefix("~"));
+pub static COMPLEMENT: OpDef = OpDef::new("complement", &["x"], integers)
+    .lanes(|e| e.map(|[x]: [i64; 1]| !x))
+    .spelled(Prefix("~"))
+    .means("`x` with every bit inverted.");
 
-/// The count is a `u32`, taken modulo 32.
 pub static SHL: OpDef = OpDef::new("shl", &["x", "count"], shift)
     .lanes(|e| e.map(|[x, count]: [i64; 2]| x << (count & 31)))
     .wgsl(Infix("<<", Never))
-    .glsl(Infix("<<", Together(&[1])));
+    .glsl(Infix("<<", Together(&[1])))
+    .means("`x` shifted left by `count`, a `u32` that is taken modulo 32.")
+    .domain(&[SHIFT_COUNT, no_overflow(|args, lane| args[0].number(lane) * args[1].number(lane).exp2())]);
 
 pub static SHR: OpDef = OpDef::new("shr", &["x", "count"], shift)
     .lanes(|e| e.map(|[x, count]: [i64; 2]| x >> (count & 31)))
     .wgsl(Infix(">>", Never))
-    .glsl(Infix(">>", Together(&[1])));
+    .glsl(Infix(">>", Together(&[1])))
+    .means("`x` shifted right by `count` modulo 32, keeping the sign of a signed integer.")
+    .domain(&[SHIFT_COUNT]);
 
 /// Not lane-wise: `vec2<f16>` and `u32` have the same bits in different lanes.
 pub static BITCAST: OpDef = OpDef::new("bitcast", &["x"], same_size)
@@ -43,41 +60,50 @@ pub static BITCAST: OpDef = OpDef::new("bitcast", &["x"], same_size)
     .eval(bitcast)
     .work(Work::Free)
     .wgsl(Adapted("bitcast"))
-    .glsl(Adapted("floatBitsToUint"));
+    .glsl(Adapted("floatBitsToUint"))
+    .means("The same bits as another type of the same size.");
 
 pub static COUNT_ONE_BITS: OpDef = OpDef::new("count_one_bits", &["x"], integers)
     .lanes(|e| e.map(|[x]: [Bits; 1]| Bits::from(x.count_ones())))
     .wgsl(Call("countOneBits", Never))
-    .glsl(Adapted("bitCount"));
+    .glsl(Adapted("bitCount"))
+    .means("How many bits are set.");
 
 pub static COUNT_LEADING_ZEROS: OpDef = OpDef::new("count_leading_zeros", &["x"], integers)
     .lanes(|e| e.map(|[x]: [Bits; 1]| Bits::from((x as u32).leading_zeros())))
     .wgsl(Call("countLeadingZeros", Never))
-    .glsl(Missing);
+    .glsl(Missing)
+    .means("How many bits are clear above the highest that is set.");
 
 pub static COUNT_TRAILING_ZEROS: OpDef = OpDef::new("count_trailing_zeros", &["x"], integers)
     .lanes(|e| e.map(|[x]: [Bits; 1]| Bits::from((x as u32).trailing_zeros())))
     .wgsl(Call("countTrailingZeros", Never))
-    .glsl(Missing);
+    .glsl(Missing)
+    .means("How many bits are clear below the lowest that is set.");
 
 pub static FIRST_LEADING_BIT: OpDef = OpDef::new("first_leading_bit", &["x"], integers)
     .lanes(|e| e.map(|[x]: [i64; 1]| 63 - i64::from(x.max(!x).leading_zeros())))
     .wgsl(Call("firstLeadingBit", Never))
-    .glsl(Adapted("findMSB"));
+    .glsl(Adapted("findMSB"))
+    .means("The position of the highest bit that is set (clear, in a negative number), or all ones if there is none.");
 
 pub static FIRST_TRAILING_BIT: OpDef = OpDef::new("first_trailing_bit", &["x"], integers)
     .lanes(|e| e.map(|[x]: [i64; 1]| if x == 0 { -1 } else { i64::from(x.trailing_zeros()) }))
     .wgsl(Call("firstTrailingBit", Never))
-    .glsl(Adapted("findLSB"));
+    .glsl(Adapted("findLSB"))
+    .means("The position of the lowest bit that is set, or all ones if there is none.");
 
 pub static REVERSE_BITS: OpDef = OpDef::new("reverse_bits", &["x"], integers)
     .lanes(|e| e.map(|[x]: [Bits; 1]| Bits::from((x as u32).reverse_bits())))
-    .calls("reverseBits", "bitfieldReverse");
+    .calls("reverseBits", "bitfieldReverse")
+    .means("The bits in the opposite order.");
 
 pub static EXTRACT_BITS: OpDef = OpDef::new("extract_bits", &["x", "offset", "count"], bit_field)
     .lanes(extract_bits)
     .wgsl(Call("extractBits", Together(&[1, 2])))
-    .glsl(Adapted("bitfieldExtract"));
+    .glsl(Adapted("bitfieldExtract"))
+    .means("The `count` bits of `x` from `offset` on, sign-extended if `x` is signed.")
+    .domain(&[field_fits(1)]);
 
 pub static INSERT_BITS: OpDef = OpDef::new("insert_bits", &["x", "bits", "offset", "count"], bit_field)
     .lanes(|e| {
@@ -88,7 +114,9 @@ pub static INSERT_BITS: OpDef = OpDef::new("insert_bits", &["x", "bits", "offset
         })
     })
     .wgsl(Call("insertBits", Together(&[2, 3])))
-    .glsl(Adapted("bitfieldInsert"));
+    .glsl(Adapted("bitfieldInsert"))
+    .means("`x` with its `count` bits from `offset` on taken from the lowest of `bits`.")
+    .domain(&[field_fits(2)]);
 
 fn integers_or_bools(signature: &Signature) -> Option<Type> {
     common(signature.args, |scalar| !scalar.is_float())

@@ -1,7 +1,8 @@
 //! Putting values together and taking them apart.
 
+use super::range::of_first;
 use super::typing::is_index;
-use super::{Batch, Op, OpDef, Signature};
+use super::{Batch, Op, OpDef, Range, Signature, Speculation};
 use crate::ir::{Bits, Type};
 
 /// Two to four lanes of a vector, in any order.
@@ -33,7 +34,12 @@ impl std::fmt::Display for Swizzle {
 
 /// A vector from scalars and vectors, a matrix from its columns or from all its scalars, an array from its elements,
 /// a struct from its members.
-pub static CONSTRUCT: OpDef = OpDef::new("construct", &["parts…"], construction).typed().eval(concatenate).syntax();
+pub static CONSTRUCT: OpDef = OpDef::new("construct", &["parts…"], construction)
+    .typed()
+    .eval(concatenate)
+    .syntax()
+    .means("A vector, matrix, array or struct from its parts.")
+    .range(|b| (0..b.operand_count).map(|position| b.arg(position)).reduce(Range::union));
 
 pub static SPLAT: OpDef = OpDef::new("splat", &["x"], |signature| match (signature.declared, signature.args[0]) {
     (Type::Vector(lane, _), Type::Scalar(scalar)) if lane == scalar => Some(signature.declared),
@@ -41,13 +47,17 @@ pub static SPLAT: OpDef = OpDef::new("splat", &["x"], |signature| match (signatu
 })
 .typed()
 .eval(|e| e.map(|[x]: [Bits; 1]| x))
-.syntax();
+.syntax()
+.means("A vector with `x` in every lane.")
+.range(of_first);
 
-/// One lane, column, element or member. An index past the end, or negative, gives the last.
 pub static EXTRACT: OpDef =
     OpDef::new("extract", &["composite", "index"], |signature| part(signature, signature.args[0]))
         .eval(extract)
-        .syntax();
+        .syntax()
+        .means("One lane, column, element or member; an index past the end, or negative, gives the last.")
+        .speculation(Speculation::IfConstant(1))
+        .range(of_first);
 
 pub static SWIZZLE: OpDef = OpDef::new("swizzle", &["vector"], |signature| match (signature.op, signature.args[0]) {
     (Op::Swizzle(swizzle), Type::Vector(scalar, width)) => {
@@ -62,10 +72,15 @@ pub static SWIZZLE: OpDef = OpDef::new("swizzle", &["vector"], |signature| match
         row.copy_from_slice(&e.args[0].bits[usize::from(lane) * e.count..][..e.count]);
     }
 })
-.syntax();
+.syntax()
+.means("Two to four lanes of a vector, in any order.")
+.range(of_first);
 
-/// Its operand, under a name of its own.
-pub static LET: OpDef = OpDef::new("let", &["x"], |signature| Some(signature.args[0])).eval(concatenate).syntax();
+pub static LET: OpDef = OpDef::new("let", &["x"], |signature| Some(signature.args[0]))
+    .eval(concatenate)
+    .syntax()
+    .means("Its operand, under a name of its own.")
+    .range(of_first);
 
 /// The type of the part of `composite` that the second operand selects.
 pub(super) fn part(signature: &Signature, composite: Type) -> Option<Type> {
@@ -105,12 +120,12 @@ fn extract(batch: &mut Batch) {
     let (count, source) = (batch.count, batch.args[0].bits);
     let indices = batch.args[1].bits;
     if indices.iter().all(|&index| index == indices[0]) {
-        let lanes = types.part_lanes(composite, (indices[0] as usize).min(last));
-        return batch.out.copy_from_slice(&source[lanes.start * count..lanes.end * count]);
+        let part = types.part_lanes(composite, (indices[0] as usize).min(last));
+        return batch.out.copy_from_slice(&source[part.start * count..part.end * count]);
     }
     for (invocation, &index) in indices.iter().enumerate() {
-        for (lane, from) in types.part_lanes(composite, (index as usize).min(last)).enumerate() {
-            batch.out[lane * count + invocation] = source[from * count + invocation];
+        for (to, from) in types.part_lanes(composite, (index as usize).min(last)).enumerate() {
+            batch.out[to * count + invocation] = source[from * count + invocation];
         }
     }
 }

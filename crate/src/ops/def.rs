@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use super::domain::Requirement;
+use super::range::RangeRule;
 use super::{Batch, Op, Signature};
 use crate::ir::{Module, Type};
 
@@ -34,6 +36,19 @@ pub enum Effect {
     Terminator,
     /// A parameter, a result or a comment: nothing runs.
     None,
+}
+
+/// When an op without effects may run on paths that used to skip it.
+///
+/// The IR defines every division and index, but GLSL, HLSL and MSL do not, and a branch may be their guard.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Speculation {
+    Safe,
+    /// If the operand at this position is a constant.
+    IfConstant(usize),
+    /// The same, or if it works on floats.
+    IfFloatOrConstant(usize),
+    Never,
 }
 
 /// Which operands of a vector op a target takes as scalars. Any other has to be splatted.
@@ -75,9 +90,9 @@ impl Spelling {
 #[derive(Clone, Copy, Debug)]
 pub enum Work {
     Free,
-    /// This many simple operations for each lane of its widest operand or result.
+    /// This many simple operations for each scalar of its widest operand or result.
     Arithmetic(u32),
-    /// One slow operation for each lane of its result.
+    /// One slow operation for each scalar of its result.
     Transcendental,
     TextureRead,
     Custom(fn(&Module, &[Type], Type) -> Cost),
@@ -110,15 +125,15 @@ impl std::ops::AddAssign for Cost {
 
 /// The cost of one op on operands of these types. A call costs nothing by itself.
 pub fn cost(module: &Module, op: Op, args: &[Type], result: Type) -> Cost {
-    let lanes = |ty: Type| module.types.lanes(ty) as u32;
+    let scalars = |ty: Type| module.types.lanes(ty) as u32;
     match (op, op.def().work) {
         (Op::Fragment(id), _) => super::fragment::cost(module, id, args),
         (_, Work::Free) => Cost::default(),
         (_, Work::Arithmetic(each)) => Cost {
-            arithmetic: each * args.iter().map(|&ty| lanes(ty)).fold(lanes(result), u32::max),
+            arithmetic: each * args.iter().map(|&ty| scalars(ty)).fold(scalars(result), u32::max),
             ..Cost::default()
         },
-        (_, Work::Transcendental) => Cost { transcendentals: lanes(result), ..Cost::default() },
+        (_, Work::Transcendental) => Cost { transcendentals: scalars(result), ..Cost::default() },
         (_, Work::TextureRead) => Cost { texture_reads: 1, ..Cost::default() },
         (_, Work::Custom(count)) => count(module, args, result),
     }
@@ -132,9 +147,15 @@ pub(super) type TypeRule = fn(&Signature) -> Option<Type>;
 pub struct OpDef {
     /// Its name in IR text and rules.
     pub name: &'static str,
+    /// What it does, in a sentence for the op reference.
+    pub meaning: &'static str,
     /// A name that ends in `?` is optional, and one that ends in `…` takes any number.
     pub params: &'static [&'static str],
     pub effect: Effect,
+    /// What its operands have to meet for every target to agree on the result.
+    pub(crate) domain: &'static [Requirement],
+    pub(crate) speculation: Speculation,
+    pub(crate) range: RangeRule,
     /// See [`Op::is_lanewise`].
     pub lanewise: bool,
     /// See [`Op::is_portable`].
@@ -159,7 +180,11 @@ impl OpDef {
         OpDef {
             name,
             params,
+            meaning: "",
             effect: Effect::Pure,
+            domain: &[],
+            speculation: Speculation::Safe,
+            range: |_| None,
             lanewise: false,
             portable: true,
             declares_type: false,
@@ -171,6 +196,22 @@ impl OpDef {
             rule,
             eval: None,
         }
+    }
+
+    pub(super) const fn means(self, meaning: &'static str) -> Self {
+        OpDef { meaning, ..self }
+    }
+
+    pub(super) const fn domain(self, domain: &'static [Requirement]) -> Self {
+        OpDef { domain, ..self }
+    }
+
+    pub(super) const fn speculation(self, speculation: Speculation) -> Self {
+        OpDef { speculation, ..self }
+    }
+
+    pub(super) const fn range(self, range: RangeRule) -> Self {
+        OpDef { range, ..self }
     }
 
     pub(super) const fn eval(self, eval: fn(&mut Batch)) -> Self {

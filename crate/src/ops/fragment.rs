@@ -7,7 +7,9 @@ use crate::ir::{
     Bits, Build, Fragment, FragmentId, FragmentOperand, FragmentStep, Interners, Module, Scalar, Type, Value,
 };
 
-pub(super) static FRAGMENT: OpDef = OpDef::new("fragment", &["arguments…"], |_| None).syntax();
+pub(super) static FRAGMENT: OpDef = OpDef::new("fragment", &["arguments…"], |_| None)
+    .syntax()
+    .means("An op that is defined by an expression over others.");
 
 /// A fragment with the types that it has for some arguments.
 struct Typed<'a> {

@@ -3,8 +3,10 @@
 use super::Broadcast::Never;
 use super::Spelling::Infix;
 use super::batch::{Invocation, Real};
+use super::domain::Condition::NonZeroVector;
+use super::domain::{no_overflow, require};
 use super::typing::{is_number, same};
-use super::{Batch, Cost, Op, OpDef, Signature, Work};
+use super::{Batch, Cost, Op, OpDef, Operand, Range, Signature, Work};
 use crate::ir::{Module, Scalar, Type};
 
 /// Takes vectors only, as in WGSL; so do `normalize`, `face_forward`, `reflect` and `refract`.
@@ -16,7 +18,10 @@ pub static DOT: OpDef = OpDef::new("dot", &["a", "b"], |signature| lane_of(vecto
             (0..at.width(0)).map(product).fold(0, i64::wrapping_add)
         }),
     })
-    .flipped(Op::Dot);
+    .flipped(Op::Dot)
+    .means("The sum of the products of two vectors' lanes.")
+    .domain(&[no_overflow(exact_dot)])
+    .range(|b| (b.is_square && b.result.is_float()).then_some(Range::POSITIVE));
 
 pub static CROSS: OpDef =
     OpDef::new("cross", &["a", "b"], |signature| float_vectors(signature).filter(|ty| ty.width() == Some(3)))
@@ -26,29 +31,39 @@ pub static CROSS: OpDef =
                 at.real(0, next) * at.real(1, last) - at.real(0, last) * at.real(1, next)
             })
         })
-        .work(Work::Arithmetic(2));
+        .work(Work::Arithmetic(2))
+        .means("The cross product of two vectors of three lanes.");
 
 pub static LENGTH: OpDef = OpDef::new("length", &["x"], measure)
     .eval(|e| e.fill(|at, _| norm(at.width(0), |lane| at.real(0, lane))))
-    .work(Work::Custom(with_root::<1>));
+    .work(Work::Custom(with_root::<1>))
+    .means("The Euclidean length.")
+    .range(|_| Some(Range::POSITIVE));
 
 pub static DISTANCE: OpDef = OpDef::new("distance", &["a", "b"], measure)
     .eval(|e| e.fill(|at, _| norm(at.width(0), |lane| at.real(0, lane) - at.real(1, lane))))
     .flipped(Op::Distance)
-    .work(Work::Custom(with_root::<2>));
+    .work(Work::Custom(with_root::<2>))
+    .means("The length of `a - b`.")
+    .range(|_| Some(Range::POSITIVE));
 
 pub static NORMALIZE: OpDef = OpDef::new("normalize", &["x"], float_vectors)
     .eval(|e| e.fill(|at, lane| at.real(0, lane) / norm(at.width(0), |lane| at.real(0, lane))))
-    .work(Work::Custom(with_root::<2>));
+    .work(Work::Custom(with_root::<2>))
+    .means("The vector of length 1 in the direction of `x`.")
+    .domain(&[require(NonZeroVector(0), "the vector is zero")])
+    .range(|_| Some(Range::SIGNED_UNIT.or_nan(true)));
 
 pub static FACE_FORWARD: OpDef = OpDef::new("face_forward", &["normal", "incident", "reference"], float_vectors)
     .eval(|e| e.fill(|at, lane| if dot(at, 1, 2).value < 0.0 { at.real(0, lane) } else { -at.real(0, lane) }))
     .work(Work::Arithmetic(2))
-    .calls("faceForward", "faceforward");
+    .calls("faceForward", "faceforward")
+    .means("`normal` if `dot(incident, reference)` is negative, and otherwise `-normal`.");
 
 pub static REFLECT: OpDef = OpDef::new("reflect", &["incident", "normal"], float_vectors)
     .eval(|e| e.fill(|at, lane| at.real(0, lane) - dot(at, 1, 0).map(|cosine| 2.0 * cosine) * at.real(1, lane)))
-    .work(Work::Arithmetic(3));
+    .work(Work::Arithmetic(3))
+    .means("`incident` mirrored at a surface with a unit `normal`.");
 
 pub static REFRACT: OpDef = OpDef::new("refract", &["incident", "normal", "ratio"], refraction)
     .eval(|e| {
@@ -61,16 +76,17 @@ pub static REFRACT: OpDef = OpDef::new("refract", &["incident", "normal", "ratio
             }
         })
     })
-    .work(Work::Custom(with_root::<5>));
+    .work(Work::Custom(with_root::<5>))
+    .means("`incident` bent at a surface by a `ratio` of refractive indices; zero on total internal reflection.");
 
-/// Matrix by matrix, matrix by column vector, or row vector by matrix.
 pub static MATMUL: OpDef = OpDef::new("matmul", &["a", "b"], product)
     .eval(matmul)
     .work(Work::Custom(|module, args, result| {
         let inner = module.types.part_count(args[0]).unwrap_or(1);
         Cost { arithmetic: (inner * module.types.lanes(result)) as u32, ..Cost::default() }
     }))
-    .spelled(Infix("*", Never));
+    .spelled(Infix("*", Never))
+    .means("The product of two matrices, of a matrix and a column vector, or of a row vector and a matrix.");
 
 pub static TRANSPOSE: OpDef = OpDef::new("transpose", &["m"], |signature| match signature.args[0] {
     Type::Matrix(scalar, columns, rows) => Some(Type::Matrix(scalar, rows, columns)),
@@ -79,9 +95,10 @@ pub static TRANSPOSE: OpDef = OpDef::new("transpose", &["m"], |signature| match 
 .eval(|e| {
     let Type::Matrix(_, columns, rows) = e.args[0].ty else { return };
     let (columns, rows) = (usize::from(columns), usize::from(rows));
-    e.fill(|at, lane| at.get::<u64>(0, lane % columns * rows + lane / columns));
+    e.fill(|at, cell| at.get::<u64>(0, cell % columns * rows + cell / columns));
 })
-.work(Work::Free);
+.work(Work::Free)
+.means("The matrix with rows and columns exchanged.");
 
 pub static DETERMINANT: OpDef = OpDef::new("determinant", &["m"], |signature| match signature.args[0] {
     Type::Matrix(scalar, columns, rows) if columns == rows => Some(Type::Scalar(scalar)),
@@ -91,7 +108,8 @@ pub static DETERMINANT: OpDef = OpDef::new("determinant", &["m"], |signature| ma
     let Type::Matrix(_, size, _) = e.args[0].ty else { return };
     e.fill(|at, _| minor(at, size.into(), 0, 0));
 })
-.work(Work::Arithmetic(2));
+.work(Work::Arithmetic(2))
+.means("The determinant of a square matrix.");
 
 fn vectors(args: &[Type], accepts: impl Fn(Scalar) -> bool) -> Option<Type> {
     same(args, accepts).filter(|ty| matches!(ty, Type::Vector(..)))
@@ -137,6 +155,10 @@ fn dot(at: Invocation, a: usize, b: usize) -> Real {
     sum(at.width(a), |lane| at.real(a, lane) * at.real(b, lane))
 }
 
+fn exact_dot(args: &[Operand], _: usize) -> f64 {
+    (0..args[0].bits.len()).map(|lane| args[0].number(lane) * args[1].number(lane)).sum()
+}
+
 fn norm(width: usize, lane: impl Fn(usize) -> Real) -> Real {
     if width == 1 { lane(0).map(f64::abs) } else { sum(width, |index| lane(index) * lane(index)).map(f64::sqrt) }
 }
@@ -146,7 +168,7 @@ fn matmul(batch: &mut Batch) {
         Type::Matrix(_, columns, rows) => (usize::from(columns), usize::from(rows)),
         row => (row.width().unwrap_or(1).into(), 1),
     };
-    batch.fill(|at, lane| sum(inner, |k| at.real(0, k * rows + lane % rows) * at.real(1, lane / rows * inner + k)));
+    batch.fill(|at, cell| sum(inner, |k| at.real(0, k * rows + cell % rows) * at.real(1, cell / rows * inner + k)));
 }
 
 /// The determinant of the columns from `column` on, without the rows in the mask `used`.

@@ -7,23 +7,29 @@ use super::typing::void;
 use super::{Op, OpDef, Signature, Spelling, Work};
 use crate::ir::{Length, Space, Type};
 
-/// A new variable each time that it runs, holding its operand or zero.
-pub static VAR: OpDef = OpDef::new("var", &["initial?"], variable).typed().effect(Declares).syntax();
+pub static VAR: OpDef = OpDef::new("var", &["initial?"], variable)
+    .typed()
+    .effect(Declares)
+    .syntax()
+    .means("A pointer to a variable that holds `initial`, or zero.");
 
-/// A pointer to one part of what a pointer points to. Indices are treated as in `extract`.
 pub static ACCESS: OpDef = OpDef::new("access", &["pointer", "index"], |signature| {
     let pointer = signature.args[0];
     Some(Type::pointer(pointer.space()?, part(signature, pointer.pointee()?)?))
 })
-.syntax();
+.syntax()
+.means("A pointer to one part of what `pointer` points to; indices are treated as in `extract`.")
+.speculation(super::Speculation::IfConstant(1));
 
-pub static LOAD: OpDef = OpDef::new("load", &["pointer"], loaded).effect(Reads).syntax();
+pub static LOAD: OpDef =
+    OpDef::new("load", &["pointer"], loaded).effect(Reads).syntax().means("The value that `pointer` points to.");
 
 pub static STORE: OpDef = OpDef::new("store", &["pointer", "value"], |signature| {
     (loaded(signature)? == signature.args[1] && signature.args[0].space()?.is_writable()).then_some(Type::Void)
 })
 .effect(Writes)
-.syntax();
+.syntax()
+.means("Puts `value` where `pointer` points.");
 
 pub static ARRAY_LENGTH: OpDef = OpDef::new("array_length", &["pointer"], |signature| {
     let Type::Array(id) = signature.args[0].pointee()? else { return None };
@@ -31,7 +37,8 @@ pub static ARRAY_LENGTH: OpDef = OpDef::new("array_length", &["pointer"], |signa
 })
 .work(Work::Free)
 .wgsl(Spelling::call("arrayLength"))
-.glsl(Adapted("length"));
+.glsl(Adapted("length"))
+.means("How many elements the host has bound for a runtime-sized array.");
 
 /// Gives the value from before the update.
 const fn update(name: &'static str, spelled: &'static str) -> OpDef {
@@ -42,59 +49,86 @@ const fn update(name: &'static str, spelled: &'static str) -> OpDef {
 pub static ATOMIC_LOAD: OpDef = OpDef::new("atomic_load", &["pointer"], atomic)
     .effect(Writes)
     .wgsl(Spelling::call("atomicLoad"))
-    .glsl(Adapted("atomicOr"));
+    .glsl(Adapted("atomicOr"))
+    .means("The value of an atomic.");
 
 pub static ATOMIC_STORE: OpDef =
     OpDef::new("atomic_store", &["pointer", "value"], |signature| atomic(signature).map(|_| Type::Void))
         .effect(Writes)
-        .calls("atomicStore", "atomicExchange");
+        .calls("atomicStore", "atomicExchange")
+        .means("Sets an atomic to `value`.");
 
-pub static ATOMIC_ADD: OpDef = update("atomic_add", "atomicAdd").combiner(Op::Add);
-pub static ATOMIC_SUB: OpDef = update("atomic_sub", "atomicSub").combiner(Op::Sub).glsl(Adapted("atomicAdd"));
-pub static ATOMIC_MIN: OpDef = update("atomic_min", "atomicMin").combiner(Op::Min);
-pub static ATOMIC_MAX: OpDef = update("atomic_max", "atomicMax").combiner(Op::Max);
-pub static ATOMIC_AND: OpDef = update("atomic_and", "atomicAnd").combiner(Op::And);
-pub static ATOMIC_OR: OpDef = update("atomic_or", "atomicOr").combiner(Op::Or);
-pub static ATOMIC_XOR: OpDef = update("atomic_xor", "atomicXor").combiner(Op::Xor);
-pub static ATOMIC_EXCHANGE: OpDef = update("atomic_exchange", "atomicExchange");
+pub static ATOMIC_ADD: OpDef = update("atomic_add", "atomicAdd")
+    .combiner(Op::Add)
+    .means("Adds `value` to an atomic, and gives the value from before.");
+pub static ATOMIC_SUB: OpDef = update("atomic_sub", "atomicSub")
+    .combiner(Op::Sub)
+    .glsl(Adapted("atomicAdd"))
+    .means("Subtracts `value` from an atomic, and gives the value from before.");
+pub static ATOMIC_MIN: OpDef = update("atomic_min", "atomicMin")
+    .combiner(Op::Min)
+    .means("Lowers an atomic to `value` if that is less, and gives the value from before.");
+pub static ATOMIC_MAX: OpDef = update("atomic_max", "atomicMax")
+    .combiner(Op::Max)
+    .means("Raises an atomic to `value` if that is greater, and gives the value from before.");
+pub static ATOMIC_AND: OpDef = update("atomic_and", "atomicAnd")
+    .combiner(Op::And)
+    .means("Clears the bits of an atomic that `value` lacks, and gives the value from before.");
+pub static ATOMIC_OR: OpDef = update("atomic_or", "atomicOr")
+    .combiner(Op::Or)
+    .means("Sets the bits of an atomic that `value` has, and gives the value from before.");
+pub static ATOMIC_XOR: OpDef = update("atomic_xor", "atomicXor")
+    .combiner(Op::Xor)
+    .means("Inverts the bits of an atomic that `value` has, and gives the value from before.");
+pub static ATOMIC_EXCHANGE: OpDef =
+    update("atomic_exchange", "atomicExchange").means("Sets an atomic to `value`, and gives the value from before.");
 
-/// Gives two lanes: the old value, and 1 if it was exchanged or else 0. It may fail though the values were equal.
 pub static ATOMIC_COMPARE_EXCHANGE: OpDef =
     OpDef::new("atomic_compare_exchange", &["pointer", "expected", "value"], |signature| {
         Some(Type::Vector(atomic(signature)?.scalar()?, 2))
     })
     .effect(Writes)
     .wgsl(Adapted("atomicCompareExchangeWeak"))
-    .glsl(Adapted("atomicCompSwap"));
+    .glsl(Adapted("atomicCompSwap"))
+    .means(
+        "Sets an atomic that holds `expected` to `value`, though it may fail; gives the old value, and 1 or \
+         0 for success.",
+    );
 
 const fn barrier(name: &'static str, wgsl: &'static str, glsl: Spelling) -> OpDef {
     OpDef::new(name, &[], void).effect(Barrier).work(Work::Free).wgsl(Spelling::call(wgsl)).glsl(glsl)
 }
 
-pub static WORKGROUP_BARRIER: OpDef = barrier("workgroup_barrier", "workgroupBarrier", Spelling::call("barrier"));
-pub static STORAGE_BARRIER: OpDef = barrier("storage_barrier", "storageBarrier", Adapted("memoryBarrierBuffer"));
-pub static TEXTURE_BARRIER: OpDef = barrier("texture_barrier", "textureBarrier", Adapted("memoryBarrierImage"));
+pub static WORKGROUP_BARRIER: OpDef = barrier("workgroup_barrier", "workgroupBarrier", Spelling::call("barrier"))
+    .means("Makes earlier writes to workgroup memory visible to the whole workgroup.");
+pub static STORAGE_BARRIER: OpDef = barrier("storage_barrier", "storageBarrier", Adapted("memoryBarrierBuffer"))
+    .means("Makes earlier writes to storage buffers visible to the whole workgroup.");
+pub static TEXTURE_BARRIER: OpDef = barrier("texture_barrier", "textureBarrier", Adapted("memoryBarrierImage"))
+    .means("Makes earlier writes to storage textures visible to the whole workgroup.");
 
 const fn fence(name: &'static str, glsl: &'static str) -> OpDef {
     OpDef::new(name, &[], void).effect(Fence).work(Work::Free).wgsl(Missing).glsl(Spelling::call(glsl))
 }
 
-/// For all memory, as every invocation sees it.
-pub static FENCE: OpDef = fence("fence", "memoryBarrier");
-/// For all memory, as the invocation's own workgroup sees it.
-pub static GROUP_FENCE: OpDef = fence("group_fence", "groupMemoryBarrier");
-pub static WORKGROUP_FENCE: OpDef = fence("workgroup_fence", "memoryBarrierShared");
-pub static STORAGE_FENCE: OpDef = fence("storage_fence", "memoryBarrierBuffer");
-pub static TEXTURE_FENCE: OpDef = fence("texture_fence", "memoryBarrierImage");
+pub static FENCE: OpDef =
+    fence("fence", "memoryBarrier").means("Orders accesses to all memory, as every invocation sees them.");
+pub static GROUP_FENCE: OpDef =
+    fence("group_fence", "groupMemoryBarrier").means("Orders accesses to all memory, as the workgroup sees them.");
+pub static WORKGROUP_FENCE: OpDef =
+    fence("workgroup_fence", "memoryBarrierShared").means("Orders accesses to workgroup memory.");
+pub static STORAGE_FENCE: OpDef =
+    fence("storage_fence", "memoryBarrierBuffer").means("Orders accesses to storage buffers.");
+pub static TEXTURE_FENCE: OpDef =
+    fence("texture_fence", "memoryBarrierImage").means("Orders accesses to storage textures.");
 
-/// A load between two barriers, whose result WGSL knows to be uniform.
 pub static WORKGROUP_UNIFORM_LOAD: OpDef = OpDef::new("workgroup_uniform_load", &["pointer"], |signature| {
     loaded(signature).or_else(|| atomic(signature)).filter(|_| signature.args[0].space() == Some(Space::Workgroup))
 })
 .effect(Barrier)
 .work(Work::Free)
 .wgsl(Spelling::call("workgroupUniformLoad"))
-.glsl(Missing);
+.glsl(Missing)
+.means("A load between two barriers, whose result WGSL knows to be uniform.");
 
 fn variable(signature: &Signature) -> Option<Type> {
     let held = signature.declared.pointee().filter(|&held| signature.module.types.is_constructible(held))?;

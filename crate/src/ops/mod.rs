@@ -1,5 +1,5 @@
-//! The op table. Each op is declared once, in its family's file: name, parameters, type rule, effect, evaluation,
-//! cost and spelling in each target.
+//! The op table. Each op is declared once, in its family's file: name, meaning, parameters, type rule, effect,
+//! domain, speculation safety, evaluation, range, cost and spelling in each target.
 
 mod arithmetic;
 mod batch;
@@ -7,19 +7,23 @@ mod bits;
 mod composite;
 mod control;
 mod def;
+mod domain;
 mod float;
 pub mod fragment;
 mod geometry;
 mod logic;
 mod memory;
 mod packing;
+mod range;
 mod subgroup;
 mod texture;
 mod typing;
 
 pub use batch::{Batch, Operand, evaluate, fold};
 pub use composite::Swizzle;
+pub(crate) use def::Speculation;
 pub use def::{Broadcast, Cost, Effect, OpDef, Spelling, Work, cost};
+pub(crate) use range::{Bounds, Range};
 pub use texture::{Role, texture_roles};
 pub use typing::{Signature, result_type};
 

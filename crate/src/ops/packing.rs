@@ -1,7 +1,7 @@
 //! Several small numbers in one `u32`, the first in the lowest bits.
 
 use super::Spelling::Missing;
-use super::batch::{Lane, Real};
+use super::batch::{Number, Real};
 use super::{Batch, OpDef, Spelling};
 use crate::ir::Scalar::{F16, F32, I32, U32};
 use crate::ir::{Bits, Type};
@@ -19,72 +19,91 @@ const fn glsl(def: OpDef, name: &'static str) -> OpDef {
 pub static PACK4X8_SNORM: OpDef = glsl(
     packing!("pack4x8snorm", Type::Vector(F32, 4), Type::U32, |e| pack(e, |x| scale(x, -1.0, 127.0))),
     "packSnorm4x8",
-);
+)
+.means("Four floats from -1 to 1 as signed bytes, the first in the lowest bits.");
 pub static PACK4X8_UNORM: OpDef = glsl(
     packing!("pack4x8unorm", Type::Vector(F32, 4), Type::U32, |e| pack(e, |x| scale(x, 0.0, 255.0))),
     "packUnorm4x8",
-);
+)
+.means("Four floats from 0 to 1 as unsigned bytes, the first in the lowest bits.");
 pub static PACK2X16_SNORM: OpDef = glsl(
     packing!("pack2x16snorm", Type::Vector(F32, 2), Type::U32, |e| pack(e, |x| scale(x, -1.0, 32767.0))),
     "packSnorm2x16",
-);
+)
+.means("Two floats from -1 to 1 as signed 16-bit integers, the first in the lowest bits.");
 pub static PACK2X16_UNORM: OpDef = glsl(
     packing!("pack2x16unorm", Type::Vector(F32, 2), Type::U32, |e| pack(e, |x| scale(x, 0.0, 65535.0))),
     "packUnorm2x16",
-);
+)
+.means("Two floats from 0 to 1 as unsigned 16-bit integers, the first in the lowest bits.");
 pub static PACK2X16_FLOAT: OpDef = glsl(
     packing!("pack2x16float", Type::Vector(F32, 2), Type::U32, |e| pack(e, |x: f64| x.write(F16) as i64)),
     "packHalf2x16",
-);
-pub static PACK4X_I8: OpDef = packing!("pack4xI8", Type::Vector(I32, 4), Type::U32, |e| pack(e, |x: i64| x));
-pub static PACK4X_U8: OpDef = packing!("pack4xU8", Type::Vector(U32, 4), Type::U32, |e| pack(e, |x: i64| x));
+)
+.means("Two floats as `f16`s, the first in the lowest bits.")
+.domain(super::float::HALVES);
+pub static PACK4X_I8: OpDef = packing!("pack4xI8", Type::Vector(I32, 4), Type::U32, |e| pack(e, |x: i64| x))
+    .means("The low bytes of four signed integers, the first in the lowest bits.");
+pub static PACK4X_U8: OpDef = packing!("pack4xU8", Type::Vector(U32, 4), Type::U32, |e| pack(e, |x: i64| x))
+    .means("The low bytes of four unsigned integers, the first in the lowest bits.");
 pub static PACK4X_I8_CLAMP: OpDef =
-    packing!("pack4xI8Clamp", Type::Vector(I32, 4), Type::U32, |e| pack(e, |x: i64| x.clamp(-128, 127)));
+    packing!("pack4xI8Clamp", Type::Vector(I32, 4), Type::U32, |e| pack(e, |x: i64| x.clamp(-128, 127)))
+        .means("Four signed integers, each clamped to a byte, the first in the lowest bits.");
 pub static PACK4X_U8_CLAMP: OpDef =
-    packing!("pack4xU8Clamp", Type::Vector(U32, 4), Type::U32, |e| pack(e, |x: i64| x.min(255)));
+    packing!("pack4xU8Clamp", Type::Vector(U32, 4), Type::U32, |e| pack(e, |x: i64| x.min(255)))
+        .means("Four unsigned integers, each clamped to a byte, the first in the lowest bits.");
 
 pub static UNPACK4X8_SNORM: OpDef = glsl(
     packing!("unpack4x8snorm", Type::U32, Type::Vector(F32, 4), |e| unpack(e, |x| (f64::from(x as i8) / 127.0)
         .max(-1.0))),
     "unpackSnorm4x8",
-);
+)
+.means("Four signed bytes as floats from -1 to 1, the lowest first.");
 pub static UNPACK4X8_UNORM: OpDef = glsl(
     packing!("unpack4x8unorm", Type::U32, Type::Vector(F32, 4), |e| unpack(e, |x| x as f64 / 255.0)),
     "unpackUnorm4x8",
-);
+)
+.means("Four unsigned bytes as floats from 0 to 1, the lowest first.");
 pub static UNPACK2X16_SNORM: OpDef = glsl(
     packing!("unpack2x16snorm", Type::U32, Type::Vector(F32, 2), |e| {
         unpack(e, |x| (f64::from(x as i16) / 32767.0).max(-1.0))
     }),
     "unpackSnorm2x16",
-);
+)
+.means("Two signed 16-bit integers as floats from -1 to 1, the lowest first.");
 pub static UNPACK2X16_UNORM: OpDef = glsl(
     packing!("unpack2x16unorm", Type::U32, Type::Vector(F32, 2), |e| unpack(e, |x| x as f64 / 65535.0)),
     "unpackUnorm2x16",
-);
+)
+.means("Two unsigned 16-bit integers as floats from 0 to 1, the lowest first.");
 pub static UNPACK2X16_FLOAT: OpDef = glsl(
     packing!("unpack2x16float", Type::U32, Type::Vector(F32, 2), |e| unpack(e, |x| F16.decode(x))),
     "unpackHalf2x16",
-);
+)
+.means("Two `f16`s as floats, the lowest first.");
 pub static UNPACK4X_I8: OpDef =
-    packing!("unpack4xI8", Type::U32, Type::Vector(I32, 4), |e| unpack(e, |x| f64::from(x as i8)));
-pub static UNPACK4X_U8: OpDef = packing!("unpack4xU8", Type::U32, Type::Vector(U32, 4), |e| unpack(e, |x| x as f64));
+    packing!("unpack4xI8", Type::U32, Type::Vector(I32, 4), |e| unpack(e, |x| f64::from(x as i8)))
+        .means("Four signed bytes as integers, the lowest first.");
+pub static UNPACK4X_U8: OpDef = packing!("unpack4xU8", Type::U32, Type::Vector(U32, 4), |e| unpack(e, |x| x as f64))
+    .means("Four unsigned bytes as integers, the lowest first.");
 
 pub static DOT4_I8_PACKED: OpDef =
     OpDef::new("dot4I8Packed", &["a", "b"], |signature| (signature.args == [Type::U32; 2]).then_some(Type::I32))
         .eval(|e| e.map(|words| byte_dot(words, |byte| (byte as i8).into())))
-        .glsl(Missing);
+        .glsl(Missing)
+        .means("The dot product of two words of four signed bytes.");
 
 pub static DOT4_U8_PACKED: OpDef =
     OpDef::new("dot4U8Packed", &["a", "b"], |signature| (signature.args == [Type::U32; 2]).then_some(Type::U32))
         .eval(|e| e.map(|words| byte_dot(words, i64::from)))
-        .glsl(Missing);
+        .glsl(Missing)
+        .means("The dot product of two words of four unsigned bytes.");
 
 fn scale(x: Real, low: f64, steps: f64) -> i64 {
     (x.with(0.5) + x.with(steps) * x.max(x.with(low)).min(x.with(1.0))).value.floor() as i64
 }
 
-fn pack<T: Lane>(batch: &mut Batch, field: impl Fn(T) -> i64) {
+fn pack<T: Number>(batch: &mut Batch, field: impl Fn(T) -> i64) {
     batch.fill(|at, _| {
         let bits = 32 / at.width(0);
         (0..at.width(0)).fold(0, |word: i64, lane| word | (field(at.get(0, lane)) & ((1 << bits) - 1)) << (lane * bits))

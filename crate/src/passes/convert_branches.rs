@@ -1,6 +1,6 @@
 //! If-conversion: an `if` that only chooses between cheap values becomes a `select`.
 
-use super::shared::effects::{cost, is_speculatable};
+use super::shared::cost::cost;
 use super::shared::regions::{self, falls_through, operands, terminator};
 use super::shared::remarks::Remarks;
 use crate::ir::{Build, Inst, InstId};
@@ -67,7 +67,7 @@ fn obstacle(cx: &Context, id: InstId) -> Option<&'static str> {
     };
     for &arm in cx[id].regions() {
         for (index, inner) in cx.function().insts(arm).filter(|&inner| cx[inner].op != Op::Yield).enumerate() {
-            if !is_speculatable(cx, inner) {
+            if !cx.is_speculatable(inner) {
                 return Some("branch kept: an arm has work that must not run for the other");
             }
             weight += cost(cx, inner).weight();

@@ -1,6 +1,6 @@
 //! Computes what has constant operands.
 
-use super::shared::folding::{Folder, may_fold};
+use super::shared::folding::{may_fold, try_fold};
 use super::shared::remarks::Remarks;
 use crate::ir::{Build, Operands};
 use crate::ops::Op;
@@ -21,7 +21,6 @@ impl Pass for FoldConstants {
     }
 
     fn transform_body(&mut self, cx: &mut Context) {
-        let mut folder = Folder::default();
         cx.each(|cx, id| {
             let inst = &cx[id];
             if inst.op == Op::Let {
@@ -31,7 +30,7 @@ impl Pass for FoldConstants {
                 return;
             }
             let args = Operands::from_slice(&inst.args);
-            match folder.try_fold(cx, id, &args) {
+            match try_fold(cx, id, &args) {
                 Ok(Some(value)) => cx.replace(id, value, "its operands are constants"),
                 Ok(None) => {}
                 Err(refusal) => self.remarks.remark(cx, cx[id].span, |_| refusal.explanation()),

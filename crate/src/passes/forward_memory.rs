@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::shared::regions::Scopes;
+use crate::analysis::alias::{self, AliasClass};
 use crate::ir::{Build, Inst, InstId, RegionId, Space, Value};
 use crate::ops::{Effect, Op};
 use crate::transform::{Context, Pass, Visitor};
@@ -13,19 +14,12 @@ const MAX_CELLS: usize = 8;
 
 #[derive(Default)]
 pub struct ForwardMemory {
-    cells: FxHashMap<Owner, SmallVec<[Cell; 2]>>,
+    cells: FxHashMap<AliasClass, SmallVec<[Cell; 2]>>,
     scopes: Scopes,
     /// Goes up wherever a store could be seen other than by a load: at control flow, calls and barriers.
     stretch: u32,
     /// Each goes up when all memory of its [`Reach`] may have changed.
     ages: [u32; 3],
-}
-
-/// Memory that overlaps no other. The host may bind one buffer twice, so all writable buffers count as one.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Owner {
-    Variable(Value),
-    Buffers,
 }
 
 /// Who can write to some memory.
@@ -62,30 +56,17 @@ impl Pass for ForwardMemory {
 }
 
 /// `None` for what is no pointer to writable memory.
-fn classify(cx: &Context, pointer: Value) -> Option<(Owner, Reach)> {
-    let space = cx.type_of(pointer).space().filter(|space| space.is_writable())?;
-    let root = cx.function().root(pointer);
-    Some(match space {
-        Space::StorageReadWrite => (Owner::Buffers, Reach::OtherInvocations),
-        Space::Workgroup => (Owner::Variable(root), Reach::OtherInvocations),
-        Space::Private => (Owner::Variable(root), Reach::Callees),
-        _ => (Owner::Variable(root), Reach::Function),
-    })
+fn classify(cx: &Context, pointer: Value) -> Option<(AliasClass, Reach)> {
+    let reach = match cx.type_of(pointer).space()? {
+        space if space.is_shared() => Reach::OtherInvocations,
+        Space::Private => Reach::Callees,
+        _ => Reach::Function,
+    };
+    Some((alias::alias_class(cx.module(), cx.function(), pointer)?, reach))
 }
 
-/// Whether two pointers into one variable part ways at two constant indices.
 fn are_disjoint(cx: &Context, a: Value, b: Value) -> bool {
-    let path = |pointer: Value| {
-        let step = |pointer: Value| pointer.inst().filter(|&id| matches!(cx[id].op, Op::Access | Op::Let));
-        let steps = std::iter::successors(step(pointer), |&id| step(cx[id].args[0]));
-        let index = |id: InstId| {
-            let length = cx.module().types.part_count(cx.type_of(cx[id].args[0]).pointee()?)?;
-            Some(cx.module().as_index(cx.arg(id, 1))?.min(length - 1))
-        };
-        steps.filter(|&id| cx[id].op == Op::Access).map(index).collect::<SmallVec<[Option<usize>; 4]>>()
-    };
-    let differ = |(a, b): (&Option<usize>, &Option<usize>)| a.is_some() && b.is_some() && a != b;
-    cx.function().root(a) == cx.function().root(b) && path(a).iter().rev().zip(path(b).iter().rev()).any(differ)
+    alias::are_disjoint(cx.module(), cx.function(), a, b)
 }
 
 impl ForwardMemory {
@@ -147,6 +128,9 @@ impl Visitor for ForwardMemory {
 
     fn enter(&mut self, cx: &mut Context, id: InstId) {
         match cx[id].op {
+            Op::Load | Op::Store if alias::is_written_elsewhere(cx.module(), cx.function(), cx[id].args[0]) => {
+                self.cells.remove(&AliasClass::Buffers);
+            }
             Op::Load | Op::Store => _ = self.load_or_store(cx, id),
             Op::Loop if !self.cells.is_empty() => {
                 // A loop may be waiting for another invocation's write.

@@ -1,6 +1,6 @@
 //! Loop-invariant code motion.
 
-use super::shared::effects::{cost, is_speculatable};
+use super::shared::cost::cost;
 use super::shared::regions::operands;
 use super::shared::remarks::Remarks;
 use crate::ir::{InstId, Position, Table, Value};
@@ -77,7 +77,7 @@ impl Visitor for HoistInvariants {
             cx[id].args.iter().filter_map(|arg| arg.inst()).map(|arg| self.levels[arg].least).max().unwrap_or(0);
         // Work that a branch guards may run on no trip at all.
         let is_guarded = || cx.ancestors().next().is_some_and(|owner| cx[owner].op != Op::Loop);
-        if least as usize == depth || is_guarded() || !is_speculatable(cx, id) {
+        if least as usize == depth || is_guarded() || !cx.is_speculatable(id) {
             return;
         }
         self.levels[id].least = least;

@@ -92,7 +92,7 @@ const PASSES: &[Maker] = &[
     |_| Ok(Box::<rewrite::Reassociate>::default()),
     |_| Ok(Box::new(rewrite::SparseLanes::exact())),
     |_| Ok(Box::new(rewrite::SparseLanes::fast())),
-    |_| Ok(Box::<remove_dead_code::RemoveDeadCode>::default()),
+    |_| Ok(Box::new(remove_dead_code::RemoveDeadCode)),
     |_| Ok(Box::new(minify::Minify)),
     |_| Ok(Box::new(legalize::SpecializePointers(Passable::AllInWgslLayout))),
     |_| Ok(Box::new(legalize::SpecializePointers(Passable::PartsOfVariables))),

@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::shared::effects::needs_uniformity;
 use super::shared::lanes::{self, Lane, Lanes};
 use super::shared::regions::Scopes;
+use crate::analysis::uniformity::is_checked;
 use crate::ir::{Build, InstId, RegionId, Scalar, Type, Value};
 use crate::ops::Op;
 use crate::transform::{Context, Pass, Visitor};
@@ -30,7 +30,8 @@ impl Pass for NumberLanes {
     }
 
     fn transform_body(&mut self, cx: &mut Context) {
-        if !*self.needs_uniformity.get_or_insert_with(|| needs_uniformity(cx.module())) {
+        // WGSL judges whole vectors, so taking a lane from one can make a uniform value look varying.
+        if !*self.needs_uniformity.get_or_insert_with(|| is_checked(cx.module(), cx.effects())) {
             self.seen = FxHashMap::with_capacity_and_hasher(cx.function().walk().count(), Default::default());
             cx.walk(self);
         }
@@ -51,7 +52,7 @@ fn expression(cx: &Context, id: InstId, index: u8) -> Expression {
 impl Visitor for NumberLanes {
     fn enter(&mut self, cx: &mut Context, id: InstId) {
         let (Type::Scalar(scalar) | Type::Vector(scalar, _)) = cx[id].ty else { return };
-        if !lanes::is_lanewise(cx, &cx[id]) || cx[id].args.len() > 3 {
+        if !lanes::is_lanewise(cx, &cx[id]) || cx[id].args.len() > 3 || cx.must_keep_form(id) {
             return;
         }
         let (mut whole, mut missing) = (Lanes::new(), SmallVec::<[(u8, Expression); 4]>::new());

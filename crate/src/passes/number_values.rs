@@ -4,9 +4,9 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::shared::effects::{Callees, Freedom, cost, is_speculatable};
+use super::shared::cost::cost;
 use super::shared::regions::{self, Scopes};
-use crate::ir::{Build, FunctionId, Inst, InstId, Operands, Position, RegionId, Table, Type, Value};
+use crate::ir::{Build, Inst, InstId, Operands, Position, RegionId, Table, Type, Value};
 use crate::ops::Op;
 use crate::transform::{Context, Pass, Visitor};
 
@@ -28,7 +28,6 @@ impl Expression {
 
 #[derive(Default)]
 pub struct NumberValues {
-    callees: Callees,
     /// By the hash of an [`Expression`], which keeps the table of a long function in the cache.
     seen: FxHashMap<u64, InstId>,
     scopes: Scopes,
@@ -46,8 +45,7 @@ impl Pass for NumberValues {
         "Reuses a value that has been computed, or a condition that has been tested, before"
     }
 
-    fn transform_function(&mut self, cx: &mut Context, function: FunctionId) {
-        self.callees.forget(function);
+    fn transform_body(&mut self, cx: &mut Context) {
         self.seen = FxHashMap::with_capacity_and_hasher(cx.function().walk().count(), Default::default());
         self.conditions.clear();
         self.speculated.clear();
@@ -70,7 +68,7 @@ impl NumberValues {
     fn lift(&mut self, cx: &mut Context, earlier: InstId, twin: InstId) -> bool {
         let function = cx.function();
         let is_ready = |&arg: &Value| self.scopes.sees(function, arg);
-        if !is_speculatable(cx, twin) || !cx[twin].args.iter().all(is_ready) {
+        if !cx.is_speculatable(twin) || !cx[twin].args.iter().all(is_ready) {
             return false;
         }
         let is_visible = |&owner: &InstId| self.scopes.is_open(function.region_of(owner));
@@ -103,7 +101,7 @@ impl Visitor for NumberValues {
             self.apply_conditions(cx, id);
         }
         let (function, inst) = (cx.function(), &cx[id]);
-        if inst.ty == Type::Void || self.callees.freedom(cx.module(), function, inst) > Freedom::Mergeable {
+        if inst.ty == Type::Void || !cx.effects().can_value_number(cx.module(), function, inst) {
             return;
         }
         let expression = Expression::of(inst);

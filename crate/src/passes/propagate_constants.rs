@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::shared::folding::{Folder, may_fold};
+use super::shared::folding::{may_fold, try_fold};
 use super::shared::{merges, regions};
 use crate::ir::{Build, InstId, Operands, RegionId, Table, Value};
 use crate::ops::{Effect, Op};
@@ -54,7 +54,6 @@ struct Solver {
     facts: Table<InstId, Fact>,
     /// Every value that has ever seemed not to vary.
     found: Vec<InstId>,
-    folder: Folder,
     depth: Table<RegionId, usize>,
     is_left: Table<InstId, bool>,
     is_continued: Table<InstId, bool>,
@@ -105,7 +104,7 @@ impl Solver {
             return;
         }
         let args: Operands = args.collect();
-        let fact = self.folder.fold(cx, id, &args).map_or(Fact::Varies, Fact::Always);
+        let fact = try_fold(cx, id, &args).ok().flatten().map_or(Fact::Varies, Fact::Always);
         self.learn(id, fact);
     }
 

@@ -1,17 +1,15 @@
 //! Removes all that no effect depends on: values, variables, what loops carry, and whole branches and loops.
 
-use super::shared::effects::{Callees, Freedom, local_root};
 use super::shared::merges::{self, Edges};
-use crate::ir::{Build, Function, FunctionId, InstId, Module, Table, Value};
+use crate::analysis::alias::local_root;
+use crate::ir::{Build, InstId, Table, Value};
 use crate::ops::{Effect, Op};
 use crate::transform::{Context, Pass};
 
 const UNUSED: &str = "its result is never used";
 
 #[derive(Default)]
-pub struct RemoveDeadCode {
-    callees: Callees,
-}
+pub struct RemoveDeadCode;
 
 impl Pass for RemoveDeadCode {
     fn name(&self) -> &'static str {
@@ -22,9 +20,8 @@ impl Pass for RemoveDeadCode {
         "Removes values, variables, branches and loops that no output depends on"
     }
 
-    fn transform_function(&mut self, cx: &mut Context, function: FunctionId) {
-        self.callees.forget(function);
-        let is_live = self.find_live(cx.module(), cx.function());
+    fn transform_body(&mut self, cx: &mut Context) {
+        let is_live = find_live(cx);
         let function = cx.function();
         let stays = |id: InstId| is_live[id] || matches!(function[id].op, Op::Comment { .. } | Op::Unreachable);
         let is_outermost = |id: InstId| function[function.region_of(id)].owner().is_none_or(|owner| is_live[owner]);
@@ -54,49 +51,50 @@ impl Pass for RemoveDeadCode {
     }
 }
 
-impl RemoveDeadCode {
-    fn find_live(&mut self, module: &Module, function: &Function) -> Table<InstId, bool> {
-        let (needs, mut pending) = self.dependencies(module, function);
-        let mut is_live = Table::with_length(function.id_bound());
-        pending.iter().for_each(|&id| is_live[id] = true);
-        while let Some(id) = pending.pop() {
-            let inst = &function[id];
-            let args = match inst.op {
-                Op::BreakIf => &inst.args[..1],
-                op if merges::feeds_merges(op) => &[],
-                _ => &inst.args[..],
-            };
-            let around = function[function.region_of(id)].owner();
-            for needed in args.iter().copied().chain(needs.of(id)).filter_map(Value::inst).chain(around) {
-                if !std::mem::replace(&mut is_live[needed], true) {
-                    pending.push(needed);
-                }
+fn find_live(cx: &Context) -> Table<InstId, bool> {
+    let function = cx.function();
+    let (needs, mut pending) = dependencies(cx);
+    let mut is_live = Table::with_length(function.id_bound());
+    pending.iter().for_each(|&id| is_live[id] = true);
+    while let Some(id) = pending.pop() {
+        let inst = &function[id];
+        let args = match inst.op {
+            Op::BreakIf => &inst.args[..1],
+            op if merges::feeds_merges(op) => &[],
+            _ => &inst.args[..],
+        };
+        let around = function[function.region_of(id)].owner();
+        for needed in args.iter().copied().chain(needs.of(id)).filter_map(Value::inst).chain(around) {
+            if !std::mem::replace(&mut is_live[needed], true) {
+                pending.push(needed);
             }
         }
-        is_live
     }
+    is_live
+}
 
-    /// What each instruction needs besides its operands, and the instructions that are needed for their own sake.
-    fn dependencies(&mut self, module: &Module, function: &Function) -> (Edges, Vec<InstId>) {
-        let (mut needs, mut roots) = (Edges::default(), Vec::new());
-        for id in function.walk() {
-            let inst = &function[id];
-            if merges::feeds_merges(inst.op) && !inst.args.is_empty() {
-                function.flows(id).for_each(|(position, merge)| needs.add(merge, inst.args[position]));
-            }
-            inst.results().iter().for_each(|&result| needs.add(result, id.into()));
-            match (inst.op, inst.op.def().effect) {
-                (Op::Store, _) if let Some(variable) = local_root(function, inst.args[0]) => {
-                    needs.add(variable, id.into());
-                }
-                (Op::Return, _) => roots.push(id),
-                // A loop that never ends must not turn into a way through.
-                (Op::Unreachable, _) => roots.extend(inst.previous().filter(|&before| function[before].op == Op::Loop)),
-                (_, Effect::Terminator) => function.target(id).into_iter().for_each(|to| needs.add(to, id.into())),
-                (_, Effect::Pure | Effect::Control | Effect::None) => {}
-                _ => roots.extend((self.callees.freedom(module, function, inst) == Freedom::Fixed).then_some(id)),
-            }
+/// What each instruction needs besides its operands, and the instructions that are needed for their own sake.
+fn dependencies(cx: &Context) -> (Edges, Vec<InstId>) {
+    let function = cx.function();
+    let (mut needs, mut roots) = (Edges::default(), Vec::new());
+    for id in function.walk() {
+        let inst = &function[id];
+        if merges::feeds_merges(inst.op) && !inst.args.is_empty() {
+            function.flows(id).for_each(|(position, merge)| needs.add(merge, inst.args[position]));
         }
-        (needs, roots)
+        inst.results().iter().for_each(|&result| needs.add(result, id.into()));
+        match (inst.op, inst.op.def().effect) {
+            (Op::Store, _) if let Some(variable) = local_root(function, inst.args[0]) => {
+                needs.add(variable, id.into());
+            }
+            (Op::Return, _) => roots.push(id),
+            // A loop that never ends must not turn into a way through.
+            (Op::Unreachable, _) => roots.extend(inst.previous().filter(|&before| function[before].op == Op::Loop)),
+            (_, Effect::Terminator) => function.target(id).into_iter().for_each(|to| needs.add(to, id.into())),
+            (_, Effect::Pure | Effect::Control | Effect::None) => {}
+            _ if cx.has_side_effect(id) => roots.push(id),
+            _ => {}
+        }
     }
+    (needs, roots)
 }

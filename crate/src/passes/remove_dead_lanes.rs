@@ -29,6 +29,7 @@ impl Pass for RemoveDeadLanes {
     fn transform_body(&mut self, cx: &mut Context) {
         let mut demand = Demand::of(cx);
         demand.found.retain(|&id| matches!(cx[id].ty, Type::Vector(_, width) if demand.read[id] != ALL >> (4 - width)));
+        demand.found.retain(|&id| !cx.must_keep_form(id));
         demand.found.sort_unstable();
         let mut shapes = FxHashMap::default();
         for id in demand.found {

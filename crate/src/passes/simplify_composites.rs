@@ -95,7 +95,7 @@ fn lane_of_input(cx: &mut Context, id: InstId) -> Option<Value> {
     let access = cx.definition(cx[id].args[0]).filter(|pointer| pointer.op == Op::Access)?;
     let (vector, index) = (cx.resolve(access.args[0]), cx.resolve(access.args[1]));
     let ty = cx.type_of(vector);
-    let applies = matches!(ty.pointee()?, Type::Vector(..)) && !ty.space()?.is_writable();
+    let applies = matches!(ty.pointee()?, Type::Vector(..)) && cx.is_pure(id);
     (applies && cx.module().as_index(index).is_some()).then(|| {
         let whole = cx.load(vector);
         cx.op(Op::Extract, &[whole, index])

@@ -23,15 +23,17 @@ impl Pass for SinkSplats {
     }
 
     fn transform_body(&mut self, cx: &mut Context) {
+        let mut splatted = splatted_merges(cx);
+        splatted.retain(|&merge| !cx.must_keep_form(merge));
         let shape = |id: InstId| {
             let rebuilt = smallvec![0; cx[id].ty.width().unwrap_or(1).into()];
             (id, Shape::Lanes { kept: smallvec![0], rebuilt })
         };
-        let shapes: FxHashMap<InstId, Shape> = splatted_merges(cx).into_iter().map(shape).collect();
+        let shapes: FxHashMap<InstId, Shape> = splatted.into_iter().map(shape).collect();
         merges::reshape(cx, &shapes, ALL_EQUAL);
         let is_candidate = |inst: &Inst| matches!(inst.ty, Type::Vector(..)) && !inst.op.def().rearranges();
         cx.each_where(is_candidate, |cx, id| {
-            if is_vector_work(cx, id) {
+            if is_vector_work(cx, id) && !cx.must_keep_form(id) {
                 sink_splats(cx, id).or_else(|| sink_swizzles(cx, id));
             }
         });

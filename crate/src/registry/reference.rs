@@ -112,7 +112,7 @@ fn facts(op: Op) -> String {
         Effect::Barrier => "Waits for the workgroup.",
         Effect::Fence => "Orders accesses to shared memory, and waits for nobody.",
         Effect::Discards if op == Op::TerminateInvocation => "Drops the fragment's outputs and ends the invocation.",
-        Effect::Discards => "Drops the fragment's outputs; the invocation goes on.",
+        Effect::Discards => "Drops the fragment's outputs and later writes.",
         Effect::Calls => "Does what its callee does.",
         Effect::Control => "Owns regions, and may have results.",
         Effect::Terminator => "Ends a region.",
@@ -123,7 +123,15 @@ fn facts(op: Op) -> String {
         (def.declares_type, " It is told its result type."),
         (!def.portable, " GPUs approximate it, each in its own way."),
     ];
-    more.iter().filter(|(holds, _)| *holds).fold(effect.to_owned(), |text, (_, fact)| text + fact)
+    let mut text = format!("{} {effect}", def.meaning);
+    text.extend(more.iter().filter(|(holds, _)| *holds).map(|(_, fact)| *fact));
+    let undefined = def.domain.iter().filter(|requirement| !requirement.is_defined_outside);
+    let mut faults: Vec<&str> = undefined.map(|requirement| requirement.fault).collect();
+    faults.dedup();
+    if !faults.is_empty() {
+        text += &format!(" GPUs differ where {}.", faults.join(", or "));
+    }
+    text
 }
 
 /// The smallest operands of plain data that an op takes, and its result.

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use std::ops::Index;
 
 use super::InterfaceChange;
+use super::analyses::Analyses;
 use super::attributes::{Attributes, Element};
 use super::trace::{Change, ChangeKind, Snapshot};
 use crate::diagnostic::{Diagnostic, Severity};
@@ -23,6 +24,7 @@ pub struct Context<'a> {
     pub(super) pass: &'static str,
     pub(super) open: Open,
     pub(super) attributes: Attributes,
+    pub(super) analyses: Analyses,
     pub(super) log: Log,
     pub(super) tracking: bool,
     pub(super) is_fatal: bool,
@@ -59,8 +61,19 @@ pub(super) struct Log {
 
 impl<'a> Context<'a> {
     pub(super) fn new(module: &'a mut Module, options: &'a Options, tracking: bool) -> Self {
-        let (open, attributes, log) = Default::default();
-        Context { module, options, pass: "", open, attributes, log, tracking, is_fatal: false, is_for_target: false }
+        let (open, attributes, analyses, log) = Default::default();
+        Context {
+            module,
+            options,
+            pass: "",
+            open,
+            attributes,
+            analyses,
+            log,
+            tracking,
+            is_fatal: false,
+            is_for_target: false,
+        }
     }
 
     /// Globals, then functions with callees before their callers.
@@ -115,6 +128,7 @@ impl<'a> Context<'a> {
 
     #[inline]
     pub(super) fn touch(&mut self, item: Item) {
+        self.analyses.invalidate(item);
         if self.log.changed_items.last() != Some(&item) {
             self.log.changed_items.push(item);
         }
@@ -225,6 +239,7 @@ impl<'a> Context<'a> {
         if outcome.is_err() {
             items.restore(self.module);
             self.log = log;
+            self.analyses = Analyses::default();
         }
         outcome
     }

@@ -63,6 +63,9 @@ impl Context<'_> {
 
     fn created(&mut self, id: InstId) -> InstId {
         let from = self.open.current.map(|from| self.place(from)).or(self.open.cause);
+        if let Some(from) = from {
+            self.analyses.follow(from, self.place(id));
+        }
         self.record(id, ChangeKind::Created { from }, "");
         id
     }
@@ -93,6 +96,7 @@ impl Context<'_> {
             if merged != self[output].qualifiers {
                 self.function_mut()[output].qualifiers = merged;
             }
+            self.analyses.follow(self.place(id), self.place(output));
             if self[output].name.is_none() && self[id].name.is_some() {
                 self.set_name(output, self[id].name);
             }
@@ -154,6 +158,7 @@ impl Context<'_> {
     fn copied(&mut self, source: Place, id: InstId, map: &mut ValueMap, reason: &'static str) {
         map.insert(source.inst, id.into());
         self.attributes.follow(source, self.place(id));
+        self.analyses.follow(source, self.place(id));
         self.record(id, ChangeKind::Copied { from: source, at: self.open.span }, reason);
     }
 

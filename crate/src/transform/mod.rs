@@ -1,5 +1,6 @@
 //! The pass framework: what a pass is, the context through which it changes the IR, and the trace that results.
 
+mod analyses;
 mod attributes;
 mod clock;
 mod context;

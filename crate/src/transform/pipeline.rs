@@ -151,6 +151,7 @@ impl Runner<'_> {
 
     /// Whether the block changed anything. `first` is the position of its first pass in the group.
     fn block(&mut self, passes: &mut [Box<dyn Pass>], first: usize, round: u32) -> Option<bool> {
+        self.cx.analyses.start_block();
         let outcome = |index| Outcome { step: self.passes_run + index + 1, ..Outcome::default() };
         let mut outcomes: Vec<Outcome> = (0..passes.len()).map(outcome).collect();
         let is_fused = passes.first()?.scope() == Scope::Function;

@@ -1,6 +1,7 @@
 //! The passes, the rules and the check.
 #![cfg(not(target_arch = "wasm32"))]
 
+mod analyses;
 mod budgets;
 mod golden;
 mod miscompiles;

@@ -4,7 +4,6 @@ mod coordinates;
 mod edit;
 mod fragments;
 mod pointers;
-pub(crate) mod uniformity;
 
 pub(super) use self::coordinates::convert;
 pub(super) use self::edit::{Editor, edit, functions_with};

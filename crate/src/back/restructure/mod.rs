@@ -16,7 +16,6 @@ mod coalesce;
 mod constants;
 mod copies;
 mod declare;
-mod effects;
 mod expressions;
 mod flatten;
 mod gate;
@@ -34,9 +33,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use self::build::Builder;
-use self::effects::Effects;
 pub use self::tree::{Block, Expr, Form, Kind, Local, Loop, Node, Statement, Stmt, Storage, Tree, Variable};
-use crate::ir::{Const, FunctionId, GlobalId, GlobalKind, Initializer, Item, Module, Notation, Type, Value};
+use crate::analysis::effects::Effects;
+use crate::analysis::hashes::{HashRole, Hashes};
+use crate::ir::{Const, FunctionId, GlobalId, GlobalKind, Initializer, Item, Module, Notation, Place, Type, Value};
 use crate::ops::{Broadcast, Op};
 
 /// What a target language can write.
@@ -86,14 +86,11 @@ pub fn restructure(module: &Module, dialect: &Dialect) -> Program {
     let globals = module.globals.iter().map(|(id, _)| Item::Global(id));
     let items = module.reachable(globals.chain(module.functions.iter().map(|(id, _)| Item::Function(id))));
     let mut program = Program { globals: Vec::new(), tables: Vec::new(), functions: Vec::new() };
-    let (mut effects, mut late) = (Effects::default(), Vec::new());
+    let (effects, hashes, mut late) = (Effects::default(), Hashes::of(module), Vec::new());
     for item in items.expect("the verifier refuses recursion") {
         match item {
             Item::Global(id) => program.add_global(module, dialect, id, &mut late),
-            Item::Function(id) => {
-                program.functions.push(body(module, dialect, id, &effects, &late));
-                effects.learn(module, id);
-            }
+            Item::Function(id) => program.functions.push(body(module, dialect, id, &effects, &hashes, &late)),
         }
     }
     // Each kind uses only its own kind and those before it.
@@ -153,10 +150,20 @@ impl Program {
     }
 }
 
-fn body(module: &Module, dialect: &Dialect, id: FunctionId, effects: &Effects, late: &[GlobalId]) -> FunctionTree {
+fn body(
+    module: &Module,
+    dialect: &Dialect,
+    id: FunctionId,
+    effects: &Effects,
+    hashes: &Hashes,
+    late: &[GlobalId],
+) -> FunctionTree {
     let (function, minify) = (&module.functions[id], module.settings.minify);
     let mut builder = Builder::new(module, dialect);
     builder.facts = nesting::decide(module, function, effects);
+    for inst in function.walk() {
+        builder.facts[inst].is_chaotic = hashes.role(Place { function: id, inst }) == HashRole::Magnified;
+    }
     let (params, block) = builder.body(function, late);
     let mut tree = builder.tree;
     let are_mutable = dialect.has_mutable_parameters && function.entry.is_none();

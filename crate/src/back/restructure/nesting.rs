@@ -4,8 +4,8 @@
 //! position of the first later instruction that it must not move past. A walk from the last instruction to the first
 //! then knows, at each value, where all its uses are evaluated.
 
-use super::effects::{ACTIVITY, Effects, each_class};
 use super::tree::Traits;
+use crate::analysis::effects::{ACTIVITY, Effects, each_class};
 use crate::ir::{Function, GlobalKind, InstId, Module, Space, Table, Type, Value};
 use crate::ops::{Effect, Op, Spelling, Work};
 
@@ -52,7 +52,7 @@ pub struct Facts {
     pub needs_memory: bool,
     /// For the load in `store(p, op(load(p), …))`: that op. Both then share one `p`.
     pub update: Option<InstId>,
-    /// Whether it ends in `fract`, where the last bits of a sine decide a hash.
+    /// Whether a hash magnifies its last bits, so that the GPU has to compute it if it is approximate.
     pub is_chaotic: bool,
     is_reading: bool,
     /// Roughly how many characters it takes when minified.
@@ -126,7 +126,7 @@ impl Nesting<'_> {
                 next_control = position;
                 classes[ACTIVITY.trailing_zeros() as usize].write = position;
             }
-            let Some(footprint) = effects.of(self.module, function, id) else { continue };
+            let Some(footprint) = effects.footprint(self.module, function, id) else { continue };
             let writes_after = each_class(footprint.reads).map(|class| classes[class].write);
             let mut limit = writes_after.chain(footprint.locals.iter().map(|&root| locals[root].write)).min();
             if footprint.has_effect() {
@@ -248,7 +248,6 @@ impl Nesting<'_> {
             if inst.op == Op::Store {
                 self.find_update(id);
             }
-            self.spread_chaos(id);
             self.pass_demand(id, &loops);
         }
     }
@@ -312,15 +311,6 @@ impl Nesting<'_> {
         let loads_same_place = function[load].op == Op::Load && function[load].args[0] == pointer;
         if loads_same_place && self.facts[update].uses == 1 && self.facts[load].uses == 1 {
             self.facts[load].update = Some(update);
-        }
-    }
-
-    fn spread_chaos(&mut self, id: InstId) {
-        let inst = &self.function[id];
-        let passes_on = matches!(inst.op, Op::Mul | Op::Add | Op::Sub | Op::Neg | Op::Let)
-            || matches!(inst.op, Op::Splat | Op::Construct | Op::Extract | Op::Swizzle(_));
-        if inst.op == Op::Fract || (passes_on && self.facts[id].is_chaotic) {
-            inst.args.iter().filter_map(|arg| arg.inst()).for_each(|used| self.facts[used].is_chaotic = true);
         }
     }
 

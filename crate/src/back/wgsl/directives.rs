@@ -1,10 +1,12 @@
 //! `enable`, `requires` and `diagnostic`.
 
 use super::Wgsl;
+use crate::analysis::effects::Effects;
+use crate::analysis::uniformity::Collective;
 use crate::back::Flavour;
 use crate::back::text::{Printer, Usage};
-use crate::ir::{FunctionId, Module, Scalar, Table};
-use crate::ops::{Effect, Op};
+use crate::ir::{Module, Scalar};
+use crate::ops::Effect;
 
 impl Printer<'_, Wgsl> {
     pub(super) fn directives(&mut self, usage: &Usage) {
@@ -26,11 +28,13 @@ impl Printer<'_, Wgsl> {
         }
         let mut filters: Vec<(&str, &str)> =
             settings.filters.iter().map(|filter| (&module[filter.severity], &module[filter.rule])).collect();
-        for (effect, rule) in [(Effect::Derivative, "derivative_uniformity"), (Effect::Subgroup, "subgroup_uniformity")]
+        let effects = Effects::default();
+        for (kind, rule) in
+            [(Collective::Derivative, "derivative_uniformity"), (Collective::Subgroup, "subgroup_uniformity")]
         {
-            let is_wanted = settings.lenient.uniformity && usage.ops.iter().any(|op| op.def().effect == effect);
-            let is_known = effect == Effect::Derivative || self.language.flavour == Flavour::Browser;
-            if is_wanted && is_known && filters.iter().all(|filter| filter.1 != rule) && may_diverge(module, effect) {
+            let is_wanted = settings.lenient.uniformity && kind.is_conditional_in(module, &effects);
+            let is_known = kind == Collective::Derivative || self.language.flavour == Flavour::Browser;
+            if is_wanted && is_known && filters.iter().all(|filter| filter.1 != rule) {
                 filters.push(("off", rule));
             }
         }
@@ -60,25 +64,4 @@ fn needed_extensions(module: &Module, usage: &Usage) -> Vec<&'static str> {
         (has_subgroups, "subgroups"),
     ];
     for_code.into_iter().filter_map(|(is_needed, name)| is_needed.then_some(name)).chain(for_io).collect()
-}
-
-/// Whether an op with this effect may run under any condition: inside control flow, or after an early return.
-fn may_diverge(module: &Module, effect: Effect) -> bool {
-    let mut has_effect = Table::<FunctionId, bool>::default();
-    for id in module.callees_first() {
-        let function = &module.functions[id];
-        let mut has_returned = false;
-        for inst in function.walk() {
-            let op = function[inst].op;
-            let is_nested = function.region_of(inst) != function.body();
-            if op.def().effect == effect || matches!(op, Op::Call(callee) if has_effect[callee]) {
-                if is_nested || has_returned {
-                    return true;
-                }
-                has_effect[id] = true;
-            }
-            has_returned |= op == Op::Return;
-        }
-    }
-    false
 }

@@ -25,7 +25,7 @@ const DEFINITIONS: [&str; 7] = [
 ];
 
 /// An array is only split up to this many scalars.
-const MAX_SPLIT_LANES: usize = 1 << 16;
+const MAX_SPLIT_SCALARS: usize = 1 << 16;
 
 pub struct SplitLanes {
     /// A fragment that one of these can write stays whole.
@@ -52,18 +52,18 @@ impl Pass for SplitLanes {
         DEFINITIONS.iter().for_each(|text| definitions.add_fragment(text).expect("the definitions are well formed"));
         let (definitions, graph_ops) = (Stack::default().with(definitions), self.graph_ops.for_nnef(true));
         let mut splitter =
-            Splitter { definitions, graph_ops, lanes: FxHashMap::default(), expansions: FxHashMap::default() };
+            Splitter { definitions, graph_ops, scalars: FxHashMap::default(), expansions: FxHashMap::default() };
         cx.each(|cx, id| splitter.visit(cx, id));
     }
 }
 
-type Lanes = Rc<[Value]>;
+type Scalars = Rc<[Value]>;
 
 struct Splitter {
     definitions: Stack,
     graph_ops: Stack,
     /// The scalars of each composite that has been split.
-    lanes: FxHashMap<InstId, Lanes>,
+    scalars: FxHashMap<InstId, Scalars>,
     expansions: FxHashMap<Op, Option<Op>>,
 }
 
@@ -73,23 +73,23 @@ impl Splitter {
         let args = cx[id].args.clone();
         let types: Vec<Type> = args.iter().map(|&arg| cx.type_of(arg)).collect();
         let fits =
-            |&ty: &Type| cx.module().types.is_constructible(ty) && cx.module().types.lanes(ty) <= MAX_SPLIT_LANES;
+            |&ty: &Type| cx.module().types.is_constructible(ty) && cx.module().types.lanes(ty) <= MAX_SPLIT_SCALARS;
         if !types.iter().all(fits) {
             return;
         }
         if let (Op::Return, &[value]) = (op, &args[..]) {
-            let lanes = self.lanes_of(cx, value);
-            let whole = assemble(cx, types[0], &lanes);
+            let scalars = self.scalars_of(cx, value);
+            let whole = assemble(cx, types[0], &scalars);
             cx.edit(id, SPLIT).args[0] = whole;
         } else if let Some(Op::Fragment(definition)) = self.expansion(cx, op, &types, ty) {
             expand(cx, id, definition);
-        } else if let Some(lanes) = self.split(cx, op, ty, &args, &types) {
-            // What only rearranges lanes stays until nothing uses it.
+        } else if let Some(scalars) = self.split(cx, op, ty, &args, &types) {
+            // What only rearranges scalars stays until nothing uses it.
             if matches!(ty, Type::Scalar(_)) || !op.def().rearranges() {
-                let whole = assemble(cx, ty, &lanes);
+                let whole = assemble(cx, ty, &scalars);
                 cx.replace(id, whole, SPLIT);
             }
-            self.lanes.extend(cx.resolve(id.into()).inst().map(|whole| (whole, lanes.into())));
+            self.scalars.extend(cx.resolve(id.into()).inst().map(|whole| (whole, scalars.into())));
         }
     }
 
@@ -107,38 +107,38 @@ impl Splitter {
         is_of_vectors.then(|| *self.expansions.entry(op).or_insert_with(define))?
     }
 
-    fn lanes_of(&self, cx: &mut Context, value: Value) -> Lanes {
-        fn gather(cx: &mut Context, value: Value, lanes: &mut Vec<Value>) {
-            let Some(count) = cx.module().types.part_count(cx.type_of(value)) else { return lanes.push(value) };
+    fn scalars_of(&self, cx: &mut Context, value: Value) -> Scalars {
+        fn gather(cx: &mut Context, value: Value, scalars: &mut Vec<Value>) {
+            let Some(count) = cx.module().types.part_count(cx.type_of(value)) else { return scalars.push(value) };
             for index in 0..count {
                 let part = known_part(cx, value, index).unwrap_or_else(|| cx.extract(value, index));
-                gather(cx, part, lanes);
+                gather(cx, part, scalars);
             }
         }
-        value.inst().and_then(|id| self.lanes.get(&id).cloned()).unwrap_or_else(|| {
-            let mut lanes = Vec::new();
-            gather(cx, value, &mut lanes);
-            lanes.into()
+        value.inst().and_then(|id| self.scalars.get(&id).cloned()).unwrap_or_else(|| {
+            let mut scalars = Vec::new();
+            gather(cx, value, &mut scalars);
+            scalars.into()
         })
     }
 
     fn split(&self, cx: &mut Context, op: Op, ty: Type, args: &[Value], types: &[Type]) -> Option<Vec<Value>> {
         let is_scalar = |ty: &Type| matches!(ty, Type::Scalar(_));
-        let is_opaque = |value: Value| value.inst().is_some_and(|id| !self.lanes.contains_key(&id));
+        let is_opaque = |value: Value| value.inst().is_some_and(|id| !self.scalars.contains_key(&id));
         let picks_from_input = op == Op::Extract && is_opaque(args[0]) && cx.module().as_index(args[1]).is_some();
         let is_reduction = matches!(op, Op::Length | Op::Distance | Op::All | Op::Any | Op::Let);
         if !op.is_evaluable() || picks_from_input || types.iter().chain([&ty]).all(is_scalar) && !is_reduction {
             return None;
         }
-        let (parts, count): (Vec<Lanes>, _) =
-            (args.iter().map(|&arg| self.lanes_of(cx, arg)).collect(), cx.module().types.lanes(ty));
+        let (parts, count): (Vec<Scalars>, _) =
+            (args.iter().map(|&arg| self.scalars_of(cx, arg)).collect(), cx.module().types.lanes(ty));
         let (a, b) = (&parts[0], &parts[parts.len() - 1]);
         let rows = |ty: Type| if let Type::Matrix(_, _, rows) = ty { usize::from(rows) } else { 1 };
         Some(match op {
             Op::Construct | Op::Let => parts.concat(),
             Op::Splat => vec![a[0]; count],
             Op::Swizzle(swizzle) => swizzle.lanes().iter().map(|&lane| a[usize::from(lane)]).collect(),
-            Op::Transpose => (0..count).map(|lane| a[lane % rows(ty) * rows(types[0]) + lane / rows(ty)]).collect(),
+            Op::Transpose => (0..count).map(|at| a[at % rows(ty) * rows(types[0]) + at / rows(ty)]).collect(),
             Op::Extract => pick(cx, types[0], a, b[0]),
             Op::All | Op::Any => vec![chain(cx, if op == Op::All { Op::And } else { Op::Or }, a.to_vec())],
             Op::Length => vec![cx.op(Op::Abs, &[a[0]])],
@@ -148,8 +148,8 @@ impl Splitter {
             }
             Op::Dot | Op::MatMul => {
                 let (rows, inner) = (rows(types[0]), a.len() / rows(types[0]));
-                let cell = |lane: usize| {
-                    let term = |k: usize| cx.op(Op::Mul, &[a[k * rows + lane % rows], b[lane / rows * inner + k]]);
+                let cell = |at: usize| {
+                    let term = |k: usize| cx.op(Op::Mul, &[a[k * rows + at % rows], b[at / rows * inner + k]]);
                     let terms = (0..inner).map(term).collect();
                     chain(cx, Op::Add, terms)
                 };
@@ -158,11 +158,11 @@ impl Splitter {
             Op::Determinant => vec![minor(cx, a, rows(types[0]), &(0..rows(types[0])).collect::<Vec<_>>())],
             _ if op.is_lanewise(cx.module()) || op == Op::Bitcast && a.len() == count => {
                 let scalar = Type::Scalar(ty.scalar()?);
-                let lane = |lane: usize| {
-                    let args: Operands = parts.iter().map(|part| part[lane % part.len()]).collect();
+                let scalar = |at: usize| {
+                    let args: Operands = parts.iter().map(|part| part[at % part.len()]).collect();
                     cx.emit(op, scalar, &args).into()
                 };
-                (0..count).map(lane).collect()
+                (0..count).map(scalar).collect()
             }
             _ => return None,
         })
@@ -175,12 +175,12 @@ fn known_part(cx: &mut Context, whole: Value, index: usize) -> Option<Value> {
     Some(cx.tables().constant(ty, &bits))
 }
 
-fn assemble(cx: &mut Context, ty: Type, lanes: &[Value]) -> Value {
-    let Some(count) = cx.module().types.part_count(ty) else { return lanes[0] };
+fn assemble(cx: &mut Context, ty: Type, scalars: &[Value]) -> Value {
+    let Some(count) = cx.module().types.part_count(ty) else { return scalars[0] };
     let part = |index: usize| {
         let types = &cx.module().types;
         let (part, range) = (types.part(ty, index).unwrap_or_default(), types.part_lanes(ty, index));
-        assemble(cx, part, &lanes[range])
+        assemble(cx, part, &scalars[range])
     };
     let parts: Operands = (0..count).map(part).collect();
     cx.construct(ty, &parts)
@@ -190,10 +190,10 @@ fn chain(cx: &mut Context, op: Op, terms: Vec<Value>) -> Value {
     terms[1..].iter().fold(terms[0], |total, &term| cx.op(op, &[total, term]))
 }
 
-/// The lanes of one part. An index that is out of range gives the last.
-fn pick(cx: &mut Context, whole: Type, lanes: &[Value], index: Value) -> Vec<Value> {
+/// The scalars of one part. An index that is out of range gives the last.
+fn pick(cx: &mut Context, whole: Type, scalars: &[Value], index: Value) -> Vec<Value> {
     let last = cx.module().types.part_count(whole).unwrap_or(1) - 1;
-    let part = |cx: &Context, at: usize| &lanes[cx.module().types.part_lanes(whole, at.min(last))];
+    let part = |cx: &Context, at: usize| &scalars[cx.module().types.part_lanes(whole, at.min(last))];
     if let Some(known) = cx.module().as_index(index) {
         return part(cx, known).to_vec();
     }
@@ -201,8 +201,8 @@ fn pick(cx: &mut Context, whole: Type, lanes: &[Value], index: Value) -> Vec<Val
     for at in 0..last {
         let position = cx.tables().number(index_type, at as f64);
         let is_here = cx.op(Op::Eq, &[index, position]);
-        for (picked, &lane) in picked.iter_mut().zip(part(cx, at)) {
-            *picked = cx.op(Op::Select, &[is_here, lane, *picked]);
+        for (picked, &scalar) in picked.iter_mut().zip(part(cx, at)) {
+            *picked = cx.op(Op::Select, &[is_here, scalar, *picked]);
         }
     }
     picked

@@ -105,7 +105,7 @@ fn glsl() -> Schedule {
 
 fn nnef(format: Format, setup: &Setup) -> Schedule {
     let tidy = || -> Schedule {
-        vec![Box::<FoldConstants>::default(), Box::<NumberValues>::default(), Box::<RemoveDeadCode>::default()]
+        vec![Box::<FoldConstants>::default(), Box::<NumberValues>::default(), Box::new(RemoveDeadCode)]
     };
     let mut schedule: Schedule = vec![
         Box::new(FlattenControl(Obstacles::Refuse)),

@@ -10,19 +10,18 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::shared::{functions_with, map_operands, rewrite, set_name};
-use crate::back::legalize::uniformity::{Summary, Uniformity, summarize};
+use super::shared::{map_operands, rewrite, set_name};
+use crate::analysis::uniformity::Collective;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::ir::{Build, Function, FunctionId, InstId, Item, Place, Position, RegionId, Table, Type, Value};
+use crate::ir::{Build, Function, InstId, Item, Place, Position, RegionId, Type, Value};
 use crate::ops::{Effect, Op};
+use crate::source::Span;
 use crate::transform::{Context, Pass, Scope};
 
 /// Branches that are opened up in one module.
 const MAX_BRANCHES: usize = 64;
 
 const REASON: &str = "every invocation must reach the barrier";
-
-type Summaries = Table<FunctionId, Summary>;
 
 pub(crate) struct UnifyBarriers;
 
@@ -44,16 +43,21 @@ impl Pass for UnifyBarriers {
         if !module.settings.lenient.uniformity {
             return;
         }
-        if functions_with(module, |_, inst| inst.op.def().effect == Effect::Barrier).is_empty() {
+        if !Collective::Barrier.occurs_in(module, cx.effects()) {
             return;
         }
-        let summaries = summarize(module);
-        let Some(first) = Uniformity::of(module, &summaries).divergent else { return };
-        let warning = Diagnostic::warning(
-            module.functions[first.function][first.inst].span,
+        let uniformity = cx.uniformity();
+        let Some(first) = uniformity.divergent(Collective::Barrier).next() else { return };
+        let span_of = |place: Place| cx.module().functions[place.function][place.inst].span;
+        let mut warning = Diagnostic::warning(
+            span_of(first),
             "WGSL needs every invocation of a workgroup to reach a barrier, and some may miss this one",
         );
-        let note = match cx.attempt(|cx| open_all(cx, &summaries)) {
+        let mut causes = uniformity.path_to(first).into_iter().map(span_of);
+        if let Some(cause) = causes.find(|&span| span != Span::NONE && span != warning.span) {
+            warning = warning.with_label(cause, "this may differ between invocations");
+        }
+        let note = match cx.attempt(open_all) {
             Ok(()) => "those that would have missed it now run along, and write nothing",
             Err(Stuck) => "a browser will refuse the output unless it can tell that they all take the same way",
         };
@@ -72,15 +76,15 @@ enum Obstacle {
     Branch(InstId),
 }
 
-fn open_all(cx: &mut Context, summaries: &Summaries) -> Result<(), Stuck> {
+fn open_all(cx: &mut Context) -> Result<(), Stuck> {
     for _ in 0..MAX_BRANCHES {
-        let uniformity = Uniformity::of(cx.module(), summaries);
-        let Some(barrier) = uniformity.divergent else { return Ok(()) };
+        let uniformity = cx.uniformity();
+        let Some(barrier) = uniformity.divergent(Collective::Barrier).next() else { return Ok(()) };
         let varies = |value| uniformity.varies(barrier.function, value);
         let obstacle = find_obstacle(&cx.module().functions[barrier.function], barrier, varies).ok_or(Stuck)?;
         let done = cx.open(Item::Function(barrier.function), |cx| match obstacle {
             Obstacle::EarlyReturn { branch, staying_arm } => nest_rest(cx, branch, staying_arm),
-            Obstacle::Branch(branch) => open_branch(cx, branch, summaries),
+            Obstacle::Branch(branch) => open_branch(cx, branch),
         });
         done.unwrap_or(Err(Stuck))?;
     }
@@ -139,16 +143,17 @@ struct Head {
     insts: Vec<InstId>,
 }
 
-fn head(function: &Function, branch: InstId, arm: usize, summaries: &Summaries) -> Head {
+fn head(cx: &Context, branch: InstId, arm: usize) -> Head {
+    let function = cx.function();
     let mut insts: Vec<InstId> = function.insts(function[branch].regions()[arm]).collect();
-    let last_wait = insts.iter().rposition(|&id| waits(function, id, summaries));
+    let last_wait = insts.iter().rposition(|&id| waits(cx, id));
     insts.truncate(last_wait.map_or(insts.len() - 1, |last| last + 1));
     Head { arm, waits: last_wait.is_some(), insts }
 }
 
 /// Moves the arms of an `if`, up to their last barriers, in front of it, with their effects under their conditions.
-fn open_branch(cx: &mut Context, branch: InstId, summaries: &Summaries) -> Result<(), Stuck> {
-    let mut heads = [0, 1].map(|arm| head(cx.function(), branch, arm, summaries));
+fn open_branch(cx: &mut Context, branch: InstId) -> Result<(), Stuck> {
+    let mut heads = [0, 1].map(|arm| head(cx, branch, arm));
     // What an arm without a barrier writes is there for the other to see after its own.
     heads.sort_by_key(|head| head.waits);
     cx.remark(cx[branch].span, |_| "all invocations now run this branch up to its last barrier");
@@ -163,7 +168,7 @@ fn open_branch(cx: &mut Context, branch: InstId, summaries: &Summaries) -> Resul
         let own = own_variables(function, branch, function[branch].regions()[arm]);
         let mut guarded = Vec::new();
         for &id in &insts {
-            find_effects(function, id, &own, summaries, &mut guarded)?;
+            find_effects(cx, id, &own, &mut guarded)?;
         }
         cx.focus(branch);
         let op = if arm == 0 { Op::Let } else { Op::Not };
@@ -182,9 +187,8 @@ fn whole(function: &Function, id: InstId) -> impl Iterator<Item = InstId> {
     std::iter::once(id).chain(function[id].regions().iter().flat_map(|&region| function.walk_region(region)))
 }
 
-fn waits(function: &Function, id: InstId, summaries: &Summaries) -> bool {
-    let mut ops = whole(function, id).map(|id| function[id].op);
-    ops.any(|op| op.def().effect == Effect::Barrier || matches!(op, Op::Call(callee) if summaries[callee].waits))
+fn waits(cx: &Context, id: InstId) -> bool {
+    whole(cx.function(), id).any(|id| Collective::Barrier.is_run_by(cx.module(), cx.effects(), &cx[id]))
 }
 
 /// Whether a jump leads out of these instructions.
@@ -208,18 +212,15 @@ fn own_variables(function: &Function, branch: InstId, arm: RegionId) -> FxHashSe
 }
 
 /// Lists what idle invocations must skip: writes, subgroup ops, and loops, which might not end on their values.
-fn find_effects(
-    function: &Function,
-    id: InstId,
-    own: &FxHashSet<Value>,
-    summaries: &Summaries,
-    found: &mut Vec<InstId>,
-) -> Result<(), Stuck> {
-    let inst = &function[id];
+fn find_effects(cx: &Context, id: InstId, own: &FxHashSet<Value>, found: &mut Vec<InstId>) -> Result<(), Stuck> {
+    let (function, inst) = (cx.function(), &cx[id]);
     let is_skipped = match inst.op {
-        Op::Call(callee) if summaries[callee].waits => return Err(Stuck),
-        Op::Call(callee) => summaries[callee].acts,
-        Op::Loop => !waits(function, id, summaries),
+        Op::Call(_) if waits(cx, id) => return Err(Stuck),
+        Op::Call(callee) => {
+            let callee = cx.effects().summary(cx.module(), callee);
+            callee.writes_memory || callee.has_subgroup_op || callee.has_loop
+        }
+        Op::Loop => !waits(cx, id),
         Op::Store => !own.contains(&function.root(inst.args[0])),
         op => matches!(op.def().effect, Effect::Writes | Effect::Subgroup),
     };
@@ -228,7 +229,7 @@ fn find_effects(
         return Ok(());
     }
     for inner in inst.regions().iter().flat_map(|&region| function.insts(region)) {
-        find_effects(function, inner, own, summaries, found)?;
+        find_effects(cx, inner, own, found)?;
     }
     Ok(())
 }

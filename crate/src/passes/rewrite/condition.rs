@@ -1,9 +1,8 @@
 //! What can follow a rule's `if`.
 
-use super::range::Range;
 use super::rule::Term;
 use crate::ir::{Build, Scalar, Type, Value};
-use crate::ops::Op;
+use crate::ops::{Op, Range};
 use crate::options::keywords;
 use crate::transform::Context;
 
@@ -57,9 +56,9 @@ impl Property {
             Property::Lane => cx
                 .definition(value)
                 .is_some_and(|inst| inst.op == Op::Extract && matches!(cx.type_of(inst.args[0]), Type::Vector(..))),
-            Property::Number => !is_exact || !Range::of(cx, value).may_be_nan,
+            Property::Number => !is_exact || !cx.range(value).may_be_nan,
             Property::Positive => {
-                let low = Range::of(cx, value).low;
+                let low = cx.range(value).low;
                 low.is_sign_positive() || (!is_exact && low == 0.0)
             }
         }

@@ -2,9 +2,9 @@
 
 use smallvec::SmallVec;
 
+use crate::analysis::numbers;
 use crate::ir::{Build, Scalar, Type, Value};
 use crate::ops::{self, Op, Signature};
-use crate::passes::shared::folding::numbers;
 use crate::transform::Context;
 
 /// An operand in a draft.

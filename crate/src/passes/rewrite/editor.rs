@@ -3,7 +3,6 @@
 use smallvec::SmallVec;
 
 use super::draft::{Draft, Item, weight};
-use super::fragile::Fragility;
 use super::novelty::Novelty;
 use crate::ir::{Build, InstId, Table, Type, Value};
 use crate::ops::Op;
@@ -19,7 +18,6 @@ pub(super) struct MadeByUser;
 #[derive(Default)]
 pub(super) struct Editor {
     uses: Table<InstId, u32>,
-    fragility: Fragility,
     novelty: Novelty,
     pub remarks: Remarks,
 }
@@ -28,7 +26,6 @@ impl Editor {
     /// Call it before any other method, for each function.
     pub fn open(&mut self, cx: &Context) {
         self.uses = cx.function().use_counts();
-        self.fragility.forget_function();
     }
 
     /// Whether a rewrite could apply here that did not on the last walk. Ask about every instruction in turn.
@@ -40,14 +37,17 @@ impl Editor {
         !cx.options.rules.is_empty() && cx.attribute::<MadeByUser>(Element::Inst(cx.place(id))).is_some()
     }
 
-    /// Whether a change in the last bits of this result could change the picture. It says so in a remark.
-    pub fn is_fragile(&mut self, cx: &mut Context, id: InstId) -> bool {
-        let is_fragile = self.fragility.holds(cx, id);
-        if is_fragile {
-            let message = "not rewritten: it feeds a hash, where the last bit decides the result";
-            self.remarks.remark(cx, cx[id].span, |_| message);
-        }
-        is_fragile
+    /// Whether the draft would replace work that has to be computed as it is written. It says so in a remark.
+    pub fn must_keep(&mut self, cx: &mut Context, root: InstId, draft: &Draft, result: Item) -> bool {
+        let message = if self.freed(cx, root, draft, result).iter().any(|&id| cx[id].qualifiers.precise) {
+            "not rewritten: it is `precise`"
+        } else if cx.feeds_hash(root) {
+            "not rewritten: it feeds a hash, where the last bit decides the result"
+        } else {
+            return false;
+        };
+        self.remarks.remark(cx, cx[root].span, |_| message);
+        true
     }
 
     /// Whether `inner` has one use, and its work could move to `root` without entering a loop.
@@ -106,7 +106,6 @@ impl Editor {
             args.iter().filter_map(|arg| arg.inst()).for_each(|used| self.uses[used] += 1);
             made.push(cx.emit(step.op, step.ty, &args));
         }
-        self.fragility.inherit(root, &made);
         let result = value(result, &made);
         if let Value::Inst(id) = result {
             self.uses[id] += self.uses[root];

@@ -4,11 +4,10 @@ use smallvec::{SmallVec, smallvec};
 
 use super::condition::{Condition, always};
 use super::draft::{Draft, Item};
-use super::range::Range;
 use super::rule::{Head, Rule, Term};
 use super::twins::{are_twins, unnamed};
 use crate::ir::{Build, InstId, Scalar, Type, Value};
-use crate::ops::Op;
+use crate::ops::{Op, Range};
 use crate::registry::Stack;
 use crate::transform::Context;
 
@@ -202,7 +201,7 @@ impl<'r> Search<'r> {
             Condition::Compares(op, terms) => {
                 let [a, b] = terms.map(|term| match self.rule.terms[term] {
                     Term::Number(number, _) => Some(Range::between(number, number)),
-                    _ => value(cx, term).map(|value| Range::of(cx, value)),
+                    _ => value(cx, term).map(|value| cx.range(value)),
                 });
                 always(op, a?, b?, self.rule.is_exact)
             }

@@ -5,10 +5,8 @@
 mod condition;
 mod draft;
 mod editor;
-mod fragile;
 mod matching;
 mod novelty;
-mod range;
 mod reassociate;
 mod rule;
 mod sparse_lanes;

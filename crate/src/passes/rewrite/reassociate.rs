@@ -108,7 +108,8 @@ impl Reassociate {
                 break;
             }
         }
-        let (saving, draft, result) = best.filter(|_| !self.editor.is_fragile(cx, root))?;
+        let (saving, draft, result) =
+            best.filter(|(_, draft, result)| !self.editor.must_keep(cx, root, draft, *result))?;
         self.editor
             .remarks
             .remark(cx, cx[root].span, |_| format!("regrouped, which saves {saving} of its scalar operations"));

@@ -67,8 +67,7 @@ impl Pass for SparseLanes {
             let mut writer = Writer { cx, draft: Draft::default(), is_exact: self.is_exact };
             let (Some(result), draft) = (writer.instruction(id), writer.draft) else { return };
             let saving = self.editor.saving(cx, id, &draft, result);
-            let regroups = matches!(cx[id].op, Op::MatMul | Op::Dot);
-            if saving > 0 && !Editor::is_users(cx, id) && !(regroups && self.editor.is_fragile(cx, id)) {
+            if saving > 0 && !Editor::is_users(cx, id) && !self.editor.must_keep(cx, id, &draft, result) {
                 let message =
                     |_: &Context| format!("some lanes need no work, which saves {saving} of its scalar operations");
                 self.editor.remarks.remark(cx, cx[id].span, message);

@@ -2,12 +2,10 @@
 
 use std::sync::LazyLock;
 
-use super::draft::{Draft, Item};
 use super::editor::Editor;
 use super::matching::{Match, RuleSet};
 use super::rule::{Rule, parse_line};
 use crate::ir::{Build, InstId, Module};
-use crate::ops::Op;
 use crate::registry::Stack;
 use crate::registry::syntax::Parser;
 use crate::transform::{Context, Pass};
@@ -46,11 +44,11 @@ impl Rewrite {
 
     fn rewrite(&mut self, cx: &mut Context, id: InstId) -> bool {
         let (editor, table) = (&mut self.editor, if self.with_fast { &ALL } else { &EXACT });
-        let found = table.find(cx, id, self.with_fast, &mut |cx, Match { rule, result }| {
+        let found = table.find(cx, id, self.with_fast, &mut |cx, Match { result, .. }| {
             result.as_ref().is_some_and(|(draft, result)| {
                 editor.saving(cx, id, draft, *result) >= 0
                     && !Editor::is_users(cx, id)
-                    && !(may_round_otherwise(rule, draft, *result) && editor.is_fragile(cx, id))
+                    && !editor.must_keep(cx, id, draft, *result)
             })
         });
         let Some(Match { rule, result: Some((draft, result)) }) = found else { return false };
@@ -59,14 +57,6 @@ impl Rewrite {
         editor.commit(cx, id, &draft, result, text).into_iter().for_each(|made| cx.revisit(made));
         true
     }
-}
-
-/// A GPU has its own formulas for some built-ins, so even an exact rule that brings one in can move the last bit.
-fn may_round_otherwise(rule: &Rule, draft: &Draft, result: Item) -> bool {
-    let is_formula =
-        |op: Op| matches!(op, Op::Dot | Op::Mix | Op::Smoothstep | Op::Normalize | Op::InverseSqrt | Op::Reflect);
-    let only_drops_an_identity = result.old().is_some() && rule.result == 3;
-    (!rule.is_exact && !only_drops_an_identity) || draft.steps.iter().any(|step| is_formula(step.op))
 }
 
 impl Pass for Rewrite {

@@ -1,8 +1,7 @@
 //! Tells when two expressions of code that no pass has tidied give the same value.
 
-use crate::ir::{Build, InstId, Value};
+use crate::ir::{InstId, Value};
 use crate::ops::Op;
-use crate::passes::shared::effects::{Freedom, freedom};
 use crate::transform::Context;
 
 /// The most pairs of instructions that are compared, and the most instructions between two loads.
@@ -33,11 +32,10 @@ pub(super) fn are_twins(cx: &Context, a: Value, b: Value) -> bool {
 
 /// Whether two instructions give the same if their operands do.
 fn do_the_same(cx: &Context, a: InstId, b: InstId) -> bool {
-    let freedom = |id: InstId| freedom(cx.module(), cx.function(), &cx[id]);
     let leads_to = |from: InstId, to: InstId| {
         let following = std::iter::successors(cx[from].next(), |&id| cx[id].next()).take(MAX_COMPARED);
-        following.take_while(|&id| freedom(id) < Freedom::Fixed).any(|id| id == to)
+        following.take_while(|&id| !cx.has_side_effect(id)).any(|id| id == to)
     };
     (cx[a].op, cx[a].ty, cx[a].args.len()) == (cx[b].op, cx[b].ty, cx[b].args.len())
-        && (freedom(a) == Freedom::Movable || (cx[a].op == Op::Load && (leads_to(a, b) || leads_to(b, a))))
+        && (cx.is_pure(a) || (cx[a].op == Op::Load && (leads_to(a, b) || leads_to(b, a))))
 }

@@ -1,6 +1,6 @@
-//! Analyses and edits that several passes use.
+//! Queries and edits that several passes use.
 
-pub mod effects;
+pub mod cost;
 pub mod exits;
 pub mod folding;
 pub mod lanes;

@@ -6,9 +6,10 @@ mod trips;
 use rustc_hash::FxHashSet;
 
 use self::trips::{Trips, Unknown};
-use super::shared::effects::{cost, local_root};
+use super::shared::cost::cost;
 use super::shared::regions::operands;
 use super::shared::remarks::{Remarks, count, varying_input};
+use crate::analysis::alias::local_root;
 use crate::ir::{Build, Inst, InstId, Value};
 use crate::ops::{Effect, Op};
 use crate::transform::{Context, Pass, Visitor};
