@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::back::{self, Mark, Writer};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::eval::{self, Checker, Inputs, Run, Verdict};
+use crate::eval::{self, Inputs, Run};
 use crate::ir::Module;
 use crate::options::{Format, Language, Options};
 use crate::passes::{self, Setup};
@@ -109,22 +109,6 @@ impl Compilation {
         self.trace
             .module_at(step, last)
             .ok_or_else(|| self.error(vec![Diagnostic::error(Span::NONE, format!("the trace has no step {step}"))]))
-    }
-
-    /// Runs the shader before and after each pass of the trace, as the iterator advances. This is testing, not proof.
-    /// The first verdict is on step 1.
-    pub fn check(&self) -> impl Iterator<Item = Verdict> {
-        let mut checker = None;
-        (1..).map_while(move |step| self.check_next(&mut checker, step))
-    }
-
-    /// The verdict on the step after the last that `checker` saw.
-    pub(crate) fn check_next(&self, checker: &mut Option<Checker>, step: usize) -> Option<Verdict> {
-        let exact = self.trace.steps.get(step)?.exact;
-        if checker.is_none() {
-            *checker = Some(Checker::new(self.module_at(0).ok()?, &self.options));
-        }
-        Some(checker.as_mut()?.step(self.module_at(step).ok()?, exact))
     }
 
     /// Runs the result in the interpreter, with the size and values of the options.

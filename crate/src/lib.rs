@@ -7,6 +7,7 @@
 
 mod analysis;
 mod back;
+mod checking;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;

@@ -58,15 +58,18 @@ fn trace(shader: &Shader, json: bool) -> Outcome {
 fn check(shader: &Shader) -> Outcome {
     let compilation = load(shader, true)?;
     finish(&compilation)?;
-    if compilation.trace.steps.len() == 1 {
+    if compilation.checked_steps().next().is_none() {
         return print(b"No pass ran, so there is nothing to compare.\n");
     }
     let mut outcome = Ok(());
-    for (step, verdict) in compilation.trace.steps[1..].iter().zip(compilation.check()) {
-        print(format!("{}: {verdict}\n", step_title(step.pass, step.round)).as_bytes())?;
+    for (index, (name, verdict)) in compilation.checked_steps().zip(compilation.check()).enumerate() {
+        let step = compilation.trace.steps.get(index + 1);
+        let title = step_title(name, step.map_or(0, |step| step.round));
+        print(format!("{title}: {verdict}\n").as_bytes())?;
         if let Verdict::Differs(difference) = verdict {
             let span = difference.first.map_or(Span::NONE, |first| first.span);
-            let error = Diagnostic::error(span, format!("the pass `{}` changed the shader's result", step.pass));
+            let culprit = if step.is_some() { format!("the pass `{name}`") } else { "writing the output".to_owned() };
+            let error = Diagnostic::error(span, format!("{culprit} changed the shader's result"));
             report::print(compilation.sources(), &[error]);
             outcome = Err(BAD_INPUT);
         }

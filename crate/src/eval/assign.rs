@@ -42,6 +42,17 @@ pub fn assignments(module: &Module, set: &BTreeMap<String, String>) -> Result<Ve
     Ok(found)
 }
 
+/// The assignments to overrides alone. What does not fit a buffer of this module is no error.
+pub(super) fn override_assignments(module: &Module, set: &BTreeMap<String, String>) -> Vec<Assignment> {
+    let mut found = Vec::new();
+    for (name, text) in set {
+        let alone = BTreeMap::from([(name.clone(), text.clone())]);
+        found.extend(assignments(module, &alone).unwrap_or_default());
+    }
+    found.retain(|set| matches!(module.globals[set.global].kind, GlobalKind::Override { .. }));
+    found
+}
+
 /// The type and first lane of the part that `path` names, starting from the global's own name or from a member's.
 fn part_named(module: &Module, global: &Global, path: &str, by_member: bool) -> Option<(Type, usize)> {
     let whole = match global.kind {

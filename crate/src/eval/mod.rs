@@ -1,7 +1,10 @@
 //! The interpreter, and the check that a pass kept a shader's meaning.
 //!
 //! An entry point is first laid out as a flat `program` over registers. The `machine` runs that program on waves of
-//! up to 64 invocations under masks, and leaves every pure op to the op table. A `scene` supplies all inputs.
+//! up to 64 invocations under masks, and leaves every pure op to the op table. A `scene` supplies all inputs,
+//! and a `wiring` connects each state of a shader to the same ones.
+//!
+//! A lane is one scalar of a value, as in the IR. One run of an entry point is an invocation.
 
 mod assign;
 mod check;
@@ -11,11 +14,14 @@ mod program;
 mod run;
 mod scene;
 mod text;
+mod wiring;
 
 pub use assign::{Assignment, assignments};
-pub use check::{Agreement, Checker, Difference, Divergence, Verdict};
+pub use check::{Agreement, Difference, Divergence, Verdict};
+pub(crate) use check::{Checker, Reading};
 pub use probe::{Probe, probe};
 pub use run::{Buffer, Column, Image, Inputs, Picture, Run, Table, run};
+pub(crate) use wiring::Linkage;
 
 /// The most work for one wave of invocations. A step is about one simple operation on one lane of a value.
 pub const MAX_STEPS: u64 = 1 << 24;

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::MAX_PIXELS;
 use super::assign::scalar_at;
-use super::machine::lanes_of;
+use super::machine::invocations_of;
 use super::program::shown_value;
 use super::run::{Inputs, Job};
 use crate::diagnostic::Diagnostic;
@@ -55,7 +55,7 @@ pub fn probe(module: &Module, place: Place, inputs: &Inputs) -> Result<Probe, Di
     let scalars: Vec<_> = (0..lanes).map(|lane| scalar_at(module, ty, lane)).collect();
     let (mut values, mut visits) = (vec![0.0; count * lanes], vec![0; count]);
     job.run(&mut |event| {
-        for (at, pixel) in lanes_of(event.mask).filter_map(|at| Some((at, job.position(event.first + at)?))) {
+        for (at, pixel) in invocations_of(event.mask).filter_map(|at| Some((at, job.position(event.first + at)?))) {
             if inputs.visit.is_none_or(|visit| visit == visits[pixel]) {
                 for (lane, scalar) in scalars.iter().enumerate() {
                     values[pixel * lanes + lane] = scalar.decode(event.registers.get(event.value, lane, at));

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
@@ -134,10 +135,11 @@ pub(super) struct Job<'m> {
 impl<'m> Job<'m> {
     pub fn new(module: &'m Module, inputs: &Inputs, watched: Option<Place>) -> Result<Self, Diagnostic> {
         let entry = choose_entry(module, inputs.entry.as_deref(), watched)?;
-        let scene = Scene { size: inputs.size, set: inputs.set.clone(), image: inputs.image.clone(), seed: None };
+        let scene =
+            Scene { size: inputs.size, set: inputs.set.clone(), image: inputs.image.clone(), ..Scene::default() };
         let prepare = || {
             check_sizes(inputs)?;
-            let program = Program::new(module, entry, &scene, &|place| Some(place) == watched)?;
+            let program = Program::new(module, Rc::default(), entry, &scene, &|place| Some(place) == watched)?;
             let launch = match program.entry.entry.as_ref().map(|entry| entry.stage) {
                 Some(Stage::Fragment) => Launch::Quads(tiles(inputs.size)),
                 Some(Stage::Compute) => Launch::workgroups(&program, &scene, [1; 3])?,
@@ -203,7 +205,8 @@ impl<'m> Job<'m> {
         let column =
             |port: &Port, is_input| Column { name: port.name.clone(), ty: module.type_name(port.ty), is_input };
         let row = |index: usize| {
-            let given = inputs.iter().map(|port| self.scene.input_text(module, port, self.launch.invocation(index)));
+            let given =
+                inputs.iter().map(|port| self.scene.input_text(&self.program, port, self.launch.invocation(index)));
             given
                 .chain(outputs.iter().map(|port| text::value(module, port.ty, self.result(outcome, index, port))))
                 .collect()
@@ -232,7 +235,7 @@ impl<'m> Job<'m> {
         }
         for (texel, bits) in &outcome.texels {
             let name = &module[module.globals[texel.texture].name];
-            let change = [texel.path(module), String::new(), text::value(module, texel.ty(module), bits)];
+            let change = [texel.path(&self.program), String::new(), text::value(module, texel.ty(module), bits)];
             match buffers.last_mut().filter(|last| last.name == name) {
                 Some(last) => last.changes.push(change),
                 None => buffers.push(Buffer { name: name.to_owned(), changes: vec![change] }),

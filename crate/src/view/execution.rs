@@ -40,7 +40,12 @@ pub(super) struct Checks {
 }
 
 impl Inspector {
-    /// Whether the pass of a step kept the shader's meaning.
+    /// Whether [`Inspector::check`] has a verdict on the output.
+    pub fn checks_output(&self) -> bool {
+        self.compilation.checks_output()
+    }
+
+    /// Whether the pass of a step kept the shader's meaning. The output counts as the step after the last.
     pub fn check(&self, step: usize) -> Check {
         let verdict =
             self.verdict(step).unwrap_or(Verdict::NotChecked { reason: "no pass ran in this step".to_owned() });
@@ -58,7 +63,9 @@ impl Inspector {
 
     fn verdict(&self, step: usize) -> Option<Verdict> {
         let compilation = &self.compilation;
-        compilation.trace.steps.get(step).filter(|_| step > 0)?;
+        if !(1..=compilation.checked_steps().count()).contains(&step) {
+            return None;
+        }
         let Checks { checker, verdicts } = &mut *self.checks.borrow_mut();
         for next in verdicts.len() + 1..=step {
             verdicts.push(compilation.check_next(checker, next)?);

@@ -2,11 +2,52 @@
 
 use super::trial::Record;
 use crate::eval::machine::Ending;
-use crate::ir::{Bits, Scalar};
+use crate::eval::scene::{Component, Connection};
+use crate::eval::wiring::Cell;
+use crate::ir::{Bits, Builtin, Scalar};
+use crate::options::DepthRange;
 
-/// The largest [`error`] that counts as agreement. After an inexact pass it is a quarter of an 8-bit step.
-pub(super) fn tolerance(exact: bool) -> f64 {
-    if exact { 0.0 } else { 1.0 / 1024.0 }
+/// The largest [`error`] that a viewer would not see: a quarter of an 8-bit step.
+pub(super) const INVISIBLE: f64 = 1.0 / 1024.0;
+
+/// A few units in the last place of an `f32`.
+const LAST_BITS: f64 = 8.0 * f32::EPSILON as f64;
+
+/// How closely two states have to agree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Precision {
+    /// Bit for bit.
+    Exact,
+    /// An output that was read back: its reader may fold constants and spell an op with others.
+    ReadBack,
+    /// After a pass that may round otherwise and assume that values are finite.
+    Inexact,
+}
+
+impl Precision {
+    /// The largest [`error`] that needs no explanation.
+    pub(super) fn tolerance(self) -> f64 {
+        match self {
+            Precision::Exact => 0.0,
+            Precision::ReadBack => LAST_BITS,
+            Precision::Inexact => INVISIBLE,
+        }
+    }
+}
+
+/// What one step is allowed to change.
+#[derive(Clone, Debug)]
+pub(super) struct Terms {
+    pub precision: Precision,
+    pub dropped_outputs: Vec<Builtin>,
+    /// Whether an invocation that loads from outside a texture may give another result.
+    pub excuses_outside_loads: bool,
+}
+
+impl Terms {
+    pub(super) fn new(precision: Precision) -> Self {
+        Terms { precision, dropped_outputs: Vec::new(), excuses_outside_loads: false }
+    }
 }
 
 /// Something that a shader gives to its host.
@@ -14,13 +55,12 @@ pub(super) fn tolerance(exact: bool) -> f64 {
 pub(super) enum Output {
     /// Whether it returns, discards or never finishes.
     Ending,
-    /// A lane of the result.
-    Result(usize),
-    /// A lane of a buffer of one of the two records, with its bits in both.
+    /// A lane of the result on each side that has it.
+    Result([Option<usize>; 2]),
+    /// A scalar of a buffer, with its bits on each side.
     Memory {
-        side: usize,
-        buffer: usize,
-        lane: usize,
+        cell: Cell,
+        scalar: Scalar,
         bits: [Bits; 2],
     },
     Texel(String),
@@ -36,27 +76,34 @@ pub(super) struct Mismatch {
 
 impl Mismatch {
     /// Whether it can come from an invocation that is flagged.
-    pub fn among(&self, flags: &[bool]) -> bool {
+    pub(super) fn among(&self, flags: &[bool]) -> bool {
         self.invocation.map_or_else(|| flags.contains(&true), |index| flags[index])
     }
 }
 
 /// Zero if two scalars agree; else their distance, absolute below 1 and relative above. All NaNs are one value.
-///
-/// An inexact pass may assume that values are finite, so it is free to change any that was not.
-pub(super) fn error(scalar: Scalar, before: Bits, after: Bits, exact: bool) -> f64 {
-    let (a, b) = (scalar.decode(before), scalar.decode(after));
-    match () {
-        _ if before == after || (a.is_nan() && b.is_nan()) || !(exact || a.is_finite()) => 0.0,
-        _ if !scalar.is_float() || !a.is_finite() || !b.is_finite() => 1.0,
-        _ => ((a - b).abs() / a.abs().max(b.abs()).max(1.0)).max(if exact { f64::MIN_POSITIVE } else { 0.0 }),
+pub(super) fn error(scalar: Scalar, before: Bits, after: Bits, precision: Precision) -> f64 {
+    if before == after {
+        return 0.0;
     }
+    let (a, b) = (scalar.decode(before), scalar.decode(after));
+    // An inexact pass may assume that values are finite, so it is free to change any that was not.
+    if (a.is_nan() && b.is_nan()) || (precision == Precision::Inexact && !a.is_finite()) {
+        return 0.0;
+    }
+    if !scalar.is_float() || !a.is_finite() || !b.is_finite() {
+        return 1.0;
+    }
+    let distance = (a - b).abs() / a.abs().max(b.abs()).max(1.0);
+    if precision == Precision::Exact { distance.max(f64::MIN_POSITIVE) } else { distance }
 }
 
-pub(super) fn mismatches(records: [&Record; 2], exact: bool) -> Vec<Mismatch> {
+pub(super) fn mismatches(records: [&Record; 2], terms: &Terms) -> Vec<Mismatch> {
+    let lanes = result_lanes(records, terms);
     let invocations = 0..records[0].outcome.endings.len().min(records[1].outcome.endings.len());
-    let mut found: Vec<Mismatch> = invocations.filter_map(|index| invocation(records, index, exact)).collect();
-    let written = memory(records, 0, exact).chain(memory(records, 1, exact)).chain(texels(records, exact));
+    let mut found: Vec<Mismatch> =
+        invocations.filter_map(|index| invocation(records, index, &lanes, terms.precision)).collect();
+    let written = memory(records, terms.precision).chain(texels(records, terms.precision));
     found.extend(worst(None, written));
     found
 }
@@ -68,45 +115,87 @@ fn worst(invocation: Option<usize>, errors: impl Iterator<Item = (Output, f64)>)
     Some(Mismatch { invocation, output, error })
 }
 
-fn invocation(records: [&Record; 2], index: usize, exact: bool) -> Option<Mismatch> {
-    let [before, after] = records.map(|record| &record.outcome);
-    if before.endings[index] != after.endings[index] {
+/// The lanes of the two results that have to agree. One that only one side has is a difference in itself.
+fn result_lanes([before, after]: [&Record; 2], terms: &Terms) -> Vec<[Option<usize>; 2]> {
+    let mut lanes = Vec::new();
+    for (lane, &(component, _)) in before.result.iter().enumerate() {
+        let is_dropped = matches!(component.connection, Connection::Builtin(it) if terms.dropped_outputs.contains(&it));
+        if !is_dropped {
+            lanes.push([Some(lane), after.lane_of(component)]);
+        }
+    }
+    // A new varying or colour component is harmless, but these change what is drawn.
+    for (lane, &(component, _)) in after.result.iter().enumerate() {
+        let acts = matches!(
+            component.connection,
+            Connection::Builtin(Builtin::FragDepth | Builtin::SampleMask | Builtin::ClipDistances)
+        );
+        if acts && before.lane_of(component).is_none() {
+            lanes.push([None, Some(lane)]);
+        }
+    }
+    lanes
+}
+
+fn invocation(
+    records: [&Record; 2],
+    index: usize,
+    lanes: &[[Option<usize>; 2]],
+    precision: Precision,
+) -> Option<Mismatch> {
+    let [before, after] = records.map(|record| record.outcome.endings[index]);
+    if before != after {
         return Some(Mismatch { invocation: Some(index), output: Output::Ending, error: 1.0 });
     }
-    let scalars = &records[0].scalars;
-    if scalars != &records[1].scalars {
-        return Some(Mismatch { invocation: Some(index), output: Output::Result(0), error: 1.0 });
+    if before != Ending::Returned {
+        return None;
     }
-    let lanes = scalars.iter().enumerate().filter(|_| before.endings[index] == Ending::Returned);
-    let errors = lanes.map(|(lane, &scalar)| {
-        let at = index * scalars.len() + lane;
-        (Output::Result(lane), error(scalar, before.results[at], after.results[at], exact))
+    let errors = lanes.iter().map(|&pair| match pair {
+        [Some(old), Some(new)] => (Output::Result(pair), result_error(records, index, [old, new], precision)),
+        _ => (Output::Result(pair), 1.0),
     });
     worst(Some(index), errors)
 }
 
-/// The errors in the lanes that one side changed. A buffer that the other side does not name is as it started.
-fn memory(records: [&Record; 2], side: usize, exact: bool) -> impl Iterator<Item = (Output, f64)> {
-    let (own, other) = (records[side], records[1 - side]);
-    own.buffers.iter().enumerate().flat_map(move |(buffer, written)| {
-        let lanes = written.allocation.lanes.clone();
-        let twin = other.buffers.iter().find(|twin| twin.name == written.name);
-        let twin = twin.map_or(&[][..], |twin| &other.outcome.memory[1][twin.allocation.lanes.clone()]);
-        own.changed.range(lanes.clone()).map(move |(&at, &scalar)| {
-            let lane = at - lanes.start;
-            let mut bits = [own.outcome.memory[1][at], twin.get(lane).copied().unwrap_or(own.outcome.memory[0][at])];
-            bits.rotate_left(side);
-            (Output::Memory { side, buffer, lane, bits }, error(scalar, bits[0], bits[1], exact))
-        })
+fn result_error([before, after]: [&Record; 2], index: usize, [old, new]: [usize; 2], precision: Precision) -> f64 {
+    let (component, scalar) = before.result[old];
+    if scalar != after.result[new].1 {
+        return 1.0;
+    }
+    let (results, actual) = (before.result_of(index), after.result_of(index)[new]);
+    let depth = Component { connection: Connection::Builtin(Builtin::Position), index: 2 };
+    if component != depth || before.depth_range == after.depth_range {
+        return error(scalar, results[old], actual, precision);
+    }
+    // A depth is its place between the near and the far plane.
+    let (z, w) = (scalar.decode(results[old]), scalar.decode(results[old + 1]));
+    let expected = match after.depth_range {
+        DepthRange::ZeroToOne => (z + w) / 2.0,
+        DepthRange::MinusOneToOne => 2.0 * z - w,
+    };
+    let is_rounded = (expected - scalar.decode(actual)).abs() <= LAST_BITS * z.abs().max(w.abs());
+    if is_rounded { 0.0 } else { error(scalar, scalar.encode(expected), actual, precision) }
+}
+
+/// The errors in what either side changed. What the other side left alone is as it started.
+fn memory([before, after]: [&Record; 2], precision: Precision) -> impl Iterator<Item = (Output, f64)> {
+    let by_before = before.changed.iter().map(|(cell, change)| {
+        let other = after.changed.get(cell).map_or(change.first, |other| other.last);
+        (*cell, change.scalar, [change.last, other])
+    });
+    let by_after_only = after.changed.iter().filter(|(cell, _)| !before.changed.contains_key(cell));
+    let by_after_only = by_after_only.map(|(cell, change)| (*cell, change.scalar, [change.first, change.last]));
+    by_before.chain(by_after_only).map(move |(cell, scalar, bits)| {
+        (Output::Memory { cell, scalar, bits }, error(scalar, bits[0], bits[1], precision))
     })
 }
 
-fn texels([before, after]: [&Record; 2], exact: bool) -> impl Iterator<Item = (Output, f64)> {
+fn texels([before, after]: [&Record; 2], precision: Precision) -> impl Iterator<Item = (Output, f64)> {
     before.texels.keys().chain(after.texels.keys()).filter_map(move |path| {
         let error = match (before.texels.get(path), after.texels.get(path)) {
             (Some((ty, a)), Some((_, b))) => {
                 let scalar = ty.scalar().unwrap_or(Scalar::U32);
-                (0..4).map(|lane| error(scalar, a[lane], b[lane], exact)).fold(0.0, f64::max)
+                (0..4).map(|lane| error(scalar, a[lane], b[lane], precision)).fold(0.0, f64::max)
             }
             _ => 1.0,
         };

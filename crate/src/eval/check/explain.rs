@@ -1,10 +1,9 @@
 //! Puts a mismatch into words.
 
-use super::compare::{Mismatch, Output};
+use super::compare::{Mismatch, Output, Precision};
 use super::log::Entry;
 use super::pair::Pair;
 use super::{Difference, Divergence};
-use crate::eval::assign::scalar_at;
 use crate::eval::machine::Ending;
 use crate::eval::program::Program;
 use crate::eval::scene::{input_ports, output_ports};
@@ -13,24 +12,33 @@ use crate::ir::{GlobalKind, Id, Module, Space, Type};
 
 impl Pair<'_> {
     pub(super) fn explain(&self, mismatch: &Mismatch) -> Result<Difference, String> {
-        let modules = self.modules();
-        let logs = [self.log(0, mismatch.invocation, &mut |_| {})?, self.log(1, mismatch.invocation, &mut |_| {})?];
-        let first = logs[0].first_divergence(&logs[1], modules[0], self.exact).map(|(old, new)| {
-            // An instruction that the pass replaced has no twin, so it shows up as the operand of one that has.
-            let operand = |at| logs[0].operand(modules[0], old, at).zip(logs[1].operand(modules[1], new, at));
-            let mut operands = (0..old.inst(modules[0]).args.len()).filter_map(operand);
-            let is_wrong = |(old, new): &(&Entry, &Entry)| old.differs(new, modules[0], self.exact);
-            operands.find(is_wrong).unwrap_or((old, new))
-        });
+        let first = match self.terms.precision {
+            // An output that was read back has no instruction in common with its source.
+            Precision::ReadBack => None,
+            _ => self.first_divergence(mismatch)?,
+        };
         let (output, [before, after]) = self.outputs(mismatch);
         Ok(Difference {
-            entry: modules[0][self.subjects[0].program.entry.name].to_owned(),
-            input: self.input(mismatch.invocation.or(first.map(|(old, _)| old.invocation))),
+            entry: self.modules()[0][self.subjects[0].program.entry.name].to_owned(),
+            input: self.input(mismatch.invocation.or(first.as_ref().map(|(invocation, _)| *invocation))),
             output,
             before,
             after,
-            first: first.map(|(old, new)| divergence(modules, [old, new])),
+            first: first.map(|(_, divergence)| divergence),
         })
+    }
+
+    /// The first value that differs, and the invocation in which it does.
+    fn first_divergence(&self, mismatch: &Mismatch) -> Result<Option<(usize, Divergence)>, String> {
+        let (modules, precision) = (self.modules(), self.terms.precision);
+        let logs = [self.log(0, mismatch.invocation, &mut |_| {})?, self.log(1, mismatch.invocation, &mut |_| {})?];
+        let Some((old, new)) = logs[0].first_divergence(&logs[1], modules[0], precision) else { return Ok(None) };
+        // An instruction that the pass replaced has no twin, so it shows up as the operand of one that has.
+        let operand = |at| logs[0].operand(modules[0], old, at).zip(logs[1].operand(modules[1], new, at));
+        let mut operands = (0..old.inst(modules[0]).args.len()).filter_map(operand);
+        let is_wrong = |(old, new): &(&Entry, &Entry)| old.differs(new, modules[0], precision);
+        let (old, new) = operands.find(is_wrong).unwrap_or((old, new));
+        Ok(Some((old.invocation, divergence(modules, [old, new]))))
     }
 
     /// The invocation's own inputs, then the uniforms, buffers and overrides, each by a name that `set` takes.
@@ -39,7 +47,9 @@ impl Pair<'_> {
         let mut input = Vec::new();
         if let Some(invocation) = invocation.map(|index| self.trial.launch.invocation(index)) {
             let ports = input_ports(module, entry).into_iter();
-            input.extend(ports.map(|port| [port.name.clone(), scene.input_text(module, &port, invocation)]));
+            input.extend(
+                ports.map(|port| [port.name.clone(), scene.input_text(&self.subjects[0].program, &port, invocation)]),
+            );
         }
         for held in memory.allocations.iter().filter(|held| held.space != Space::Workgroup) {
             let name = &module[module.globals[held.global].name];
@@ -73,19 +83,19 @@ impl Pair<'_> {
                 });
                 ("the invocation".to_owned(), ending.map(str::to_owned))
             }
-            Output::Result(lane) => {
+            Output::Result(lanes) => {
                 let [before, after] = [0, 1].map(|side| {
-                    let Program { module, entry, frame, .. } = &self.subjects[side].program;
-                    let port = output_ports(module, entry).into_iter().find(|port| port.lanes.contains(lane));
-                    let result = &self.records[side].outcome.results[index * frame.result.lanes..];
-                    port.map(|port| (port.name, text::value(module, port.ty, &result[port.lanes]))).unwrap_or_default()
+                    let Program { module, entry, .. } = &self.subjects[side].program;
+                    let lane = lanes[side]?;
+                    let port = output_ports(module, entry).into_iter().find(|port| port.lanes.contains(&lane))?;
+                    let result = self.records[side].result_of(index);
+                    Some((port.name, text::value(module, port.ty, &result[port.lanes])))
                 });
-                (before.0, [before.1, after.1])
+                let name = before.as_ref().or(after.as_ref()).map(|(name, _)| name.clone()).unwrap_or_default();
+                (name, [before, after].map(|side| side.map_or("no such output".to_owned(), |(_, value)| value)))
             }
-            &Output::Memory { side, buffer, lane, bits } => {
-                let (module, written) = (modules[side], &self.records[side].buffers[buffer]);
-                let (ty, name) = (written.allocation.ty, &written.name.0);
-                (text::path(module, name, ty, lane), bits.map(|bits| text::number(scalar_at(module, ty, lane), bits)))
+            &Output::Memory { cell, scalar, bits } => {
+                (self.subjects[1].program.wiring.path(cell), bits.map(|bits| text::number(scalar, bits)))
             }
             Output::Texel(path) => {
                 let value = |side: usize| match self.records[side].texels.get(path) {

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::compare::{error, tolerance};
+use super::compare::{Precision, error};
 use super::pair::Pair;
 use crate::eval::assign::scalar_at;
-use crate::eval::machine::{Event, lanes_of};
+use crate::eval::machine::{Event, invocations_of};
 use crate::ir::{Bits, Inst, Module, Place, Type};
 use crate::ops::Op;
 
@@ -31,13 +31,13 @@ impl Entry {
         &module.functions[self.place.function][self.place.inst]
     }
 
-    pub fn error(&self, other: &Entry, module: &Module, exact: bool) -> f64 {
+    pub fn error(&self, other: &Entry, module: &Module, precision: Precision) -> f64 {
         let lanes = self.bits.iter().zip(&other.bits).enumerate();
-        lanes.map(|(lane, (&a, &b))| error(scalar_at(module, self.ty, lane), a, b, exact)).fold(0.0, f64::max)
+        lanes.map(|(lane, (&a, &b))| error(scalar_at(module, self.ty, lane), a, b, precision)).fold(0.0, f64::max)
     }
 
-    pub fn differs(&self, other: &Entry, module: &Module, exact: bool) -> bool {
-        self.ty == other.ty && self.error(other, module, exact) > tolerance(exact)
+    pub fn differs(&self, other: &Entry, module: &Module, precision: Precision) -> bool {
+        self.ty == other.ty && self.error(other, module, precision) > precision.tolerance()
     }
 
     fn is_in_loop(&self, module: &Module) -> bool {
@@ -55,7 +55,7 @@ pub(super) struct Log {
 
 impl Log {
     fn record(&mut self, event: &Event, only: Option<usize>) {
-        let wanted = lanes_of(event.mask).filter(|at| only.is_none_or(|only| only == event.first + at));
+        let wanted = invocations_of(event.mask).filter(|at| only.is_none_or(|only| only == event.first + at));
         for at in wanted.take(LOGGED_VALUES - self.entries.len()) {
             let (place, invocation, time) = (event.place, event.first + at, self.entries.len());
             let times = self.times.entry((place, invocation)).or_default();
@@ -80,10 +80,10 @@ impl Log {
         &'a self,
         later: &'a Log,
         module: &Module,
-        exact: bool,
+        precision: Precision,
     ) -> Option<(&'a Entry, &'a Entry)> {
         let pairs = later.entries.iter().filter_map(|new| Some((self.twin(new)?, new)));
-        let mut differing = pairs.filter(|(old, new)| old.differs(new, module, exact));
+        let mut differing = pairs.filter(|(old, new)| old.differs(new, module, precision));
         let first = differing.clone().next();
         let runs = |log: &Log, entry: &Entry| log.times(entry.place, entry.invocation).len();
         let is_truncated = self.entries.len().max(later.entries.len()) == LOGGED_VALUES;

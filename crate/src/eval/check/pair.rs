@@ -1,18 +1,18 @@
 //! The verdict on one trial of two states.
 
-use super::compare::{Mismatch, mismatches, tolerance};
+use super::compare::{INVISIBLE, Mismatch, Precision, Terms, mismatches};
 use super::trial::{ENDLESS, Record, Subject, Trial};
 use super::{Agreement, Verdict};
 use crate::eval::MAX_STEPS;
 use crate::eval::machine::Event;
 use crate::ir::Module;
 
-/// Each array holds the state before the pass, then the one after.
+/// Each array holds the state before the step, then the one after.
 pub(super) struct Pair<'a> {
     pub subjects: [&'a Subject<'a>; 2],
     pub records: [&'a Record; 2],
     pub trial: &'a Trial,
-    pub exact: bool,
+    pub terms: &'a Terms,
 }
 
 impl<'a> Pair<'a> {
@@ -26,23 +26,46 @@ impl<'a> Pair<'a> {
         if after.out_of_steps && ENDLESS * before.steps > MAX_STEPS {
             return Ok(None);
         }
-        let (mut suspects, close): (Vec<Mismatch>, Vec<Mismatch>) =
-            mismatches(self.records, self.exact).into_iter().partition(|found| found.error > tolerance(self.exact));
+        let precision = self.terms.precision;
+        let found = mismatches(self.records, self.terms);
+        let mut suspects: Vec<Mismatch> = found.iter().filter(|it| it.error > precision.tolerance()).cloned().collect();
         if !suspects.is_empty() && self.could_race() {
             return self.judge_serially();
         }
-        let unstable = suspects.len();
-        suspects.retain(|suspect| !suspect.among(&before.undefined));
-        let culprit = if self.exact { suspects.into_iter().next() } else { self.beyond_rounding(suspects)? };
+        suspects.retain(|suspect| !self.is_undefined(suspect));
+        let culprit = match precision {
+            Precision::Exact => suspects.into_iter().next(),
+            _ => self.beyond_rounding(suspects)?,
+        };
         Ok(Some(match culprit {
             Some(mismatch) => Verdict::Differs(Box::new(self.explain(&mismatch)?)),
-            None => Verdict::Same(Agreement {
-                inputs: self.trial.launch.len(),
-                largest_error: close.iter().map(|mismatch| mismatch.error).fold(0.0, f64::max),
-                unstable: unstable.min(self.trial.launch.len()),
-                ..Agreement::default()
-            }),
+            None => Verdict::Same(self.agreement(&found)),
         }))
+    }
+
+    /// Whether no shading language says what the result should have been.
+    fn is_undefined(&self, mismatch: &Mismatch) -> bool {
+        let before = &self.records[0].outcome;
+        mismatch.among(&before.undefined)
+            || (self.terms.excuses_outside_loads && mismatch.among(&before.loaded_outside))
+    }
+
+    /// Sums up a trial whose mismatches all have an explanation.
+    fn agreement(&self, mismatches: &[Mismatch]) -> Agreement {
+        let inputs = self.trial.launch.len();
+        let close = if self.terms.precision == Precision::Exact { 0.0 } else { INVISIBLE };
+        let mut agreement = Agreement { inputs, ..Agreement::default() };
+        for mismatch in mismatches {
+            if mismatch.error <= close {
+                agreement.largest_error = agreement.largest_error.max(mismatch.error);
+            } else if mismatch.invocation.is_some() {
+                agreement.unstable += 1;
+            } else {
+                // Memory does not say which invocation wrote it.
+                agreement.unstable = inputs;
+            }
+        }
+        agreement
     }
 
     /// Whether the result can depend on how the invocations of a wave take turns, which a pass may change.

@@ -1,4 +1,4 @@
-//! Tells a miscompile from chaos after an inexact pass.
+//! Tells a miscompile from chaos after an inexact pass, or in an output that was read back.
 //!
 //! One changed bit can decide a pixel: at an edge, in a fractal, in hash noise. So the earlier state runs again with
 //! a little noise in just the instructions that the pass rewrote. If that moves an output as far as the pass did,
@@ -6,10 +6,11 @@
 
 use fastrand::Rng;
 
-use super::compare::{Mismatch, mismatches};
+use super::compare::{Mismatch, Precision, mismatches};
 use super::pair::Pair;
-use crate::eval::machine::{Event, lanes_of};
-use crate::ir::{Module, Place, Scalar, Value};
+use super::rewritten;
+use crate::eval::machine::{Event, invocations_of};
+use crate::ir::{Module, Scalar};
 use crate::ops::Op;
 
 /// How often noise is tried. An edge flips about every other time.
@@ -38,7 +39,7 @@ impl Noise {
         let Some(scalar) = event.value.ty.scalar().filter(|_| computes) else { return };
         // A sum can cancel, so its error goes by its terms.
         let is_sum = matches!(op, Op::Add | Op::Sub | Op::Mix | Op::Fma | Op::Dot | Op::MatMul | Op::Fragment(_));
-        for at in lanes_of(event.mask) {
+        for at in invocations_of(event.mask) {
             let mut largest = 0.0_f64;
             for (slot, held) in event.args.iter().filter_map(|&slot| Some((slot, slot.ty.scalar()?))) {
                 for number in (0..slot.lanes).map(|lane| held.decode(event.registers.get(slot, lane, at))) {
@@ -66,16 +67,6 @@ fn epsilon(scalar: Scalar) -> f64 {
     }
 }
 
-/// Whether the pass removed an instruction, or changed its op or a constant in it.
-fn is_rewritten([before, after]: [&Module; 2], place: Place) -> bool {
-    let old = &before.functions[place.function][place.inst];
-    let function = after.functions.get(place.function).filter(|function| function.contains(place.inst));
-    function.map(|function| &function[place.inst]).is_none_or(|new| {
-        let differs = |(old, new): (&Value, &Value)| old != new && old.inst().is_none();
-        old.op != new.op || old.args.iter().zip(&new.args).any(differs)
-    })
-}
-
 impl Pair<'_> {
     /// The first of these mismatches that rounding does not explain.
     pub(super) fn beyond_rounding(&self, suspects: Vec<Mismatch>) -> Result<Option<Mismatch>, String> {
@@ -83,19 +74,27 @@ impl Pair<'_> {
             return Ok(None);
         }
         let modules = self.modules();
-        let noisy = self.subjects[0].watching(&self.trial.scene, &|place| is_rewritten(modules, place))?;
+        let is_read_back = self.terms.precision == Precision::ReadBack;
+        let noisy = if is_read_back {
+            let places = rewritten::by_round_trip(modules);
+            self.subjects[0].watching(&self.trial.scene, &|place| places.contains(&place))?
+        } else {
+            self.subjects[0].watching(&self.trial.scene, &|place| rewritten::by_pass(modules, place))?
+        };
         let mut open = suspects.clone();
         for round in 0..ROUNDS {
             let mut noise = Noise::new(round, self.trial.launch.len());
             let record = self.rerun(&noisy, &mut |mut event| noise.disturb(modules[0], &mut event))?;
-            let moved = mismatches([self.records[0], &record], false);
+            let moved = mismatches([self.records[0], &record], self.terms);
             open.retain(|suspect| {
                 let explains =
                     |by: &Mismatch| by.invocation == suspect.invocation && MARGIN * by.error >= suspect.error;
-                !moved.iter().any(explains) && !suspect.among(&noise.not_finite)
+                let assumes_finite = !is_read_back && suspect.among(&noise.not_finite);
+                !moved.iter().any(explains) && !assumes_finite
             });
             if open.is_empty() {
-                return self.hidden_by_chaos(suspects);
+                // Values can only be followed where both states have the same instructions.
+                return if is_read_back { Ok(None) } else { self.hidden_by_chaos(suspects) };
             }
         }
         Ok(open.into_iter().next())
@@ -117,16 +116,19 @@ impl Pair<'_> {
     fn diverges_firmly(&self, invocation: Option<usize>) -> Result<bool, String> {
         let modules = self.modules();
         let (before, after) = (self.log(0, invocation, &mut |_| {})?, self.log(1, invocation, &mut |_| {})?);
-        let Some((old, new)) = before.first_divergence(&after, modules[0], false) else { return Ok(false) };
-        let error = old.error(new, modules[0], false);
+        let Some((old, new)) = before.first_divergence(&after, modules[0], Precision::Inexact) else {
+            return Ok(false);
+        };
+        let error = old.error(new, modules[0], Precision::Inexact);
         for round in 0..ROUNDS {
             let mut noise = Noise::new(round, self.trial.launch.len());
             let noisy = self.log(0, invocation, &mut |event| {
-                if is_rewritten(modules, event.place) {
+                if rewritten::by_pass(modules, event.place) {
                     noise.disturb(modules[0], event);
                 }
             })?;
-            let is_moved = noisy.twin(old).is_none_or(|twin| MARGIN * old.error(twin, modules[0], true) >= error);
+            let is_moved =
+                noisy.twin(old).is_none_or(|twin| MARGIN * old.error(twin, modules[0], Precision::Exact) >= error);
             if is_moved || noise.not_finite[old.invocation] {
                 return Ok(false);
             }

@@ -1,14 +1,16 @@
 //! Choosing the inputs to try, and running one state on them.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use crate::eval::MAX_STEPS;
 use crate::eval::assign::scalar_at;
 use crate::eval::machine::{Event, Launch, Outcome, Schedule};
-use crate::eval::program::{Allocation, Program};
-use crate::eval::scene::Scene;
-use crate::ir::{Binding, Bits, FunctionId, Module, Place, Scalar, Space, Type};
-use crate::options::Stage;
+use crate::eval::program::Program;
+use crate::eval::scene::{Component, Connection, Scene, output_ports};
+use crate::eval::wiring::{Cell, Wiring};
+use crate::ir::{Bits, FunctionId, Module, Place, Scalar, Space, Type};
+use crate::options::{DepthRange, Stage};
 
 /// The seeds that are considered.
 const SEEDS: u64 = 16;
@@ -31,27 +33,51 @@ pub(super) struct Trial {
 
 pub(super) type Trials = Vec<(Trial, Record)>;
 
-/// A buffer that a shader can write, as any state of it names it.
-pub(super) struct Written {
-    pub name: (String, Option<Binding>),
-    pub allocation: Allocation,
+/// A module, connected to the host.
+pub(super) struct State {
+    pub module: Rc<Module>,
+    pub wiring: Rc<Wiring>,
 }
 
-/// What one state did in one trial, in terms that hold without its module.
+impl State {
+    pub(super) fn name(&self, id: FunctionId) -> &str {
+        &self.module[self.module.functions[id].name]
+    }
+}
+
+/// A scalar of a buffer that a run changed.
+pub(super) struct Changed {
+    pub scalar: Scalar,
+    pub first: Bits,
+    pub last: Bits,
+}
+
+/// What one state did in one trial, in the host's terms.
 pub(super) struct Record {
     pub outcome: Outcome,
-    /// The scalar in each lane of a result.
-    pub scalars: Vec<Scalar>,
-    pub buffers: Vec<Written>,
-    /// The lanes of those buffers that changed.
-    pub changed: BTreeMap<usize, Scalar>,
+    /// What each lane of a result is connected to, and its type.
+    pub result: Rc<[(Component, Scalar)]>,
+    pub depth_range: DepthRange,
+    pub changed: BTreeMap<Cell, Changed>,
     pub texels: BTreeMap<String, (Type, [Bits; 4])>,
+}
+
+impl Record {
+    pub(super) fn lane_of(&self, wanted: Component) -> Option<usize> {
+        self.result.iter().position(|&(component, _)| component == wanted)
+    }
+
+    pub(super) fn result_of(&self, invocation: usize) -> &[Bits] {
+        let lanes = self.outcome.results.len() / self.outcome.endings.len();
+        &self.outcome.results[invocation * lanes..][..lanes]
+    }
 }
 
 /// One entry point of one state.
 pub(super) struct Subject<'m> {
     id: FunctionId,
     pub program: Program<'m>,
+    result: Rc<[(Component, Scalar)]>,
 }
 
 pub(super) fn too_slow() -> String {
@@ -59,8 +85,8 @@ pub(super) fn too_slow() -> String {
 }
 
 /// Tries seeds, and keeps those that finish and are cheap or reach new code.
-pub(super) fn choose(module: &Module, entry: FunctionId, base: &Scene) -> Result<Trials, String> {
-    let (subject, mut kept) = (Subject::new(module, entry, base)?, Trials::new());
+pub(super) fn choose(state: &State, entry: FunctionId, base: &Scene) -> Result<Trials, String> {
+    let (subject, mut kept) = (Subject::new(state, entry, base)?, Trials::new());
     // Random data can make a loop endless, so a short budget comes first.
     for (seeds, budget) in [(SEEDS, ENOUGH / 4), (3, MAX_STEPS / 2)] {
         let (mut spent, mut covered) = (0, 0);
@@ -85,14 +111,40 @@ pub(super) fn choose(module: &Module, entry: FunctionId, base: &Scene) -> Result
     Err(too_slow())
 }
 
+fn result_components(program: &Program) -> Rc<[(Component, Scalar)]> {
+    let Program { module, wiring, entry, .. } = program;
+    let gives_varyings = entry.entry.as_ref().is_some_and(|entry| entry.stage == Stage::Vertex);
+    let mut components = Vec::new();
+    for port in output_ports(module, entry) {
+        for lane in 0..port.lanes.len() {
+            let mut component = port.component(module, lane);
+            if gives_varyings && let Connection::Location { location, .. } = &mut component.connection {
+                *location = wiring.varying(*location);
+            }
+            components.push((component, scalar_at(module, port.ty, lane)));
+        }
+    }
+    components.into()
+}
+
 impl<'m> Subject<'m> {
-    pub fn new(module: &'m Module, id: FunctionId, scene: &Scene) -> Result<Self, String> {
-        Ok(Subject { id, program: Program::new(module, id, scene, &|_| false)? })
+    pub(super) fn new(state: &'m State, id: FunctionId, scene: &Scene) -> Result<Self, String> {
+        let program = Program::new(&state.module, state.wiring.clone(), id, scene, &|_| false)?;
+        Ok(Subject { id, result: result_components(&program), program })
     }
 
     /// The same code, reporting some of its instructions.
-    pub fn watching(&self, scene: &Scene, watched: &dyn Fn(Place) -> bool) -> Result<Self, String> {
-        Ok(Subject { id: self.id, program: Program::new(self.program.module, self.id, scene, watched)? })
+    pub(super) fn watching(&self, scene: &Scene, watched: &dyn Fn(Place) -> bool) -> Result<Self, String> {
+        let program = Program::new(self.program.module, self.program.wiring.clone(), self.id, scene, watched)?;
+        Ok(Subject { id: self.id, result: self.result.clone(), program })
+    }
+
+    /// One invocation each way, unless it is a compute shader.
+    pub(super) fn workgroup_size(&self, scene: &Scene) -> Result<[u32; 3], String> {
+        match Launch::workgroups(&self.program, scene, [1; 3])? {
+            Launch::Workgroups { size, .. } => Ok(size),
+            _ => Ok([1; 3]),
+        }
     }
 
     /// The steps allowed for a trial that an earlier state has finished.
@@ -110,20 +162,23 @@ impl<'m> Subject<'m> {
     }
 
     pub fn run(&self, trial: &Trial, budget: u64, watcher: &mut dyn FnMut(Event)) -> Result<Record, String> {
-        let Program { module, frame, memory, .. } = &self.program;
+        let Program { module, wiring, memory, .. } = &self.program;
         let schedule = Schedule { serial: trial.serial, budget };
         let outcome = self.program.launch(&trial.scene, &trial.launch, schedule, watcher)?;
-        let (mut buffers, mut changed) = (Vec::new(), BTreeMap::new());
+        let mut changed = BTreeMap::new();
         for held in memory.allocations.iter().filter(|held| held.space == Space::StorageReadWrite) {
-            let global = &module.globals[held.global];
-            let name = (module[global.name].to_owned(), global.resource().and_then(|resource| resource.binding));
-            let lanes = held.lanes.clone().filter(|&lane| outcome.memory[0][lane] != outcome.memory[1][lane]);
-            changed.extend(lanes.map(|lane| (lane, scalar_at(module, held.ty, lane - held.lanes.start))));
-            buffers.push(Written { name, allocation: held.clone() });
+            let [before, after] = outcome.memory.each_ref().map(|memory| &memory[held.lanes.clone()]);
+            for (lane, (&first, &last)) in before.iter().zip(after).enumerate() {
+                if first != last {
+                    let scalar = scalar_at(module, held.ty, lane);
+                    changed.insert(wiring.cell(held.global, lane), Changed { scalar, first, last });
+                }
+            }
         }
-        let scalars = (0..frame.result.lanes).map(|lane| scalar_at(module, frame.result.ty, lane)).collect();
-        let texels = outcome.texels.iter().map(|(texel, &bits)| (texel.path(module), (texel.ty(module), bits)));
-        Ok(Record { texels: texels.collect(), outcome, scalars, buffers, changed })
+        changed.remove(&Cell::Padding);
+        let texels = outcome.texels.iter().map(|(texel, &bits)| (texel.path(&self.program), (texel.ty(module), bits)));
+        let depth_range = module.settings.depth_range;
+        Ok(Record { texels: texels.collect(), outcome, result: self.result.clone(), depth_range, changed })
     }
 
     fn trial(&self, base: &Scene, seed: u64) -> Result<Trial, String> {

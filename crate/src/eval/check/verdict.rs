@@ -88,6 +88,17 @@ impl Verdict {
         Verdict::Differs(Box::new(Difference { entry: entry.to_owned(), output, before, after, ..Default::default() }))
     }
 
+    pub(super) fn resized(entry: &str, sizes: [[u32; 3]; 2]) -> Verdict {
+        let [before, after] = sizes.map(|[x, y, z]| format!("({x}, {y}, {z})"));
+        let output = "the workgroup size".to_owned();
+        Verdict::Differs(Box::new(Difference { entry: entry.to_owned(), output, before, after, ..Default::default() }))
+    }
+
+    pub(super) fn too_unstable() -> Verdict {
+        let reason = "the results differ on most inputs, but are undefined there or hang on rounding";
+        Verdict::NotChecked { reason: reason.to_owned() }
+    }
+
     /// The verdict on two parts of a check together.
     pub(super) fn and(self, other: Verdict) -> Verdict {
         match (self, other) {

@@ -1,9 +1,9 @@
-//! Ops that read other invocations. Each four invocations are a quad, in rows from the origin.
+//! Ops that read other invocations. Each four invocations are a quad, in rows from the host's origin.
 
 use smallvec::{SmallVec, smallvec};
 
 use super::steps::combine;
-use super::wave::{Wave, lanes_of};
+use super::wave::{Wave, invocations_of};
 use super::{Machine, Mask};
 use crate::eval::program::{SUBGROUP, Slot};
 use crate::ir::{Bits, Scalar};
@@ -13,7 +13,8 @@ impl Machine<'_> {
     /// A derivative that does not say whether it is fine or coarse is fine.
     pub(super) fn derivative(&mut self, wave: &mut Wave, op: Op, value: Slot, out: Slot, mask: Mask) {
         let is_coarse = matches!(op, Op::DpdxCoarse | Op::DpdyCoarse | Op::FwidthCoarse);
-        for at in lanes_of(mask) {
+        let is_turned_over = self.program.wiring.is_turned_over(self.program.module);
+        for at in invocations_of(mask) {
             wave.undefined |= Mask::from(mask >> (at & !3) & 0xf != 0xf) << at;
             let from = if is_coarse { at & !3 } else { at };
             for lane in 0..out.lanes {
@@ -21,6 +22,7 @@ impl Machine<'_> {
                 let (dx, dy) = (read(from | 1) - read(from & !1), read(from | 2) - read(from & !2));
                 let result = match op {
                     Op::Dpdx | Op::DpdxCoarse | Op::DpdxFine => dx,
+                    Op::Dpdy | Op::DpdyCoarse | Op::DpdyFine if is_turned_over => -dy,
                     Op::Dpdy | Op::DpdyCoarse | Op::DpdyFine => dy,
                     _ => dx.abs() + dy.abs(),
                 };
@@ -32,17 +34,18 @@ impl Machine<'_> {
     pub(super) fn subgroup(&mut self, wave: &mut Wave, op: Op, args: &[Slot], out: Slot, mask: Mask) {
         for start in (0..wave.registers.width).step_by(SUBGROUP) {
             let members = mask & Mask::from(u32::MAX) << start;
-            let Some(first) = lanes_of(members).next() else { continue };
+            let Some(first) = invocations_of(members).next() else { continue };
             match (op, op.def().combiner) {
                 (_, Some(combiner)) => self.scan(wave, op, combiner, [args[0], out], members),
                 (Op::SubgroupElect, _) => {
-                    lanes_of(members).for_each(|at| wave.registers.set(out, 0, at, (at == first).into()));
+                    invocations_of(members).for_each(|at| wave.registers.set(out, 0, at, (at == first).into()));
                 }
                 (Op::SubgroupBallot, _) => {
-                    let votes = lanes_of(members).map(|at| wave.registers.get(args[0], 0, at) << (at - start)).sum();
-                    lanes_of(members).for_each(|at| wave.registers.write(out, at, &[votes, 0, 0, 0]));
+                    let votes =
+                        invocations_of(members).map(|at| wave.registers.get(args[0], 0, at) << (at - start)).sum();
+                    invocations_of(members).for_each(|at| wave.registers.write(out, at, &[votes, 0, 0, 0]));
                 }
-                _ => lanes_of(members).for_each(|at| {
+                _ => invocations_of(members).for_each(|at| {
                     let operand = args.get(1).map_or(0, |&arg| wave.registers.get(arg, 0, at) as usize);
                     let source = source(op, at - start, operand, first - start).filter(|&source| source < SUBGROUP);
                     let source = source.map(|source| start + source).filter(|source| members >> source & 1 != 0);
@@ -59,14 +62,14 @@ impl Machine<'_> {
         let is_inclusive = matches!(op, Op::SubgroupInclusiveAdd | Op::SubgroupInclusiveMul);
         let identity = out.ty.scalar().unwrap_or(Scalar::U32).encode(if combiner == Op::Mul { 1.0 } else { 0.0 });
         let mut total: SmallVec<[Bits; 4]> = smallvec![identity; out.lanes];
-        for (index, at) in lanes_of(members).enumerate() {
+        for (index, at) in invocations_of(members).enumerate() {
             let own = wave.registers.read(value, at);
             let next = if index == 0 { own } else { combine(self.program.module, combiner, out.ty, &total, &own) };
             wave.registers.write(out, at, if is_exclusive { &total } else { &next });
             total = next;
         }
         if !is_exclusive && !is_inclusive {
-            lanes_of(members).for_each(|at| wave.registers.write(out, at, &total));
+            invocations_of(members).for_each(|at| wave.registers.write(out, at, &total));
         }
     }
 }

@@ -86,6 +86,8 @@ pub(in crate::eval) struct Outcome {
     pub endings: Vec<Ending>,
     /// Whether each invocation read from a neighbour that was not running.
     pub undefined: Vec<bool>,
+    /// Whether each invocation loaded from outside a texture.
+    pub loaded_outside: Vec<bool>,
     /// Shared memory at the start and at the end.
     pub memory: [Vec<Bits>; 2],
     pub texels: BTreeMap<Texel, [Bits; 4]>,
@@ -116,7 +118,7 @@ impl Program<'_> {
         if together.next_multiple_of(width).saturating_mul(self.registers) > MAX_SCALARS {
             return Err(format!("its running invocations hold more than {MAX_SCALARS} scalars"));
         }
-        let (shared, ran) = (scene.memory(self.module, &self.memory), vec![false; self.blocks.len()]);
+        let (shared, ran) = (scene.memory(self.module, &self.memory, &self.wiring), vec![false; self.blocks.len()]);
         let mut outcome = Outcome { memory: [shared.clone(), Vec::new()], ..Outcome::default() };
         let (patterns, texels) = (Table::default(), BTreeMap::new());
         let mut machine = Machine { program: self, scene, watcher, shared, patterns, texels, ran, scratch: Vec::new() };
@@ -152,7 +154,7 @@ impl Machine<'_> {
     }
 
     fn wave(&self, blank: &Registers, ports: &[Port], launch: &Launch, first: usize, count: usize) -> Wave {
-        let Program { module, frame, .. } = self.program;
+        let frame = &self.program.frame;
         let mut wave = Wave::new(blank.clone(), first, count, self.program.block_at(frame.start));
         for at in 0..count {
             let invocation = launch.invocation(first + at);
@@ -161,7 +163,7 @@ impl Machine<'_> {
             }
             for port in ports {
                 for (within, lane) in port.lanes.clone().enumerate() {
-                    let bits = self.scene.input(module, port, within, invocation);
+                    let bits = self.scene.input(self.program, port, within, invocation);
                     wave.registers.set(frame.params[port.param], lane, at, bits);
                 }
             }
@@ -192,9 +194,10 @@ impl Machine<'_> {
 impl Outcome {
     fn record(&mut self, wave: &Wave, result: Slot) {
         self.steps = self.steps.max(wave.steps);
-        for at in super::lanes_of(wave.present) {
+        for at in super::invocations_of(wave.present) {
             self.results.extend(wave.registers.read(result, at));
             self.undefined.push(wave.undefined >> at & 1 != 0);
+            self.loaded_outside.push(wave.loaded_outside >> at & 1 != 0);
             self.endings.push(match () {
                 _ if wave.discarded >> at & 1 != 0 => Ending::Discarded,
                 _ if wave.finished >> at & 1 != 0 => Ending::Returned,

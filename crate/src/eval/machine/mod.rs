@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 
 pub(super) use dispatch::{Ending, Launch, Outcome, Schedule};
 pub(super) use texture::Texel;
-pub(super) use wave::{Registers, lanes_of};
+pub(super) use wave::{Registers, invocations_of};
 
 use super::program::{Program, Slot};
 use super::scene::Scene;

@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use super::wave::{Registers, Wave, lanes_of};
+use super::wave::{Registers, Wave, invocations_of};
 use super::{Event, Machine, Mask};
 use crate::eval::program::{HIGH_HALF, Slot, Step, address};
 use crate::ir::{Bits, Module, Space, Type};
@@ -34,20 +34,20 @@ impl Machine<'_> {
                 let (from, to) = (registers.range(from), registers.range(to));
                 registers.bits.copy_within(from, to.start);
             }
-            Step::Move { from, to } => lanes_of(mask).for_each(|at| copy(registers, from, to, at)),
+            Step::Move { from, to } => invocations_of(mask).for_each(|at| copy(registers, from, to, at)),
             Step::Clear(slot) => {
                 let range = registers.range(slot);
                 registers.bits[range].fill(0);
             }
             Step::Lookup { table, index, out } => {
                 let table = &self.program.module.constants[table].lanes;
-                for at in lanes_of(mask) {
+                for at in invocations_of(mask) {
                     let part = (registers.get(index, 0, at) as usize).min(table.len() / out.lanes - 1);
                     registers.write(out, at, &table[part * out.lanes..]);
                 }
             }
             Step::Offset { base, index, stride, last, out } => {
-                for at in lanes_of(mask) {
+                for at in invocations_of(mask) {
                     let pointer = registers.get(base, 0, at);
                     let last = last.unwrap_or_else(|| (pointer >> HIGH_HALF) - 1);
                     registers.set(out, 0, at, pointer + stride * registers.get(index, 0, at).min(last));
@@ -88,7 +88,7 @@ impl Machine<'_> {
         self.scratch.resize(out.lanes * count, 0);
         for &arg in args {
             for row in registers.bits[registers.range(arg)].chunks_exact(registers.width) {
-                self.scratch.extend(lanes_of(mask).map(|at| row[at]));
+                self.scratch.extend(invocations_of(mask).map(|at| row[at]));
             }
         }
         let (bits, rest) = self.scratch.split_at_mut(out.lanes * count);
@@ -97,13 +97,13 @@ impl Machine<'_> {
         let args: SmallVec<[Operand; 4]> = args.iter().map(operand).collect();
         ops::evaluate(&mut Batch { module: self.program.module, op, args: &args, result: out.ty, count, out: bits });
         for (lane, row) in bits.chunks_exact(count).enumerate() {
-            lanes_of(mask).zip(row).for_each(|(at, &bits)| registers.set(out, lane, at, bits));
+            invocations_of(mask).zip(row).for_each(|(at, &bits)| registers.set(out, lane, at, bits));
         }
     }
 
     fn load(&self, registers: &mut Registers, pointer: Slot, out: Slot, mask: Mask) {
         let is_private = is_private(pointer);
-        for at in lanes_of(mask) {
+        for at in invocations_of(mask) {
             match address(registers.get(pointer, 0, at)) {
                 start if is_private => copy(registers, Slot { at: start, ..out }, out, at),
                 start => registers.write(out, at, &self.shared[start..]),
@@ -113,7 +113,7 @@ impl Machine<'_> {
 
     fn store(&mut self, wave: &mut Wave, pointer: Slot, value: Slot, mask: Mask) {
         let is_private = is_private(pointer);
-        for at in lanes_of(if is_private { mask } else { wave.writers(mask) }) {
+        for at in invocations_of(if is_private { mask } else { wave.writers(mask) }) {
             match address(wave.registers.get(pointer, 0, at)) {
                 start if is_private => copy(&mut wave.registers, value, Slot { at: start, ..value }, at),
                 start => self.shared[start..start + value.lanes].copy_from_slice(&wave.registers.read(value, at)),
@@ -124,7 +124,7 @@ impl Machine<'_> {
     fn stateful(&mut self, wave: &mut Wave, op: Op, args: &[Slot], out: Slot, mask: Mask) {
         match op {
             Op::Discard => wave.discarded |= mask,
-            Op::ArrayLength => lanes_of(mask).for_each(|at| {
+            Op::ArrayLength => invocations_of(mask).for_each(|at| {
                 wave.registers.set(out, 0, at, wave.registers.get(args[0], 0, at) >> HIGH_HALF);
             }),
             _ if args.iter().any(|arg| matches!(arg.ty, Type::Texture(_))) => self.texture(wave, op, args, out, mask),
@@ -136,7 +136,7 @@ impl Machine<'_> {
 
     fn atomic(&mut self, wave: &mut Wave, op: Op, args: &[Slot], out: Slot, mask: Mask) {
         let writers = wave.writers(mask);
-        for at in lanes_of(mask) {
+        for at in invocations_of(mask) {
             let operand = |position: usize| wave.registers.get(args[position], 0, at);
             let cell = &mut self.shared[address(operand(0))];
             let (old, exchanges) = (*cell, op == Op::AtomicCompareExchange && *cell == operand(1));

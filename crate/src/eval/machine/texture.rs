@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use smallvec::SmallVec;
 
-use super::wave::{Wave, lanes_of};
+use super::wave::{Wave, invocations_of};
 use super::{Machine, Mask};
 use crate::eval::Image;
-use crate::eval::program::{HIGH_HALF, Slot, address};
+use crate::eval::program::{HIGH_HALF, Program, Slot, address};
+use crate::eval::scene::Scene;
 use crate::ir::{Bits, Dimension, GlobalId, Id, Module, Scalar, Texture, TextureKind, Type};
 use crate::ops::{self, Op, Role};
 use crate::options::Origin;
@@ -16,29 +17,34 @@ use crate::options::Origin;
 const SIDE: usize = 64;
 const LAYERS: i64 = 4;
 const SAMPLES: Bits = 4;
+/// The check needs levels that it can tell apart. Each is the first, shifted.
+const SEEDED_LEVELS: Bits = 4;
 
 /// One period of a sine for each of red, green, blue and alpha.
 #[derive(Clone)]
 pub(super) struct Pattern {
     /// The first digit in the texture's name, so that `iChannel0` and `iChannel1` differ.
     channel: i64,
+    /// Sets apart any two textures in a seeded scene, so that the check sees it when they are mixed up.
+    phase: i64,
     waves: [[u8; SIDE]; 4],
 }
 
 impl Pattern {
-    fn new(name: &str) -> Self {
+    fn new(name: &str, scene: &Scene) -> Self {
+        let phase = if scene.is_seeded() { scene.random(name).i64(0..SIDE as i64) } else { 0 };
         let channel = name.chars().find_map(|letter| letter.to_digit(10)).unwrap_or(0);
         let wave = |colour: usize, step: usize| {
             let angle = std::f64::consts::TAU * step as f64 / SIDE as f64 + colour as f64 + f64::from(channel);
             (127.5 + 127.0 * libm::sin(angle)) as u8
         };
         let waves = std::array::from_fn(|colour| std::array::from_fn(|step| wave(colour, step)));
-        Pattern { channel: channel.into(), waves }
+        Pattern { channel: channel.into(), phase, waves }
     }
 
     fn texel(&self, [x, y, z]: [i64; 3], shift: i64) -> [u8; 4] {
         std::array::from_fn(|colour| {
-            let step = (1 + colour as i64) * x + (2 + self.channel) * y + 3 * z + shift;
+            let step = (1 + colour as i64) * x + (2 + self.channel) * y + 3 * z + self.phase + shift;
             self.waves[colour][step.rem_euclid(SIDE as i64) as usize]
         })
     }
@@ -49,13 +55,14 @@ impl Pattern {
 pub(in crate::eval) struct Texel {
     pub texture: GlobalId,
     pub at: [i64; 3],
-    /// Which texture of an array of them.
+    /// Which texture of the host's array of them.
     pub element: i64,
 }
 
 impl Texel {
-    pub fn path(&self, module: &Module) -> String {
-        let (name, [x, y, z]) = (&module[module.globals[self.texture].name], self.at);
+    pub fn path(&self, program: &Program) -> String {
+        let (name, _) = program.wiring.texture(program.module, self.texture);
+        let [x, y, z] = self.at;
         let element = if self.element == 0 { String::new() } else { format!("[{}]", self.element) };
         if z == 0 { format!("{name}{element}[{x}, {y}]") } else { format!("{name}{element}[{x}, {y}, {z}]") }
     }
@@ -85,7 +92,7 @@ struct Request {
 }
 
 impl Request {
-    fn new(wave: &Wave, roles: &[Role], args: &[Slot], at: usize) -> Self {
+    fn new(wave: &Wave, roles: &[Role], args: &[Slot], at: usize, levels: Bits) -> Self {
         let mut request = Request::default();
         for (role, &arg) in roles.iter().zip(args) {
             let Some(scalar) = arg.ty.scalar() else { continue };
@@ -93,7 +100,7 @@ impl Request {
             let numbers: [f64; 3] = std::array::from_fn(|lane| scalar.decode(bits(lane)));
             request.is_outside |= match role {
                 Role::Layer => !(0..LAYERS).contains(&(numbers[0] as i64)),
-                Role::Level => numbers[0] != 0.0,
+                Role::Level => !(0.0..levels as f64).contains(&numbers[0]),
                 Role::Sample => !(0.0..SAMPLES as f64).contains(&numbers[0]),
                 _ => false,
             };
@@ -101,6 +108,9 @@ impl Request {
                 Role::Coordinate => request.coordinate = numbers,
                 Role::Offset => request.offset = numbers,
                 Role::Layer => request.layer = (numbers[0] as i64).clamp(0, LAYERS - 1),
+                // A load's level or sample is an index, and is clamped like one.
+                Role::Level if !roles.contains(&Role::Sampler) => request.detail = numbers[0].clamp(0.0, (levels - 1) as f64),
+                Role::Sample => request.detail = numbers[0].clamp(0.0, (SAMPLES - 1) as f64),
                 Role::Reference => request.reference = Some(numbers[0] as f32),
                 Role::Component => request.component = (numbers[0] as usize).min(3),
                 Role::Value => request.value = std::array::from_fn(bits),
@@ -225,19 +235,25 @@ impl Machine<'_> {
         let handle = args[usize::from(roles[0] != Role::Texture)];
         let Type::Texture(texture) = handle.ty else { return };
         let takes_image = texture.dimension == Dimension::D2 && !matches!(texture.kind, TextureKind::Storage(..));
-        for at in lanes_of(if op == Op::TextureStore { wave.writers(mask) } else { mask }) {
-            let (bits, mut request) = (wave.registers.get(handle, 0, at), Request::new(wave, &roles, args, at));
+        let has_levels = texture.dimension != Dimension::D1 && texture.kind != TextureKind::External;
+        let levels = if has_levels && self.scene.is_seeded() { SEEDED_LEVELS } else { 1 };
+        for at in invocations_of(if op == Op::TextureStore { wave.writers(mask) } else { mask }) {
+            let (bits, mut request) = (wave.registers.get(handle, 0, at), Request::new(wave, &roles, args, at, levels));
             let id = GlobalId::new(address(bits));
+            let (name, first_element) = self.program.wiring.texture(module, id);
             let view = View {
                 id,
-                element: (bits >> HIGH_HALF) as i64,
+                element: (bits >> HIGH_HALF) as i64 + first_element as i64,
                 texture,
-                pattern: self.patterns[id].get_or_insert_with(|| Pattern::new(&module[module.globals[id].name]).into()),
+                pattern: self.patterns[id].get_or_insert_with(|| Pattern::new(name, self.scene).into()),
                 image: self.scene.image.as_ref().filter(|_| takes_image),
                 flipped: module.settings.origin == Origin::BottomLeft,
                 written: &self.texels,
             };
             let is_zero = op == Op::TextureLoadOrZero && !view.texel(&request).1;
+            if op == Op::TextureLoad && !view.texel(&request).1 {
+                wave.loaded_outside |= 1 << at;
+            }
             // The check has to see it when a pass gets a level or a bias wrong.
             // A 1D texture has one level in WebGPU, so a sample of it may lose them.
             if self.scene.is_seeded() && (texture.dimension != Dimension::D1 || op.is_texture_load()) {
@@ -255,7 +271,7 @@ impl Machine<'_> {
                 Op::TextureGather | Op::TextureGatherCompare => view.gather(&request),
                 Op::TextureDimensions => [0, 1, 2, 0].map(|axis| view.size()[axis] as Bits),
                 Op::TextureNumLayers => [LAYERS as Bits; 4],
-                Op::TextureNumLevels => [1; 4],
+                Op::TextureNumLevels => [levels; 4],
                 Op::TextureNumSamples => [SAMPLES; 4],
                 _ => view.sample(&request, op != Op::TextureSampleBaseClampToEdge),
             };

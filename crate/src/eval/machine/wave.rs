@@ -10,7 +10,7 @@ use crate::ir::{Bits, FunctionId, Table};
 
 /// The invocations that a mask holds, in order.
 #[inline]
-pub(in crate::eval) fn lanes_of(mut mask: Mask) -> impl Iterator<Item = usize> {
+pub(in crate::eval) fn invocations_of(mut mask: Mask) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let index = (mask != 0).then(|| mask.trailing_zeros() as usize);
         mask &= mask.wrapping_sub(1);
@@ -77,6 +77,8 @@ pub(super) struct Wave {
     pub discarded: Mask,
     /// Those that read from a neighbour that was not running.
     pub undefined: Mask,
+    /// Those that loaded from outside a texture.
+    pub loaded_outside: Mask,
     pub finished: Mask,
     pub steps: u64,
 }

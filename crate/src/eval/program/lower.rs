@@ -1,5 +1,7 @@
 //! Gives values registers and turns instructions into steps.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -8,7 +10,9 @@ use super::lifetimes::{aliased, deaths};
 use super::{
     Block, Exit, Frame, HIGH_HALF, Label, Memory, Preset, Program, SUBGROUP, Slot, Slots, Step, address, shown_value,
 };
+use crate::eval::assign::override_assignments;
 use crate::eval::scene::Scene;
+use crate::eval::wiring::Wiring;
 use crate::eval::{MAX_SCALARS, assignments};
 use crate::ir::{
     Bits, Const, Function, FunctionId, GlobalId, GlobalKind, Id, InstId, Item, Module, Place, RegionId, Space, Table,
@@ -57,16 +61,21 @@ pub(super) struct Lowering<'m, 'w> {
 
 pub(super) fn program<'m>(
     module: &'m Module,
+    wiring: Rc<Wiring>,
     entry: FunctionId,
     scene: &Scene,
     watched: &dyn Fn(Place) -> bool,
 ) -> Result<Program<'m>, String> {
-    let assignments = assignments(module, &scene.set).map_err(|error| error.message)?;
+    let assignments = if wiring.has_host() {
+        override_assignments(module, &scene.set)
+    } else {
+        assignments(module, &scene.set).map_err(|error| error.message)?
+    };
     let mut memory = Memory { allocations: Vec::new(), assignments };
     let mut lowering = Lowering::new(module, entry, watched);
     for item in module.reachable_in_code(Item::Function(entry)) {
         match item {
-            Item::Global(id) => lowering.globals[id] = lowering.global(id, &mut memory, scene)?,
+            Item::Global(id) => lowering.globals[id] = lowering.global(id, &mut memory, scene, &wiring)?,
             Item::Function(id) => lowering.function(id),
         }
     }
@@ -75,7 +84,28 @@ pub(super) fn program<'m>(
     }
     let frame = lowering.frame(entry);
     let Lowering { blocks, labels, registers, presets, company, .. } = lowering;
-    Ok(Program { module, entry: &module.functions[entry], frame, blocks, labels, registers, presets, memory, company })
+    Ok(Program {
+        module,
+        wiring,
+        entry: &module.functions[entry],
+        frame,
+        blocks,
+        labels,
+        registers,
+        presets,
+        memory,
+        company,
+    })
+}
+
+/// How many textures a texture, or an array of them, stands for.
+fn handle_count(module: &Module, mut ty: Type) -> Bits {
+    let mut count: u32 = 1;
+    while let Type::Array(id) = ty {
+        count = count.saturating_mul(module.types.part_count(ty).unwrap_or(1) as u32);
+        ty = module.types[id].element;
+    }
+    count.into()
 }
 
 impl<'m, 'w> Lowering<'m, 'w> {
@@ -102,7 +132,7 @@ impl<'m, 'w> Lowering<'m, 'w> {
         }
     }
 
-    fn global(&mut self, id: GlobalId, memory: &mut Memory, scene: &Scene) -> Result<Home, String> {
+    fn global(&mut self, id: GlobalId, memory: &mut Memory, scene: &Scene, wiring: &Wiring) -> Result<Home, String> {
         let global = &self.module.globals[id];
         let first_value = Preset::Value(id.into());
         Ok(match (&global.kind, global.ty.space()) {
@@ -111,7 +141,7 @@ impl<'m, 'w> Lowering<'m, 'w> {
             (_, Some(Space::Private)) => {
                 Home::Fixed(self.preset(global.ty.pointee().unwrap_or_default(), first_value).at as Bits)
             }
-            (_, Some(_)) => Home::Fixed(memory.allocate(self.module, id, scene)?),
+            (_, Some(_)) => Home::Fixed(memory.allocate(self.module, id, scene, wiring)?),
             (_, None) => Home::Fixed(id.index() as Bits),
         })
     }
@@ -232,7 +262,9 @@ impl<'m, 'w> Lowering<'m, 'w> {
         let known = self.module.as_index(args[1]);
         let (known, stride, last) = match whole {
             Type::Struct(_) => (Some(1), types.part_lanes(whole, known.unwrap_or(0)).start as Bits, Some(1)),
-            _ if types.is_handle(whole) => (known, 1 << HIGH_HALF, last.or(Some(u8::MAX.into()))),
+            _ if types.is_handle(whole) => {
+                (known, handle_count(self.module, self.function[id].ty) << HIGH_HALF, last.or(Some(u8::MAX.into())))
+            }
             _ => (known, types.part_lanes(whole, 0).len() as Bits, last),
         };
         if let (Home::Fixed(base), Some(index), Some(last)) = (self.home(args[0]), known, last) {

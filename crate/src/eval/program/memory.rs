@@ -6,6 +6,7 @@ use super::HIGH_HALF;
 use crate::eval::MAX_SCALARS;
 use crate::eval::assign::{Assignment, open_element};
 use crate::eval::scene::Scene;
+use crate::eval::wiring::Wiring;
 use crate::ir::{Bits, GlobalId, Length, Module, Space, Type, Value};
 
 #[derive(Clone, Debug)]
@@ -35,7 +36,13 @@ impl Memory {
         self.allocations.last().map_or(0, |last| last.lanes.end)
     }
 
-    pub(super) fn allocate(&mut self, module: &Module, global: GlobalId, scene: &Scene) -> Result<Bits, String> {
+    pub(in crate::eval) fn allocate(
+        &mut self,
+        module: &Module,
+        global: GlobalId,
+        scene: &Scene,
+        wiring: &Wiring,
+    ) -> Result<Bits, String> {
         let pointer = module.globals[global].ty;
         let (space, ty) = (pointer.space().unwrap_or(Space::Uniform), pointer.pointee().unwrap_or_default());
         let fixed = module.types.lanes(ty);
@@ -47,6 +54,7 @@ impl Memory {
                 (scene.value(module, &self.assignments, Value::Global(length))[0] as usize).max(1)
             }
             _ if each == 0 => 0,
+            _ if let Some(length) = wiring.length(global) => length,
             _ => given.map_or(scene.open_length(each), |end| (end - fixed) / each.max(1)),
         };
         let end = length.saturating_mul(each).saturating_add(fixed).saturating_add(self.size());

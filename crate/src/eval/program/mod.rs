@@ -8,11 +8,14 @@ mod lifetimes;
 mod lower;
 mod memory;
 
+use std::rc::Rc;
+
 use smallvec::SmallVec;
 
 pub(super) use memory::{Allocation, Memory};
 
 use super::scene::Scene;
+use super::wiring::Wiring;
 use crate::ir::{Bits, Const, Function, FunctionId, InstId, Module, Place, Type, Value};
 use crate::ops::Op;
 
@@ -148,6 +151,7 @@ pub(super) struct Frame {
 
 pub(super) struct Program<'m> {
     pub module: &'m Module,
+    pub wiring: Rc<Wiring>,
     pub entry: &'m Function,
     pub frame: Frame,
     pub blocks: Vec<Block>,
@@ -163,11 +167,12 @@ impl<'m> Program<'m> {
     /// Lays out an entry point. The machine reports the value of each instruction that `watched` accepts.
     pub fn new(
         module: &'m Module,
+        wiring: Rc<Wiring>,
         entry: FunctionId,
         scene: &Scene,
         watched: &dyn Fn(Place) -> bool,
     ) -> Result<Self, String> {
-        lower::program(module, entry, scene, watched)
+        lower::program(module, wiring, entry, scene, watched)
     }
 
     pub fn block_at(&self, label: Label) -> usize {

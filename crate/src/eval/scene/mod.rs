@@ -8,21 +8,28 @@ mod uniforms;
 
 use std::collections::BTreeMap;
 
-pub(super) use ports::{Invocation, Port, input_ports, output_ports};
+pub(super) use ports::{Component, Connection, Invocation, Port, input_ports, output_ports};
 
 use super::Image;
 use super::assign::Assignment;
 use super::program::Memory;
-use crate::ir::{Bits, GlobalKind, Initializer, Module, Scalar, Space, Type, Value};
+use super::wiring::Wiring;
+use crate::ir::{Bits, Builtin, GlobalId, GlobalKind, Initializer, Item, Module, Scalar, Space, Type, Value};
 use crate::ops::{self, Batch, Operand};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Scene {
     pub size: [u32; 2],
     pub set: BTreeMap<String, String>,
     pub image: Option<Image>,
     /// Without one, values are plain defaults that make a sensible picture.
     pub seed: Option<u64>,
+    /// Built-in inputs that have one value throughout, since the target lacks them.
+    pub fixed_inputs: Vec<(Builtin, f64)>,
+    /// Overrides that keep their defaults, since the target cannot set them.
+    pub fixed_overrides: Vec<String>,
+    /// Overrides that the source gives no default. The host sets them, whatever default a later state has.
+    pub required_overrides: Vec<String>,
 }
 
 impl Scene {
@@ -56,16 +63,24 @@ impl Scene {
         let default = global.init.as_ref().map(|init| self.initial(module, assignments, init));
         match (&global.kind, global.ty) {
             (GlobalKind::Override { .. }, Type::Scalar(scalar)) => {
-                vec![self.overridden(&module[global.name], scalar, default.map(|bits| bits[0]))]
+                vec![self.overridden(module, id, scalar, default.map(|bits| bits[0]))]
             }
             _ => default.unwrap_or_else(|| vec![0; module.types.lanes(global.ty.pointee().unwrap_or_default())]),
         }
     }
 
     /// Every other seed moves an override off its default. Integers stay, since they size arrays and workgroups.
-    fn overridden(&self, name: &str, scalar: Scalar, default: Option<Bits>) -> Bits {
+    /// One that is computed from others follows them.
+    fn overridden(&self, module: &Module, id: GlobalId, scalar: Scalar, default: Option<Bits>) -> Bits {
+        let name = &module[module.globals[id].name];
+        let is_among = |names: &[String]| names.iter().any(|other| other == name);
+        let mut stays = is_among(&self.fixed_overrides);
+        module.each_reference(Item::Global(id), &mut |used| {
+            stays |= matches!(used, Item::Global(used) if matches!(module.globals[used].kind, GlobalKind::Override { .. }));
+        });
+        let default = default.filter(|_| !is_among(&self.required_overrides));
         let usual = default.unwrap_or(scalar.encode(if scalar.is_float() { 0.5 } else { 4.0 }));
-        match self.seed.filter(|seed| seed % 2 == 1).map(|_| self.random(name).f64()) {
+        match self.seed.filter(|seed| seed % 2 == 1 && !stays).map(|_| self.random(name).f64()) {
             Some(random) if scalar == Scalar::Bool => (random < 0.5).into(),
             Some(random) if scalar.is_float() => scalar.encode(scalar.decode(usual) * (0.5 + random) + 0.1 * random),
             _ => usual,
@@ -93,9 +108,12 @@ impl Scene {
     }
 
     /// The first content of the buffers.
-    pub fn memory(&self, module: &Module, memory: &Memory) -> Vec<Bits> {
+    pub fn memory(&self, module: &Module, memory: &Memory, wiring: &Wiring) -> Vec<Bits> {
         let mut bits = Vec::with_capacity(memory.size());
         for allocation in &memory.allocations {
+            if wiring.fill(self, module, allocation, &mut bits) {
+                continue;
+            }
             match &module.globals[allocation.global].init {
                 Some(init) => bits.extend(self.initial(module, &memory.assignments, init)),
                 None if allocation.space == Space::Workgroup => {}

@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use super::Scene;
-use crate::eval::assign::scalar_at;
-use crate::eval::program::SUBGROUP;
+use crate::eval::assign::{part_at, scalar_at};
+use crate::eval::program::{Program, SUBGROUP};
 use crate::ir::{Bits, Builtin, Function, Io, Module, Symbol, Type};
 
 #[derive(Clone, Copy, Debug)]
 pub(in crate::eval) enum Invocation {
-    /// The pixel counts from the module's origin.
+    /// The pixel counts from the host's origin.
     Fragment {
         pixel: [u32; 2],
         index: u32,
@@ -36,6 +36,20 @@ pub(in crate::eval) struct Port {
     pub lanes: Range<usize>,
 }
 
+/// Where an input comes from, or an output goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::eval) enum Connection {
+    Builtin(Builtin),
+    Location { location: u32, blend_source: u32 },
+}
+
+/// One scalar of an input or output, as the pipeline knows it. It is the same whatever type or struct holds it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::eval) struct Component {
+    pub connection: Connection,
+    pub index: usize,
+}
+
 pub(in crate::eval) fn input_ports(module: &Module, function: &Function) -> Vec<Port> {
     let inputs = function.params().iter().zip(function.entry.iter().flat_map(|entry| &entry.inputs)).enumerate();
     inputs
@@ -58,31 +72,76 @@ fn ports(module: &Module, name: Option<Symbol>, ty: Type, io: Option<Io>, param:
     };
     match (io, ty) {
         (Some(io), _) => vec![port(name, ty, io, 0..module.types.lanes(ty))],
-        (None, Type::Struct(id)) => (module.types[id].members.iter().enumerate())
-            .filter_map(|(at, member)| {
-                Some(port(Some(member.name), member.ty, member.io?, module.types.part_lanes(ty, at)))
-            })
-            .collect(),
+        (None, Type::Struct(id)) => {
+            let mut all = Vec::new();
+            for (index, member) in module.types[id].members.iter().enumerate() {
+                let start = module.types.part_lanes(ty, index).start;
+                for inner in ports(module, Some(member.name), member.ty, member.io, param) {
+                    all.push(Port { lanes: start + inner.lanes.start..start + inner.lanes.end, ..inner });
+                }
+            }
+            all
+        }
         _ => Vec::new(),
+    }
+}
+
+impl Port {
+    /// What one of its lanes is connected to.
+    pub(in crate::eval) fn component(&self, module: &Module, mut lane: usize) -> Component {
+        let first = match self.io {
+            Io::Builtin { builtin, .. } => return Component { connection: Connection::Builtin(builtin), index: lane },
+            Io::Location(first) => first,
+        };
+        let types = &module.types;
+        let (mut ty, mut location) = (self.ty, first.location);
+        while let Some((index, part, inner)) = part_at(module, ty, lane) {
+            location = match ty {
+                Type::Struct(id) if let Some(Io::Location(own)) = types[id].members[index].io => own.location,
+                Type::Struct(id) => {
+                    let earlier = types[id].members[..index].iter().map(|member| types.locations(member.ty));
+                    earlier.fold(location, u32::saturating_add)
+                }
+                _ => location.saturating_add(types.locations(part).saturating_mul(index as u32)),
+            };
+            (ty, lane) = (part, inner);
+        }
+        if let Type::Matrix(_, _, rows) = ty {
+            location = location.saturating_add(lane as u32 / u32::from(rows));
+            lane %= usize::from(rows);
+        }
+        let blend_source = first.blend_source.unwrap_or(0);
+        Component { connection: Connection::Location { location, blend_source }, index: lane }
     }
 }
 
 impl Scene {
     /// One lane of an input.
-    pub fn input(&self, module: &Module, port: &Port, lane: usize, invocation: Invocation) -> Bits {
+    pub(in crate::eval) fn input(&self, program: &Program, port: &Port, lane: usize, invocation: Invocation) -> Bits {
+        let Program { module, wiring, .. } = program;
         let scalar = scalar_at(module, port.ty, lane);
-        scalar.encode(match port.io {
-            Io::Builtin { builtin, .. } => self.builtin(builtin, lane, invocation),
-            Io::Location(location) => {
-                let number = self.varying(location.location, lane, invocation);
+        let Component { connection, index } = port.component(module, lane);
+        scalar.encode(match connection {
+            Connection::Builtin(builtin) if let Some(fixed) = self.fixed_inputs.iter().find(|it| it.0 == builtin) => {
+                fixed.1
+            }
+            // A pixel is its place on the screen, whichever edge its row counts from.
+            Connection::Builtin(Builtin::Position) if index == 1 && wiring.is_turned_over(module) => {
+                wiring.target_height(self) - self.builtin(Builtin::Position, index, invocation)
+            }
+            Connection::Builtin(builtin) => self.builtin(builtin, index, invocation),
+            Connection::Location { location, .. } => {
+                let is_varying = matches!(invocation, Invocation::Fragment { .. });
+                let location = if is_varying { wiring.varying(location) } else { location };
+                let number = self.varying(location, index, invocation);
                 if scalar.is_float() { number } else { (4.0 * number.abs()).floor() }
             }
         })
     }
 
-    pub fn input_text(&self, module: &Module, port: &Port, invocation: Invocation) -> String {
-        let bits: Vec<Bits> = (0..port.lanes.len()).map(|lane| self.input(module, port, lane, invocation)).collect();
-        crate::eval::text::value(module, port.ty, &bits)
+    pub(in crate::eval) fn input_text(&self, program: &Program, port: &Port, invocation: Invocation) -> String {
+        let bits: Vec<Bits> = (0..port.lanes.len()).map(|lane| self.input(program, port, lane, invocation)).collect();
+        crate::eval::text::value(program.module, port.ty, &bits)
     }
 
     /// Where a pixel's centre is, from 0 to 1.

@@ -1,0 +1,125 @@
+//! The check of a whole compilation: each pass, and then the output, which is read back for the purpose.
+
+use crate::compilation::{Compilation, Output};
+use crate::compiler::Compiler;
+use crate::eval::{Checker, Linkage, Reading, Verdict};
+use crate::input::Input;
+use crate::ir::Module;
+use crate::options::{Dialect, Format, Language, Options, Stage};
+
+/// What the verdict on the output is called.
+const OUTPUT: &str = "output";
+
+impl Compilation {
+    /// Runs the shader before and after each pass of the trace, as the iterator advances. This is testing, not proof.
+    ///
+    /// The first verdict is on step 1. If [`Options::to`] is a shading language, the last is on the output itself.
+    pub fn check(&self) -> impl Iterator<Item = Verdict> {
+        let mut checker = None;
+        (1..).map_while(move |step| self.check_next(&mut checker, step))
+    }
+
+    /// What each verdict of [`Compilation::check`] is on: the passes by name, and then perhaps `output`.
+    pub fn checked_steps(&self) -> impl Iterator<Item = &'static str> {
+        self.steps().skip(1).chain(self.checks_output().then_some(OUTPUT))
+    }
+
+    /// Only the last verdict of [`Compilation::check`]: reads an output back, runs it and compares it with the IR
+    /// after the last pass. Its format must be that of [`Options::to`].
+    pub fn check_output(&self, output: &Output) -> Verdict {
+        let Ok(last) = self.module() else { return not_checked("the shader did not compile") };
+        let first = self.module_at(0).unwrap_or_else(|_| last.clone());
+        let mut checker = Checker::new(first, &self.options);
+        for (index, step) in self.trace.steps.iter().enumerate().skip(1) {
+            if let Some(module) = step.changed.then(|| self.trace.module_at(index, last)).flatten() {
+                checker.skip(module, &step.interface);
+            }
+        }
+        self.compare_output(checker, output)
+    }
+
+    /// Whether the check ends with a verdict on the output.
+    pub(crate) fn checks_output(&self) -> bool {
+        let is_shader =
+            matches!(self.options.to, Some(Format::Wgsl | Format::Glsl | Format::Spirv | Format::Hlsl | Format::Msl));
+        is_shader && !self.trace.steps.is_empty()
+    }
+
+    /// The verdict on the step after the last that `checker` saw. The output counts as the step after the last pass.
+    pub(crate) fn check_next(&self, checker: &mut Option<Checker>, step: usize) -> Option<Verdict> {
+        let is_output = self.checks_output() && step == self.trace.steps.len();
+        if step >= self.trace.steps.len() && !is_output {
+            return None;
+        }
+        let mut current = match checker.take() {
+            Some(current) => current,
+            None => Checker::new(self.module_at(0).ok()?, &self.options),
+        };
+        if is_output {
+            return Some(match self.output(self.options.to?) {
+                Ok(output) => self.compare_output(current, &output),
+                Err(error) => not_checked(&format!("there is no output: {}", first_message(&error))),
+            });
+        }
+        let pass = &self.trace.steps[step];
+        let verdict = current.step(self.module_at(step).ok()?, pass.exact, &pass.interface);
+        *checker = Some(current);
+        Some(verdict)
+    }
+
+    fn compare_output(&self, checker: Checker, output: &Output) -> Verdict {
+        if self.options.to != Some(output.format) {
+            return not_checked(&format!("the passes did not prepare the shader for {}", output.format.name()));
+        }
+        let stage = self
+            .module()
+            .ok()
+            .and_then(|module| module.entry_points().next()?.1.entry.as_ref())
+            .map(|entry| entry.stage);
+        match read_back(output, stage) {
+            Ok((module, reading)) => checker.output(module, reading),
+            Err(reason) => not_checked(&reason),
+        }
+    }
+}
+
+fn not_checked(reason: &str) -> Verdict {
+    Verdict::NotChecked { reason: reason.to_owned() }
+}
+
+fn first_message(error: &crate::Error) -> &str {
+    error.diagnostics.iter().find(|diagnostic| diagnostic.is_error()).map_or("", |diagnostic| &diagnostic.message)
+}
+
+/// Reads an output as its consumer would, knowing nothing of where it came from but its stage.
+fn read_back(output: &Output, stage: Option<Stage>) -> Result<(Module, Reading), String> {
+    let mut options = Options { passes: "port".to_owned(), ..Options::default() };
+    let mut reading = Reading { linkage: Linkage::ByNumber, keeps_outside_loads: false };
+    match output.format {
+        Format::Wgsl => {
+            options.from = Some(Language::Wgsl);
+            reading.keeps_outside_loads = true;
+        }
+        Format::Spirv => options.from = Some(Language::Spirv),
+        Format::Glsl => {
+            options.from = Some(Language::Glsl);
+            options.stage = stage;
+            if is_for_webgl(output) {
+                reading.linkage = Linkage::ByName;
+            } else {
+                options.dialect = Some(Dialect::Vulkan);
+            }
+        }
+        other => return Err(format!("there is no reader for {} output", other.name().to_uppercase())),
+    }
+    let compilation = Compiler::new(options).compile(&[Input::new(OUTPUT, output.bytes.clone())]);
+    match compilation.module() {
+        Ok(module) => Ok((module.clone(), reading)),
+        Err(error) => Err(format!("the output cannot be read back: {}", first_message(&error))),
+    }
+}
+
+fn is_for_webgl(output: &Output) -> bool {
+    let version = output.text().unwrap_or_default().lines().find(|line| line.starts_with("#version"));
+    version.is_some_and(|line| line.trim_end().ends_with(" es"))
+}
