@@ -93,7 +93,7 @@ fn first_message(error: &crate::Error) -> &str {
 
 /// Reads an output as its consumer would, knowing nothing of where it came from but its stage.
 fn read_back(output: &Output, stage: Option<Stage>) -> Result<(Module, Reading), String> {
-    let mut options = Options { passes: "port".to_owned(), ..Options::default() };
+    let mut options = Options { passes: "none".to_owned(), ..Options::default() };
     let mut reading = Reading { linkage: Linkage::ByNumber, keeps_outside_loads: false };
     match output.format {
         Format::Wgsl => {

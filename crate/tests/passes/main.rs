@@ -10,6 +10,7 @@ mod programs;
 mod random;
 mod rules;
 mod spans;
+mod whole_way;
 
 use shaderlens::eval::Verdict;
 use shaderlens::ir::{Inst, Module};
@@ -37,9 +38,9 @@ fn text(compilation: &Compilation, format: Format) -> String {
     compilation.output(format).unwrap().text().unwrap().to_owned()
 }
 
-/// Each pass that ran, with the check's verdict on it.
+/// Each pass that ran and then the output, with the check's verdict on it.
 fn verdicts(compilation: &Compilation) -> impl Iterator<Item = (&'static str, Verdict)> {
-    compilation.steps().skip(1).zip(compilation.check())
+    compilation.checked_steps().zip(compilation.check())
 }
 
 /// The first pass of which the check does not say that it kept the meaning.
