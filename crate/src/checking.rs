@@ -1,11 +1,12 @@
 //! The check of a whole compilation: each pass, and then the output, which is read back for the purpose.
 
+use crate::back::bindings;
 use crate::compilation::{Compilation, Output};
 use crate::compiler::Compiler;
 use crate::eval::{Checker, Linkage, Reading, Verdict};
 use crate::input::Input;
 use crate::ir::Module;
-use crate::options::{Dialect, Format, Language, Options, Stage};
+use crate::options::{Dialect, Format, Language, Options};
 
 /// What the verdict on the output is called.
 const OUTPUT: &str = "output";
@@ -71,12 +72,12 @@ impl Compilation {
         if self.options.to != Some(output.format) {
             return not_checked(&format!("the passes did not prepare the shader for {}", output.format.name()));
         }
-        let stage = self
-            .module()
-            .ok()
-            .and_then(|module| module.entry_points().next()?.1.entry.as_ref())
-            .map(|entry| entry.stage);
-        match read_back(output, stage) {
+        // The rest of the target's passes then run on the way to the output, and leave no steps to follow.
+        if self.options.stop_after.is_some() {
+            return not_checked("the passes were told to stop early");
+        }
+        let Ok(written) = self.module() else { return not_checked("the shader did not compile") };
+        match read_back(output, written) {
             Ok((module, reading)) => checker.output(module, reading),
             Err(reason) => not_checked(&reason),
         }
@@ -92,9 +93,9 @@ fn first_message(error: &crate::Error) -> &str {
 }
 
 /// Reads an output as its consumer would, knowing nothing of where it came from but its stage.
-fn read_back(output: &Output, stage: Option<Stage>) -> Result<(Module, Reading), String> {
+fn read_back(output: &Output, written: &Module) -> Result<(Module, Reading), String> {
     let mut options = Options { passes: "none".to_owned(), ..Options::default() };
-    let mut reading = Reading { linkage: Linkage::ByNumber, keeps_outside_loads: false };
+    let mut reading = Reading { linkage: Linkage::ByNumber(bindings::assign(written)), keeps_outside_loads: false };
     match output.format {
         Format::Wgsl => {
             options.from = Some(Language::Wgsl);
@@ -103,7 +104,7 @@ fn read_back(output: &Output, stage: Option<Stage>) -> Result<(Module, Reading),
         Format::Spirv => options.from = Some(Language::Spirv),
         Format::Glsl => {
             options.from = Some(Language::Glsl);
-            options.stage = stage;
+            options.stage = written.entry_points().find_map(|(_, function)| Some(function.entry.as_ref()?.stage));
             if is_for_webgl(output) {
                 reading.linkage = Linkage::ByName;
             } else {

@@ -26,7 +26,6 @@ use crate::options::Options;
 use crate::transform::InterfaceChange;
 
 /// What holds for the language in which an output was written.
-#[derive(Clone, Copy, Debug)]
 pub(crate) struct Reading {
     pub linkage: Linkage,
     /// Whether its reader takes a load outside a texture as the IR does. WGSL allows several results.
@@ -111,7 +110,7 @@ impl Checker {
             self.fix_override(name);
         }
         let module = Rc::new(read);
-        let wiring = Rc::new(self.state.wiring.link(&written, &module, reading.linkage, &self.scene));
+        let wiring = Rc::new(self.state.wiring.link(&written, &module, &reading.linkage, &self.scene));
         let counterpart = |id| (id, entry_counterpart(&written, id, &module));
         let pairs: Vec<_> = self.chosen(&written).into_iter().map(counterpart).collect();
         let terms = Terms { excuses_outside_loads: !reading.keeps_outside_loads, ..Terms::new(Precision::ReadBack) };

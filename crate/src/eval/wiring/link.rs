@@ -3,16 +3,15 @@
 use std::rc::Rc;
 
 use super::bytes::{Buffer, reinterpret};
-use super::{TextureView, Wiring};
+use super::{BufferView, Cells, TextureView, Wiring, held};
 use crate::eval::scene::{Port, Scene, input_ports, output_ports};
-use crate::ir::{Binding, Function, FunctionId, GlobalId, Io, Module, Space, Type};
+use crate::ir::{Binding, Function, FunctionId, GlobalId, Io, Module, Space, Table, Type};
 use crate::options::Stage;
 
 /// How a host finds the resources and varyings of a shader.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Linkage {
-    /// By binding and location, as WebGPU and Vulkan do.
-    ByNumber,
+    /// By binding and location, as WebGPU and Vulkan do. It holds the binding of each resource that was written.
+    ByNumber(Table<GlobalId, Option<Binding>>),
     /// By name, as WebGL does.
     ByName,
 }
@@ -36,11 +35,29 @@ struct Socket {
 
 impl Wiring {
     /// The wiring of `read`, which was written from `written`.
-    pub(in crate::eval) fn link(&self, written: &Module, read: &Rc<Module>, linkage: Linkage, scene: &Scene) -> Wiring {
+    pub(in crate::eval) fn link(
+        &self,
+        written: &Module,
+        read: &Rc<Module>,
+        linkage: &Linkage,
+        scene: &Scene,
+    ) -> Wiring {
         let mut next = self.unplugged();
-        let (old, new) = (sockets(written, true), sockets(read, false));
+        let (mut old, mut new) = (sockets(written, true), sockets(read, false));
+        if let Linkage::ByNumber(bindings) = linkage {
+            for socket in &mut old {
+                socket.binding = bindings[socket.global];
+            }
+            let loose: Vec<Socket> = old.extract_if(.., |socket| is_loose(written, socket.global)).collect();
+            if let Some(first) = loose.first()
+                && let Some(block) = new.iter().position(|it| it.kind == Kind::Buffer && it.binding == first.binding)
+            {
+                let block = new.remove(block).global;
+                next.buffers.extend(self.gathered(written, &loose, read, block).map(|view| (block, view)));
+            }
+        }
         let fits = |old: &Socket, new: &Socket| {
-            let is_numbered = linkage == Linkage::ByNumber && old.kind != Kind::PushConstants;
+            let is_numbered = matches!(linkage, Linkage::ByNumber(_)) && old.kind != Kind::PushConstants;
             old.kind == new.kind && (!is_numbered || old.binding == new.binding)
         };
         for (old, new) in pair_up(&old, &new, |socket| &socket.name, fits) {
@@ -53,11 +70,22 @@ impl Wiring {
                 next.buffers.insert(new.global, view);
             }
         }
-        if linkage == Linkage::ByName {
+        if matches!(linkage, Linkage::ByName) {
             next.link_varyings(written, read);
         }
         next.supply_the_rest(read, scene);
         next
+    }
+
+    /// Vulkan has no loose uniforms, so they are written as the members of one block, in order.
+    fn gathered(&self, written: &Module, loose: &[Socket], read: &Module, block: GlobalId) -> Option<BufferView> {
+        let mut cells = Vec::new();
+        for uniform in loose {
+            let view = self.buffers.get(&uniform.global)?;
+            cells.extend((0..written.types.lanes(held(written, uniform.global))).map(|lane| view.cell(lane)));
+        }
+        let fits = read.types.is_constructible(held(read, block)) && cells.len() == read.types.lanes(held(read, block));
+        fits.then(|| BufferView { length: 0, cells: Cells::Each(cells.into()) })
     }
 
     fn link_varyings(&mut self, written: &Module, read: &Module) {
@@ -74,6 +102,11 @@ impl Wiring {
             }
         }
     }
+}
+
+fn is_loose(module: &Module, id: GlobalId) -> bool {
+    let global = &module.globals[id];
+    global.ty.space().is_some() && global.resource().is_some_and(|resource| resource.loose)
 }
 
 /// Pairs things that fit: first those with the same name, and then, since a writer may rename, the rest in order.
