@@ -8,7 +8,7 @@ use crate::eval::machine::Ending;
 use crate::eval::program::Program;
 use crate::eval::scene::{input_ports, output_ports};
 use crate::eval::text;
-use crate::ir::{GlobalKind, Id, Module, Space, Type};
+use crate::ir::{Builtin, GlobalKind, Id, Io, Module, Space, Type};
 
 impl Pair<'_> {
     pub(super) fn explain(&self, mismatch: &Mismatch) -> Result<Difference, String> {
@@ -89,7 +89,12 @@ impl Pair<'_> {
                     let lane = lanes[side]?;
                     let port = output_ports(module, entry).into_iter().find(|port| port.lanes.contains(&lane))?;
                     let result = self.records[side].result_of(index);
-                    Some((port.name, text::value(module, port.ty, &result[port.lanes])))
+                    let mut value = text::value(module, port.ty, &result[port.lanes]);
+                    let is_position = matches!(port.io, Io::Builtin { builtin: Builtin::Position, .. });
+                    if is_position && self.records[0].depth_range != self.records[1].depth_range {
+                        value += &format!(" with depth {}", module.settings.depth_range.name());
+                    }
+                    Some((port.name, value))
                 });
                 let name = before.as_ref().or(after.as_ref()).map(|(name, _)| name.clone()).unwrap_or_default();
                 (name, [before, after].map(|side| side.map_or("no such output".to_owned(), |(_, value)| value)))

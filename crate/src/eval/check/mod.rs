@@ -110,7 +110,7 @@ impl Checker {
             self.fix_override(name);
         }
         let module = Rc::new(read);
-        let wiring = Rc::new(self.state.wiring.link(&written, &module, &reading.linkage, &self.scene));
+        let wiring = Rc::new(self.state.wiring.link(&written, &module, &reading.linkage));
         let counterpart = |id| (id, entry_counterpart(&written, id, &module));
         let pairs: Vec<_> = self.chosen(&written).into_iter().map(counterpart).collect();
         let terms = Terms { excuses_outside_loads: !reading.keeps_outside_loads, ..Terms::new(Precision::ReadBack) };

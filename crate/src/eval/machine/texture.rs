@@ -109,7 +109,9 @@ impl Request {
                 Role::Offset => request.offset = numbers,
                 Role::Layer => request.layer = (numbers[0] as i64).clamp(0, LAYERS - 1),
                 // A load's level or sample is an index, and is clamped like one.
-                Role::Level if !roles.contains(&Role::Sampler) => request.detail = numbers[0].clamp(0.0, (levels - 1) as f64),
+                Role::Level if !roles.contains(&Role::Sampler) => {
+                    request.detail = numbers[0].clamp(0.0, (levels - 1) as f64)
+                }
                 Role::Sample => request.detail = numbers[0].clamp(0.0, (SAMPLES - 1) as f64),
                 Role::Reference => request.reference = Some(numbers[0] as f32),
                 Role::Component => request.component = (numbers[0] as usize).min(3),

@@ -1,10 +1,9 @@
 //! Wires an output that was read back, as a host would: it shares no ids with the state that it was written from.
 
-use std::rc::Rc;
-
 use super::bytes::{Buffer, reinterpret};
-use super::{BufferView, Cells, TextureView, Wiring, held};
-use crate::eval::scene::{Port, Scene, input_ports, output_ports};
+use super::{BufferView, Cell, Cells, TextureView, Wiring, held};
+use crate::eval::MAX_SCALARS;
+use crate::eval::scene::{Port, input_ports, output_ports};
 use crate::ir::{Binding, Function, FunctionId, GlobalId, Io, Module, Space, Table, Type};
 use crate::options::Stage;
 
@@ -35,13 +34,7 @@ struct Socket {
 
 impl Wiring {
     /// The wiring of `read`, which was written from `written`.
-    pub(in crate::eval) fn link(
-        &self,
-        written: &Module,
-        read: &Rc<Module>,
-        linkage: &Linkage,
-        scene: &Scene,
-    ) -> Wiring {
+    pub(in crate::eval) fn link(&self, written: &Module, read: &Module, linkage: &Linkage) -> Wiring {
         let mut next = self.unplugged();
         let (mut old, mut new) = (sockets(written, true), sockets(read, false));
         if let Linkage::ByNumber(bindings) = linkage {
@@ -73,8 +66,24 @@ impl Wiring {
         if matches!(linkage, Linkage::ByName) {
             next.link_varyings(written, read);
         }
-        next.supply_the_rest(read, scene);
+        for socket in &new {
+            if !next.is_connected(socket.global) {
+                next.leave_unbound(read, socket.global);
+            }
+        }
         next
+    }
+
+    /// The host knows nothing of this resource, so it holds junk, whatever its name.
+    fn leave_unbound(&mut self, module: &Module, id: GlobalId) {
+        if module.globals[id].ty.space().is_none() {
+            self.textures.insert(id, TextureView { name: "an unbound texture".into(), first_element: 0 });
+            return;
+        }
+        let lanes = Buffer::new(module, id).lanes(1);
+        if lanes <= MAX_SCALARS {
+            self.buffers.insert(id, BufferView { length: 1, cells: Cells::Each(vec![Cell::Padding; lanes].into()) });
+        }
     }
 
     /// Vulkan has no loose uniforms, so they are written as the members of one block, in order.
