@@ -41,6 +41,9 @@ impl Pass for OutlineFragments {
     }
 
     fn transform_module(&mut self, cx: &mut Context) {
+        if cx.module().fragments.iter().len() == 0 {
+            return;
+        }
         fold_initializers(cx);
         let module = cx.module();
         let mut pending = functions_with(module, |_, inst| self.outlines(module, inst.op));

@@ -90,7 +90,15 @@ fn widen(cx: &mut Context, value: Value, wide: Type) -> Value {
     }
     let mut parts = Vec::new();
     if let (Some(scalar), Some(width)) = (narrow.scalar(), narrow.width()) {
-        parts.push(value);
+        match (value, cx.definition(value)) {
+            (_, Some(inst)) if inst.op == Op::Construct && !inst.args.is_empty() => parts.extend(&inst.args),
+            (Value::Const(id), _) => {
+                for bits in cx.module().constants[id].lanes.clone() {
+                    parts.push(cx.tables().constant(Type::Scalar(scalar), &[bits]));
+                }
+            }
+            _ => parts.push(value),
+        }
         for lane in width..4 {
             parts.push(cx.tables().number(Type::Scalar(scalar), if lane == 3 { 1.0 } else { 0.0 }));
         }

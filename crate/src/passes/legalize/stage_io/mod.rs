@@ -80,6 +80,7 @@ impl Flattener {
         self.output(cx, &mut entry, &output);
         if cx.function().entry.as_ref() != Some(&entry) {
             *cx.edit_header().entry = Some(entry);
+            cx.remark(span, |_| "its inputs and outputs are now scalars and vectors, with integers marked as flat");
         }
     }
 
