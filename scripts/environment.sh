@@ -5,10 +5,14 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 # Outside the checkout, so that a new clone is quick too.
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/shaderlens
 conda_rust=$cache/conda
+# Debian's glslang and spirv-tools are too old to know all of Vulkan's rules.
+glslang_version=16.6.0
+spirv_tools_version=2026.4
+khronos=$cache/glslang-$glslang_version-spirv-tools-$spirv_tools_version
 # The command has to be of the same version as the library.
 bindgen_version=$(grep -A1 '^name = "wasm-bindgen"$' Cargo.lock | sed -n 's/^version = "\(.*\)"/\1/p')
 bindgen=$cache/wasm-bindgen-$bindgen_version
-export PATH=$bindgen/bin:$PATH:$cache/wasm-pack/bin
+export PATH=$bindgen/bin:$khronos/bin:$PATH:$cache/wasm-pack/bin
 export SHADERLENS_PYTHON=${SHADERLENS_PYTHON:-$cache/venv/bin/python}
 
 say() { printf '\n==> %s\n' "$*" >&2; }

@@ -18,7 +18,7 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::{Module, Place};
 use crate::options::{Format, Options};
 use crate::registry::Stack;
-use crate::source::{Sources, Span};
+use crate::source::Sources;
 
 /// Text, and where its parts came from.
 #[derive(Clone, Debug, Default)]
@@ -35,14 +35,6 @@ pub(crate) struct Mark {
     pub place: Place,
 }
 
-/// Who reads the WGSL.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Flavour {
-    Browser,
-    /// naga, on the way to another format: it has push constants, f64 and binding arrays.
-    Naga,
-}
-
 /// What every back end works with.
 pub(crate) struct Writer<'a> {
     pub options: &'a Options,
@@ -57,10 +49,12 @@ impl Writer<'_> {
     pub fn write(&mut self, module: &Module, format: Format) -> Option<(Vec<u8>, Vec<Mark>)> {
         let unmarked = |text: String| Printed { text, marks: Vec::new() };
         let Printed { text, marks } = match format {
-            Format::Wgsl => wgsl::print(module, Flavour::Browser, self.diagnostics)?,
+            Format::Wgsl => wgsl::print(module, self.diagnostics)?,
             Format::Glsl => glsl::print(module, self.diagnostics)?,
             Format::Spirv | Format::Hlsl | Format::Msl => {
-                return Some((self.through_naga(module, format)?, Vec::new()));
+                let written = naga::write(module, format, self.diagnostics);
+                let bytes = written.map_err(|error| self.diagnostics.push(error)).ok()?;
+                return Some((bytes, Vec::new()));
             }
             Format::Ir => unmarked(crate::text::print(module)),
             Format::Json => unmarked(json::write(module, self.sources)),
@@ -72,26 +66,5 @@ impl Writer<'_> {
             }
         };
         Some((text.into_bytes(), marks))
-    }
-
-    fn through_naga(&mut self, module: &Module, format: Format) -> Option<Vec<u8>> {
-        let Printed { text, marks } = wgsl::print(module, Flavour::Naga, self.diagnostics)?;
-        let locate = |bytes: Range<usize>| {
-            let overlapping = marks.iter().filter(|mark| mark.bytes.start < bytes.end && bytes.start < mark.bytes.end);
-            let distance = |mark: &&Mark| mark.bytes.start.abs_diff(bytes.start) + mark.bytes.end.abs_diff(bytes.end);
-            let nearest = overlapping.min_by_key(distance);
-            let declared = || {
-                let mut words = text.get(bytes.clone())?.split(|c| !unicode_ident::is_xid_continue(c));
-                words
-                    .find_map(|word| module.globals.iter().find(|(_, global)| &module[global.name] == word))
-                    .map(|(_, global)| global.span)
-            };
-            nearest.map_or_else(
-                || declared().unwrap_or(Span::NONE),
-                |Mark { place, .. }| module.functions[place.function][place.inst].span,
-            )
-        };
-        let translated = naga::translate(&text, &locate, format, self.options, self.diagnostics);
-        translated.map_err(|error| self.diagnostics.push(error)).ok()
     }
 }

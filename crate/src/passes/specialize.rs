@@ -69,7 +69,7 @@ impl Pass for Specialize {
 }
 
 /// Makes a named constant of an override. An array that it sized gets a fixed length.
-fn fix_override(cx: &mut Context, id: GlobalId, bits: &[Bits]) {
+pub(super) fn fix_override(cx: &mut Context, id: GlobalId, bits: &[Bits]) {
     let Global { ty, span, .. } = cx.module().globals[id];
     let Value::Const(constant) = cx.tables().constant(ty, bits) else { return };
     for array in cx.module().globals.ids() {

@@ -3,7 +3,9 @@
 
 mod barriers;
 mod bindings;
+mod consumers;
 mod control_flow;
+mod export;
 mod host;
 mod layout;
 mod limits;
@@ -56,9 +58,23 @@ impl Shader {
         Compiler::new(self.options.clone()).compile(std::slice::from_ref(&self.input))
     }
 
+    /// SPIR-V has passed spirv-val, and each entry point of HLSL has passed glslang.
     #[track_caller]
     fn output(&self, format: Format) -> Output {
-        self.compile().output(format).unwrap_or_else(|error| panic!("{error}"))
+        let compilation = self.compile();
+        let output = compilation.output(format).unwrap_or_else(|error| panic!("{error}"));
+        match format {
+            Format::Spirv => consumers::validate_spirv(&output.bytes),
+            Format::Hlsl => {
+                let module = compilation.module().unwrap();
+                for (_, function) in module.entry_points() {
+                    let stage = function.entry.as_ref().unwrap().stage;
+                    consumers::compile_hlsl(output.text().unwrap(), &module[function.name], stage.name());
+                }
+            }
+            _ => {}
+        }
+        output
     }
 
     #[track_caller]

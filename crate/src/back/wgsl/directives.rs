@@ -3,7 +3,6 @@
 use super::Wgsl;
 use crate::analysis::effects::Effects;
 use crate::analysis::uniformity::Collective;
-use crate::back::Flavour;
 use crate::back::text::{Printer, Usage};
 use crate::ir::{Module, Scalar};
 use crate::ops::Effect;
@@ -15,10 +14,7 @@ impl Printer<'_, Wgsl> {
         for needed in needed_extensions(module, usage) {
             enables.extend((!enables.contains(&needed)).then_some(needed));
         }
-        // naga has subgroups without being asked, and refuses to be.
-        enables.retain(|&name| self.language.flavour == Flavour::Browser || name != "subgroups");
-        let requires = settings.requires.iter().map(|&name| &module[name]);
-        let requires = requires.filter(|_| self.language.flavour == Flavour::Browser).collect();
+        let requires = settings.requires.iter().map(|&name| &module[name]).collect();
         for (keyword, names) in [("enable ", enables), ("requires ", requires)] {
             if !names.is_empty() {
                 self.put(keyword);
@@ -33,8 +29,7 @@ impl Printer<'_, Wgsl> {
             [(Collective::Derivative, "derivative_uniformity"), (Collective::Subgroup, "subgroup_uniformity")]
         {
             let is_wanted = settings.lenient.uniformity && kind.is_conditional_in(module, &effects);
-            let is_known = kind == Collective::Derivative || self.language.flavour == Flavour::Browser;
-            if is_wanted && is_known && filters.iter().all(|filter| filter.1 != rule) {
+            if is_wanted && filters.iter().all(|filter| filter.1 != rule) {
                 filters.push(("off", rule));
             }
         }
@@ -58,10 +53,6 @@ fn needed_extensions(module: &Module, usage: &Usage) -> Vec<&'static str> {
     let members = structs.flat_map(|(_, definition)| definition.members.iter().flat_map(|member| &member.io));
     let for_io = direct.chain(members).filter_map(|io| io.extension());
     let has_subgroups = usage.ops.iter().any(|op| op.def().effect == Effect::Subgroup);
-    let for_code = [
-        (usage.has_scalar(Scalar::F16), "f16"),
-        (usage.has_scalar(Scalar::F64), "wgpu_f64"),
-        (has_subgroups, "subgroups"),
-    ];
+    let for_code = [(usage.has_scalar(Scalar::F16), "f16"), (has_subgroups, "subgroups")];
     for_code.into_iter().filter_map(|(is_needed, name)| is_needed.then_some(name)).chain(for_io).collect()
 }

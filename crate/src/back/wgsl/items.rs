@@ -2,7 +2,6 @@
 
 use super::Wgsl;
 use super::types::space_name;
-use crate::back::Flavour;
 use crate::back::restructure::{Formula, FunctionTree, Kind, Node, Program};
 use crate::back::text::{Printer, Typing, Usage};
 use crate::diagnostic::Diagnostic;
@@ -198,9 +197,6 @@ impl<'a> Printer<'a, Wgsl> {
                 }
                 _ => printer.formula(size, Typing::Inferred),
             });
-        }
-        if entry.early_depth_test && self.language.flavour == Flavour::Naga {
-            self.put(" @early_depth_test(force)");
         }
         self.page.end_line();
     }

@@ -4,7 +4,6 @@
 use rustc_hash::FxHashSet;
 
 use super::Wgsl;
-use crate::back::Flavour;
 use crate::back::text::Printer;
 use crate::ir::{FunctionId, GlobalId, Item, Space};
 
@@ -27,11 +26,7 @@ impl Printer<'_, Wgsl> {
             let Some(entry) = &function.entry else { continue };
             let named = self.named_by(id);
             for &global in entry.static_use.globals.iter().filter(|&&global| !named.contains(&Item::Global(global))) {
-                // naga gives overrides their values before it writes anything, so only a browser's host sets them.
-                let is_override = self.module.globals[global].resource().is_none();
-                if !is_override || self.language.flavour == Flavour::Browser {
-                    mentions.push((id, global));
-                }
+                mentions.push((id, global));
             }
         }
         mentions
@@ -60,10 +55,9 @@ impl Printer<'_, Wgsl> {
     }
 
     pub(super) fn mention(&mut self, id: GlobalId) {
-        // A storage buffer may have a type that cannot be loaded, and naga would write out the load of a uniform.
+        // A storage buffer may have a type that cannot be loaded.
         let by_address = match self.module.globals[id].ty.space() {
-            None => false,
-            Some(Space::Uniform | Space::PushConstant) => self.language.flavour == Flavour::Naga,
+            None | Some(Space::Uniform | Space::PushConstant) => false,
             Some(_) => true,
         };
         self.put(if by_address { "_ = &" } else { "_ = " });

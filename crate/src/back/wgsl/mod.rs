@@ -13,9 +13,9 @@ use rustc_hash::FxHashMap;
 
 pub(super) use self::host_names::host_name;
 use self::mentions::Mention;
+use super::Printed;
 use super::restructure::{Dialect, Program, Tree, restructure};
 use super::text::{Name, Names, Printer, Usage};
-use super::{Flavour, Printed};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{FunctionId, Item, Module, Table, Type};
 use crate::ops::{Broadcast, Op, Spelling};
@@ -41,7 +41,6 @@ static DIALECT: Dialect = Dialect {
 };
 
 struct Wgsl {
-    flavour: Flavour,
     /// When minified: how often each type was written, and its length.
     spelled: FxHashMap<Type, (usize, usize)>,
     aliases: Vec<(Type, Name)>,
@@ -58,7 +57,7 @@ fn name(module: &Module, program: &Program, usage: &Usage) -> Names {
     names
 }
 
-pub fn print(module: &Module, flavour: Flavour, diagnostics: &mut Vec<Diagnostic>) -> Option<Printed> {
+pub fn print(module: &Module, diagnostics: &mut Vec<Diagnostic>) -> Option<Printed> {
     let (program, empty) = (restructure(module, &DIALECT), Tree::default());
     let usage = Usage::of(module, &program);
     let write = |aliased: &[Type], mentions: Vec<Mention>| {
@@ -66,7 +65,7 @@ pub fn print(module: &Module, flavour: Flavour, diagnostics: &mut Vec<Diagnostic
         let aliases = aliased.iter().map(|&ty| (ty, names.claim("", false))).collect();
         mentions.iter().for_each(|&(_, global)| names.pin_global(global));
         let (spelled, open_function, references) = Default::default();
-        let language = Wgsl { flavour, spelled, aliases, mentions, open_function, references };
+        let language = Wgsl { spelled, aliases, mentions, open_function, references };
         let mut printer = Printer::new(module, names, language, &empty);
         printer.module_items(&program, &usage).map(|()| printer)
     };

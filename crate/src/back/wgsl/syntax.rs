@@ -1,7 +1,6 @@
 //! Where WGSL's statements and operators differ from GLSL's.
 
 use super::Wgsl;
-use crate::back::Flavour;
 use crate::back::restructure::{Block, Expr, Kind, Local, Loop, Storage};
 use crate::back::text::{Language, Precedence, Printer, Typing};
 use crate::ir::{Bits, Case, GlobalId, Scalar, Type};
@@ -79,16 +78,10 @@ impl Language for Wgsl {
     }
 
     fn declaration(printer: &mut Printer<Self>, local: Local, value: Option<Expr>) {
-        // naga cannot evaluate all that a browser can.
-        if let Storage::Constant(value) = printer.tree[local].storage
-            && printer.language.flavour != Flavour::Naga
-        {
+        if let Storage::Constant(value) = printer.tree[local].storage {
             return printer.local_constant(local, value);
         }
-        // naga sees through a `let` of a constant, and would reject what the `let` is there to allow.
-        let is_hidden =
-            printer.language.flavour == Flavour::Naga && value.is_some_and(|value| printer.tree[value].is_constant);
-        printer.put(if printer.tree[local].is_mutable || is_hidden { "var " } else { "let " });
+        printer.put(if printer.tree[local].is_mutable { "var " } else { "let " });
         printer.page.put(&printer.locals[local]);
         match value.filter(|&value| printer.tree[value].kind != Kind::Zero || !printer.tree[local].is_mutable) {
             Some(value) => {

@@ -5,9 +5,11 @@
 
 mod buffers;
 mod choose_spaces;
+mod defer_discards;
 mod demote_discards;
 mod drop_1d_levels;
 mod drop_early_tests;
+mod fix_overrides;
 mod flip_y;
 mod fold_texel_offsets;
 mod gather_uniforms;
@@ -31,9 +33,11 @@ mod widen_colors;
 pub(super) use self::buffers::LayOutBuffers;
 pub(super) use self::choose_spaces::ChooseSpaces;
 pub(crate) use self::choose_spaces::is_packed_tightly;
+pub(super) use self::defer_discards::DeferDiscards;
 pub(super) use self::demote_discards::DemoteDiscards;
 pub(super) use self::drop_1d_levels::Drop1dLevels;
 pub(super) use self::drop_early_tests::DropEarlyTests;
+pub(super) use self::fix_overrides::FixOverrides;
 pub(super) use self::flip_y::FlipY;
 pub(super) use self::fold_texel_offsets::FoldTexelOffsets;
 pub(super) use self::gather_uniforms::GatherUniforms;

@@ -32,7 +32,7 @@ fn webgpu_interface() -> Schedule {
         Box::new(DropEarlyTests),
         // Before `flatten-stage-io`, so that a matrix has one warning.
         Box::new(ChangeProvokingVertex::TO_FIRST),
-        Box::new(FlattenStageIo),
+        Box::new(FlattenStageIo::WEBGPU),
         // After `flatten-stage-io`, which takes an array of colours apart.
         Box::new(WidenColors),
         // After `flatten-stage-io`, which brings a position out of a nested struct.
@@ -51,13 +51,7 @@ fn webgpu_interface() -> Schedule {
 
 /// Spells out what GLSL defines and WGSL does not, and rewrites the lookups that WGSL lacks.
 fn wgsl_semantics() -> Schedule {
-    vec![
-        Box::new(DemoteDiscards),
-        Box::<GuardLoads>::default(),
-        Box::new(FoldTexelOffsets),
-        Box::new(Drop1dLevels),
-        Box::new(KeepNanTests),
-    ]
+    vec![Box::<GuardLoads>::default(), Box::new(FoldTexelOffsets), Box::new(Drop1dLevels), Box::new(KeepNanTests)]
 }
 
 fn wgsl() -> Schedule {
@@ -70,17 +64,19 @@ fn wgsl() -> Schedule {
         Box::new(OutlineFragments::All),
     ];
     let mut schedule = webgpu_interface();
+    schedule.push(Box::new(DemoteDiscards));
     schedule.extend(wgsl_semantics());
     schedule.extend(code);
     schedule
 }
 
-/// naga reads these formats' input as WGSL, so the passes that they share with it have the same constraints.
+/// naga's IR has WGSL's shape, so the passes that these formats share with WGSL have the same constraints.
 fn naga(format: Format) -> Schedule {
     let mut schedule: Schedule = vec![
         Box::new(SpecializePointers(Passable::WholeVariables)),
         Box::new(ChangeProvokingVertex::TO_FIRST),
-        Box::new(FlattenStageIo),
+        Box::new(FixOverrides),
+        Box::new(if format == Format::Hlsl { FlattenStageIo::HLSL } else { FlattenStageIo::WITH_POINTS }),
         Box::new(FlipY::TO_TOP_LEFT),
         Box::new(RemapDepth::TO_ZERO_TO_ONE),
         Box::new(NarrowAccess),
@@ -89,6 +85,8 @@ fn naga(format: Format) -> Schedule {
         Box::new(GatherUniforms),
         Box::new(ChooseSpaces(Api::Native)),
         Box::new(LayOutBuffers),
+        // SPIR-V's discard ends the invocation. In HLSL and MSL it runs on, as in WGSL.
+        if format == Format::Spirv { Box::new(DeferDiscards) } else { Box::new(DemoteDiscards) },
     ];
     schedule.extend(wgsl_semantics());
     if format == Format::Msl {

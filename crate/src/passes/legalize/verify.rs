@@ -3,7 +3,7 @@
 
 use super::gather_uniforms::is_loose;
 use super::split_handle_arrays::is_handle_array;
-use super::stage_io::{is_leaf, is_missing};
+use super::stage_io::{is_about_points, is_leaf};
 use super::{Api, Passable};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{Builtin, Function, Global, Io, Layout, Module, Scalar, Space, Type};
@@ -98,23 +98,25 @@ fn entry_point(module: &Module, function: &Function, api: Api) -> Verdict {
         return left_over(function.span, "early depth tests", "drop-early-tests");
     }
     for (&param, &io) in function.params().iter().zip(&entry.inputs) {
-        connection(module, function[param].ty, io, function[param].span.or(function.span))?;
+        connection(module, api, function[param].ty, io, function[param].span.or(function.span))?;
     }
     if function.result != Type::Void {
-        connection(module, function.result, entry.output, function.span)?;
+        connection(module, api, function.result, entry.output, function.span)?;
     }
     Ok(())
 }
 
-fn connection(module: &Module, ty: Type, io: Option<Io>, span: Span) -> Verdict {
+fn connection(module: &Module, api: Api, ty: Type, io: Option<Io>, span: Span) -> Verdict {
     match (io, ty) {
         (None, Type::Struct(id)) => {
-            module.types[id].members.iter().try_for_each(|member| connection(module, member.ty, member.io, span))
+            module.types[id].members.iter().try_for_each(|member| connection(module, api, member.ty, member.io, span))
         }
-        (Some(Io::Builtin { builtin: Builtin::ViewIndex, .. }), _) => {
+        (Some(Io::Builtin { builtin: Builtin::ViewIndex, .. }), _) if api == Api::WebGpu => {
             Err(Diagnostic::error(span, "WebGPU has no multiview rendering").with_code(Code::Unsupported))
         }
-        _ if !is_leaf(ty, io) || is_missing(io) => left_over(span, "this input or output", "flatten-stage-io"),
+        _ if !is_leaf(ty, io) || (api == Api::WebGpu && is_about_points(io)) => {
+            left_over(span, "this input or output", "flatten-stage-io")
+        }
         _ => Ok(()),
     }
 }

@@ -12,8 +12,6 @@ mod tokens;
 
 use std::ops::Range;
 
-use naga::valid::{Capabilities, ModuleInfo, SubgroupOperationSet, ValidationError, ValidationFlags, Validator};
-
 pub use self::mend::with_variables_for_lets;
 pub use self::notation::add_notation;
 pub use self::prepare::{ELECT, filter_end};
@@ -21,6 +19,7 @@ pub use self::text::Text;
 pub use self::tokens::Tokens;
 use super::errors::{self, Locate};
 use crate::diagnostic::Diagnostic;
+pub(crate) use crate::naga_validator::validate;
 use crate::source::Span;
 
 /// In the name of whatever is declared after the end of the user's text. It is a letter that no keyboard has.
@@ -50,12 +49,4 @@ pub fn parse(text: &str, locate: Locate) -> Result<naga::Module, Diagnostic> {
         Diagnostic::error(span, format!("`{name}` can reach its end without returning a value"))
     })?;
     Ok(module)
-}
-
-pub fn validate(module: &naga::Module) -> Result<ModuleInfo, Box<naga::WithSpan<ValidationError>>> {
-    // naga's uniformity analysis is not WGSL's, and refuses shaders that browsers accept.
-    Validator::new(ValidationFlags::all() - ValidationFlags::CONTROL_FLOW_UNIFORMITY, Capabilities::all())
-        .subgroup_stages(naga::valid::ShaderStages::all())
-        .subgroup_operations(SubgroupOperationSet::all())
-        .validate(module)
 }

@@ -8,8 +8,8 @@ pub(in crate::passes::legalize) fn is_leaf(ty: Type, io: Option<Io>) -> bool {
     ty.width().is_some() || matches!(io, Some(Io::Builtin { .. }))
 }
 
-/// Whether it is a built-in that WGSL lacks, and that a shader can do without.
-pub(in crate::passes::legalize) fn is_missing(io: Option<Io>) -> bool {
+/// Whether it is a built-in for wide points, which a shader can do without.
+pub(in crate::passes::legalize) fn is_about_points(io: Option<Io>) -> bool {
     matches!(io, Some(Io::Builtin { builtin: Builtin::PointSize | Builtin::PointCoord, .. }))
 }
 

@@ -10,7 +10,7 @@ mod leaves;
 use rustc_hash::FxHashMap;
 
 use self::leaves::{assemble, drop_lone_blend_source, leaves, take_apart};
-pub(super) use self::leaves::{is_leaf, is_missing};
+pub(super) use self::leaves::{is_about_points, is_leaf};
 use super::retype::retype;
 use super::shared::{edit_functions, is_position, rewrite, sweep};
 use crate::diagnostic::{Code, Diagnostic};
@@ -29,15 +29,44 @@ const POSITION: Type = Type::Vector(Scalar::F32, 4);
 
 const REASON: &str = "stages pass only scalars and vectors";
 
-pub(crate) struct FlattenStageIo;
+#[derive(Clone, Copy)]
+pub(crate) struct FlattenStageIo {
+    /// For messages.
+    target: &'static str,
+    /// Whether the target has a point size and a point coordinate.
+    has_points: bool,
+}
+
+impl FlattenStageIo {
+    pub(crate) const WEBGPU: Self = FlattenStageIo { target: "WebGPU", has_points: false };
+    pub(crate) const HLSL: Self = FlattenStageIo { target: "Direct3D", has_points: false };
+    /// For SPIR-V and MSL.
+    pub(crate) const WITH_POINTS: Self = FlattenStageIo { target: "this output", has_points: true };
+
+    fn lacks(self, io: Option<Io>) -> bool {
+        !self.has_points && is_about_points(io)
+    }
+
+    fn takes(self, member: &Member) -> bool {
+        is_leaf(member.ty, member.io) && !self.lacks(member.io)
+    }
+
+    fn is_own_leaf(self, whole: &Member, leaves: &[Member]) -> bool {
+        matches!(leaves, [leaf] if leaf.ty == whole.ty && self.takes(leaf))
+    }
+}
 
 impl Pass for FlattenStageIo {
     fn name(&self) -> &'static str {
-        "flatten-stage-io"
+        if self.has_points { "flatten-native-stage-io" } else { "flatten-stage-io" }
     }
 
     fn help(&self) -> &'static str {
-        "Splits inputs and outputs into scalars and vectors, and stands in for built-ins that WGSL lacks"
+        if self.has_points {
+            "Splits inputs and outputs into scalars and vectors, and keeps the built-ins for points"
+        } else {
+            "Splits inputs and outputs into scalars and vectors, and stands in for built-ins that WGSL lacks"
+        }
     }
 
     fn scope(&self) -> Scope {
@@ -45,15 +74,15 @@ impl Pass for FlattenStageIo {
     }
 
     fn transform_module(&mut self, cx: &mut Context) {
-        let mut flattener = Flattener::default();
+        let mut flattener = Flattener { pass: *self, retyped: FxHashMap::default() };
         let shaders = cx.module().entry_points().map(|(id, _)| id).collect();
         edit_functions(cx, shaders, |cx| flattener.entry_point(cx));
         retype(cx, flattener.retyped, "its struct has other connections");
     }
 }
 
-#[derive(Default)]
 struct Flattener {
+    pass: FlattenStageIo,
     /// A struct that was flattened can be left in use inside the code, where it may no longer name locations.
     retyped: FxHashMap<StructId, Type>,
 }
@@ -68,9 +97,9 @@ impl Flattener {
 
         let mut notices = Vec::new();
         for (&param, input) in params.iter().zip(&inputs) {
-            note_splits(cx.module(), input, cx[param].span.or(span), &mut notices);
+            note_splits(cx.module(), self.pass.target, input, cx[param].span.or(span), &mut notices);
         }
-        note_splits(cx.module(), &output, span, &mut notices);
+        note_splits(cx.module(), self.pass.target, &output, span, &mut notices);
         if let Some(error) = notices.iter().find(|notice| notice.is_error()) {
             return cx.refuse(error.clone());
         }
@@ -91,7 +120,7 @@ impl Flattener {
         let (mut kept, mut added) = (Vec::new(), Vec::new());
         for (param, whole) in inputs {
             let leaves = leaves(cx, &whole, entry.stage == Stage::Fragment);
-            if is_own_leaf(&whole, &leaves) {
+            if self.pass.is_own_leaf(&whole, &leaves) {
                 kept.push(leaves[0].io);
                 continue;
             }
@@ -103,8 +132,11 @@ impl Flattener {
             cx.at(start);
             let mut values = Vec::new();
             for leaf in &leaves {
-                if is_missing(leaf.io) {
-                    let message = "WebGPU's points are one pixel wide, so the point coordinate is always (0.5, 0.5)";
+                if self.pass.lacks(leaf.io) {
+                    let message = format!(
+                        "{}'s points are one pixel wide, so the point coordinate is always (0.5, 0.5)",
+                        self.pass.target
+                    );
                     cx.report(Diagnostic::warning(cx[param].span, message).with_code(Code::Dropped));
                     cx.declare(InterfaceChange::FixedInput(Builtin::PointCoord, 0.5));
                     values.push(cx.tables().number(leaf.ty, 0.5));
@@ -128,22 +160,23 @@ impl Flattener {
         drop_lone_blend_source(&mut leaves);
         let lacks_position = is_vertex && !leaves.iter().any(|leaf| is_position(leaf.io));
         if lacks_position {
-            let message = "this vertex shader gives no position, and WebGPU needs one: it is zero";
+            let message =
+                format!("this vertex shader gives no position, and {} needs one: it is zero", self.pass.target);
             cx.report(Diagnostic::warning(span, message).with_code(Code::InterfaceChanged));
-        } else if is_own_leaf(whole, &leaves) {
+        } else if self.pass.is_own_leaf(whole, &leaves) {
             entry.output = leaves[0].io;
             return;
         } else if leaves.is_empty() || self.keeps_struct(cx, whole, &leaves) {
             return;
         }
-        if leaves.iter().any(|leaf| is_missing(leaf.io)) {
+        if leaves.iter().any(|leaf| self.pass.lacks(leaf.io)) {
             cx.report(
-                Diagnostic::warning(span, "WebGPU has no point size: points are one pixel wide")
+                Diagnostic::warning(span, format!("{} has no point size: points are one pixel wide", self.pass.target))
                     .with_code(Code::Dropped),
             );
             cx.declare(InterfaceChange::DroppedOutput(Builtin::PointSize));
         }
-        let mut members: Vec<Member> = leaves.iter().filter(|leaf| !is_missing(leaf.io)).cloned().collect();
+        let mut members: Vec<Member> = leaves.iter().filter(|leaf| !self.pass.lacks(leaf.io)).cloned().collect();
         if lacks_position {
             let position = Member::new(cx.tables().symbol("position"), POSITION);
             members.push(Member { io: Some(Io::builtin(Builtin::Position)), ..position });
@@ -155,7 +188,7 @@ impl Flattener {
         let result = cx.tables().structure(StructType { name, members, size: None, comment });
         *cx.edit_header().result = result;
         (entry.output, entry.output_name) = (None, None);
-        flatten_returns(cx, whole.io, &leaves, lacks_position);
+        flatten_returns(cx, self.pass, whole.io, &leaves, lacks_position);
         self.disconnect(cx, whole.ty);
     }
 
@@ -163,7 +196,7 @@ impl Flattener {
     fn keeps_struct(&mut self, cx: &mut Context, whole: &Member, leaves: &[Member]) -> bool {
         let (Type::Struct(id), None) = (whole.ty, whole.io) else { return false };
         let mut definition = cx.module().types[id].clone();
-        if !definition.members.iter().all(is_legal) {
+        if !definition.members.iter().all(|member| self.pass.takes(member)) {
             return false;
         }
         for (member, leaf) in definition.members.iter_mut().zip(leaves) {
@@ -179,7 +212,7 @@ impl Flattener {
     fn disconnect(&mut self, cx: &mut Context, ty: Type) {
         let Type::Struct(id) = ty else { return };
         let mut definition = cx.module().types[id].clone();
-        if definition.members.iter().all(|member| member.io.is_none() || is_legal(member)) {
+        if definition.members.iter().all(|member| member.io.is_none() || self.pass.takes(member)) {
             return;
         }
         let name = format!("{}Values", &cx.module()[definition.name]);
@@ -194,16 +227,8 @@ fn input(cx: &mut Context, param: InstId, io: Option<Io>) -> Member {
     Member { io, ..Member::new(name, cx[param].ty) }
 }
 
-fn is_legal(member: &Member) -> bool {
-    is_leaf(member.ty, member.io) && !is_missing(member.io)
-}
-
-fn is_own_leaf(whole: &Member, leaves: &[Member]) -> bool {
-    matches!(leaves, [leaf] if leaf.ty == whole.ty && is_legal(leaf))
-}
-
 /// Adds a warning for each value that is to be split over locations, or an error if it needs too many.
-fn note_splits(module: &Module, whole: &Member, span: Span, notices: &mut Vec<Diagnostic>) {
+fn note_splits(module: &Module, target: &str, whole: &Member, span: Span, notices: &mut Vec<Diagnostic>) {
     match (whole.io, whole.ty) {
         (Some(Io::Location(first)), ty) if !is_leaf(ty, whole.io) => {
             let (name, count) = (&module[whole.name], module.types.locations(ty));
@@ -212,12 +237,12 @@ fn note_splits(module: &Module, whole: &Member, span: Span, notices: &mut Vec<Di
                 return notices.push(Diagnostic::error(span, message).with_code(Code::Limit));
             }
             let locations = format!("locations {} to {}", first.location, first.location.saturating_add(count - 1));
-            let message = format!("WebGPU passes only scalars and vectors, so `{name}` is split over {locations}");
+            let message = format!("{target} passes only scalars and vectors, so `{name}` is split over {locations}");
             notices.push(Diagnostic::warning(span, message).with_code(Code::InterfaceChanged));
         }
         (None, Type::Struct(id)) => {
             for member in &module.types[id].members {
-                note_splits(module, member, span, notices);
+                note_splits(module, target, member, span, notices);
             }
         }
         _ => {}
@@ -225,7 +250,7 @@ fn note_splits(module: &Module, whole: &Member, span: Span, notices: &mut Vec<Di
 }
 
 /// Has each `return` give the function's new result, which has a member for each leaf that is not missing.
-fn flatten_returns(cx: &mut Context, io: Option<Io>, leaves: &[Member], adds_position: bool) {
+fn flatten_returns(cx: &mut Context, pass: FlattenStageIo, io: Option<Io>, leaves: &[Member], adds_position: bool) {
     let mut replaced = Vec::new();
     cx.each_where(
         |inst| inst.op == Op::Return,
@@ -235,7 +260,7 @@ fn flatten_returns(cx: &mut Context, io: Option<Io>, leaves: &[Member], adds_pos
                 take_apart(cx, returned, io, &mut values);
                 replaced.extend(values.iter().chain([&returned]).filter_map(|value| value.inst()));
             }
-            let kept = values.into_iter().zip(leaves).filter(|(_, leaf)| !is_missing(leaf.io));
+            let kept = values.into_iter().zip(leaves).filter(|(_, leaf)| !pass.lacks(leaf.io));
             let mut parts: Vec<Value> = kept.map(|(value, _)| value).collect();
             if adds_position {
                 parts.push(cx.tables().zero(POSITION));
