@@ -4,7 +4,6 @@ pub(crate) mod bindings;
 pub(crate) mod dot;
 mod glsl;
 mod json;
-pub(crate) mod legalize;
 mod naga;
 pub(crate) mod nnef;
 pub mod reflection;

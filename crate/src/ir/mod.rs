@@ -50,7 +50,7 @@ pub use interface::{
 };
 pub use interners::Interners;
 pub use layout::{Extent, Layouter, StructLayout};
-pub use module::{Global, GlobalId, GlobalKind, Item, Leniency, Module, Settings, Symbol};
+pub use module::{Global, GlobalId, GlobalKind, GlslSettings, Item, Leniency, Module, Settings, Symbol};
 pub use notation::{Magnitude, Notation};
 pub use qualifiers::{Precision, Qualifiers};
 pub use types::{

@@ -55,6 +55,19 @@ pub struct Settings {
     pub comment: Option<Symbol>,
     /// The licence and copyright notices among all of the source's comments.
     pub notices: Vec<Symbol>,
+    /// What has been settled for GLSL output.
+    pub glsl: GlslSettings,
+}
+
+/// What the passes for GLSL output have settled.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct GlslSettings {
+    /// Vulkan GLSL 450 is needed, by this stage or by another of the same module.
+    pub is_vulkan: bool,
+    /// By location, the name of each varying that the module's stages called differently. WebGL links by name.
+    pub varyings: Vec<(u32, Symbol)>,
+    /// The entry point only passes its inputs and outputs through variables, and calls the function that is `main`.
+    pub has_stage_variables: bool,
 }
 
 /// Where a module's source is freer than WGSL. The default is WGSL itself.
@@ -89,6 +102,7 @@ impl Default for Settings {
             requires: Vec::new(),
             features: Vec::new(),
             filters: Vec::new(),
+            glsl: GlslSettings::default(),
             comment: None,
             notices: Vec::new(),
         }

@@ -5,6 +5,8 @@ use super::Spelling::{Call, Infix, Prefix, Syntax};
 use super::batch::Real;
 use super::domain::Condition::{NonZero, Ordered};
 use super::domain::{Requirement, no_overflow, require};
+use super::polyfill::Polyfill;
+use super::polyfill::Replacement::{Alias, Helper};
 use super::typing::{numbers, signed_numbers};
 use super::{Batch, Bounds, Op, OpDef, Operand, Range, Signature, Speculation, Work};
 use crate::ir::{Scalar, Type};
@@ -43,7 +45,17 @@ pub static DIV: OpDef = OpDef::new("div", &["a", "b"], numbers)
     .spelled(Infix("/", Any))
     .means("`a` divided by `b`; integers round towards zero, and give `a` if `b` is zero.")
     .domain(DIVISION)
-    .speculation(Speculation::IfFloatOrConstant(1));
+    .speculation(Speculation::IfFloatOrConstant(1))
+    .polyfills(&[
+        Polyfill::guard(
+            |it| it.takes(Scalar::I32) && !it.has_positive_divisor(),
+            Helper("fragment int_divide(a, b) = a / select(or(b == 0, and(a == -2147483647 - 1, b == -1)), 1, b)"),
+        ),
+        Polyfill::guard(
+            |it| it.takes(Scalar::U32) && !it.has_positive_divisor(),
+            Helper("fragment uint_divide(a, b) = a / max(b, 1u)"),
+        ),
+    ]);
 
 /// GLSL's `%` takes no floats, and no negative integers.
 pub static REM: OpDef = OpDef::new("rem", &["a", "b"], numbers)
@@ -51,7 +63,18 @@ pub static REM: OpDef = OpDef::new("rem", &["a", "b"], numbers)
     .spelled(Infix("%", Any))
     .means("The remainder of `a` divided by `b`, with the sign of `a`; for integers, zero if `b` is zero.")
     .domain(DIVISION)
-    .speculation(Speculation::IfFloatOrConstant(1));
+    .speculation(Speculation::IfFloatOrConstant(1))
+    .polyfills(&[
+        Polyfill::when(|it| it.gives_float(), Helper("fragment remainder(a, b) = a - b * trunc(a / b)")),
+        Polyfill::guard(
+            |it| it.takes(Scalar::I32),
+            Helper("fragment int_remainder(a, b) = a - int_divide(a, b) * select(b == 0, 1, b)"),
+        ),
+        Polyfill::guard(
+            |it| it.takes(Scalar::U32) && !it.has_positive_divisor(),
+            Helper("fragment uint_remainder(a, b) = rem(a, max(b, 1u))"),
+        ),
+    ]);
 
 pub static NEG: OpDef = OpDef::new("neg", &["x"], signed_numbers)
     .lanes(|e| e.numeric(|[x]| -x, |[x]| -x))
@@ -64,7 +87,8 @@ pub static ABS: OpDef = OpDef::new("abs", &["x"], numbers)
     .lanes(|e| e.numeric(|[x]| x.map(f64::abs), |[x]| x.abs()))
     .means("`x` without its sign; the most negative integer stays as it is.")
     .domain(&[no_overflow(|args, lane| args[0].number(lane).abs())])
-    .range(|b| b.if_float(|| Range { low: 0.0, ..b.arg(0).union(b.arg(0).negated()) }));
+    .range(|b| b.if_float(|| Range { low: 0.0, ..b.arg(0).union(b.arg(0).negated()) }))
+    .polyfills(&[Polyfill::when(|it| it.takes(Scalar::U32), Alias(Op::Let))]);
 
 pub static SIGN: OpDef = OpDef::new("sign", &["x"], signed_numbers)
     .lanes(|e| e.map(|[x]: [f64; 1]| f64::from(i8::from(x > 0.0) - i8::from(x < 0.0))))
@@ -99,7 +123,17 @@ pub static CONVERT: OpDef = OpDef::new("convert", &["x"], conversion)
     .spelled(Syntax)
     .means("The same number in another scalar type; a float becomes an integer by rounding towards zero and clamping.")
     .domain(&[no_overflow(converted)])
-    .range(|b| (b.source == Some(Scalar::Bool)).then_some(Range::UNIT));
+    .range(|b| (b.source == Some(Scalar::Bool)).then_some(Range::UNIT))
+    .polyfills(&[
+        Polyfill::guard(
+            |it| it.takes(Scalar::F32) && it.gives(Scalar::I32),
+            Helper("fragment to_int(x) = convert<i32>(clamp(x, -2147483648.0, 2147483520.0))"),
+        ),
+        Polyfill::guard(
+            |it| it.takes(Scalar::F32) && it.gives(Scalar::U32),
+            Helper("fragment to_uint(x) = convert<u32>(clamp(x, 0.0, 4294967040.0))"),
+        ),
+    ]);
 
 fn sum(signature: &Signature) -> Option<Type> {
     match *signature.args {

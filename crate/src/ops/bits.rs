@@ -4,6 +4,8 @@ use super::Broadcast::{Any, Never, Together};
 use super::Spelling::{Adapted, Call, Infix, Missing, Prefix};
 use super::domain::Condition::{Below, SumAtMost};
 use super::domain::{Requirement, no_overflow, require};
+use super::polyfill::Polyfill;
+use super::polyfill::Replacement::{Helper, Inline, Refusal};
 use super::typing::{common, common_width, integers, same};
 use super::{Batch, Op, OpDef, Range, Signature, Work};
 use crate::ir::{Bits, Scalar, Type};
@@ -45,14 +47,22 @@ pub static SHL: OpDef = OpDef::new("shl", &["x", "count"], shift)
     .wgsl(Infix("<<", Never))
     .glsl(Infix("<<", Together(&[1])))
     .means("`x` shifted left by `count`, a `u32` that is taken modulo 32.")
-    .domain(&[SHIFT_COUNT, no_overflow(|args, lane| args[0].number(lane) * args[1].number(lane).exp2())]);
+    .domain(&[SHIFT_COUNT, no_overflow(|args, lane| args[0].number(lane) * args[1].number(lane).exp2())])
+    .polyfills(&[Polyfill::guard(
+        |it| it.may_shift_too_far(),
+        Inline("fragment masked_shl(x, count) = shl(x, and(count, 31u))"),
+    )]);
 
 pub static SHR: OpDef = OpDef::new("shr", &["x", "count"], shift)
     .lanes(|e| e.map(|[x, count]: [i64; 2]| x >> (count & 31)))
     .wgsl(Infix(">>", Never))
     .glsl(Infix(">>", Together(&[1])))
     .means("`x` shifted right by `count` modulo 32, keeping the sign of a signed integer.")
-    .domain(&[SHIFT_COUNT]);
+    .domain(&[SHIFT_COUNT])
+    .polyfills(&[Polyfill::guard(
+        |it| it.may_shift_too_far(),
+        Inline("fragment masked_shr(x, count) = shr(x, and(count, 31u))"),
+    )]);
 
 /// Not lane-wise: `vec2<f16>` and `u32` have the same bits in different lanes.
 pub static BITCAST: OpDef = OpDef::new("bitcast", &["x"], same_size)
@@ -61,49 +71,70 @@ pub static BITCAST: OpDef = OpDef::new("bitcast", &["x"], same_size)
     .work(Work::Free)
     .wgsl(Adapted("bitcast"))
     .glsl(Adapted("floatBitsToUint"))
-    .means("The same bits as another type of the same size.");
+    .means("The same bits as another type of the same size.")
+    .polyfills(&[Polyfill::when(|it| it.operand.width() != it.result.width(), Refusal)]);
 
 pub static COUNT_ONE_BITS: OpDef = OpDef::new("count_one_bits", &["x"], integers)
     .lanes(|e| e.map(|[x]: [Bits; 1]| Bits::from(x.count_ones())))
     .wgsl(Call("countOneBits", Never))
     .glsl(Adapted("bitCount"))
-    .means("How many bits are set.");
+    .means("How many bits are set.")
+    .not_in_glsl_es();
 
 pub static COUNT_LEADING_ZEROS: OpDef = OpDef::new("count_leading_zeros", &["x"], integers)
     .lanes(|e| e.map(|[x]: [Bits; 1]| Bits::from((x as u32).leading_zeros())))
     .wgsl(Call("countLeadingZeros", Never))
     .glsl(Missing)
-    .means("How many bits are clear above the highest that is set.");
+    .means("How many bits are clear above the highest that is set.")
+    .not_in_glsl_es()
+    .polyfills(&[Polyfill::always(Helper("fragment leading_zeros(x) = 31u - first_leading_bit(convert<u32>(x))"))]);
 
 pub static COUNT_TRAILING_ZEROS: OpDef = OpDef::new("count_trailing_zeros", &["x"], integers)
     .lanes(|e| e.map(|[x]: [Bits; 1]| Bits::from((x as u32).trailing_zeros())))
     .wgsl(Call("countTrailingZeros", Never))
     .glsl(Missing)
-    .means("How many bits are clear below the lowest that is set.");
+    .means("How many bits are clear below the lowest that is set.")
+    .not_in_glsl_es()
+    .polyfills(&[Polyfill::always(Helper(
+        "fragment trailing_zeros(x) = min(first_trailing_bit(convert<u32>(x)), 32u)",
+    ))]);
 
 pub static FIRST_LEADING_BIT: OpDef = OpDef::new("first_leading_bit", &["x"], integers)
     .lanes(|e| e.map(|[x]: [i64; 1]| 63 - i64::from(x.max(!x).leading_zeros())))
     .wgsl(Call("firstLeadingBit", Never))
     .glsl(Adapted("findMSB"))
-    .means("The position of the highest bit that is set (clear, in a negative number), or all ones if there is none.");
+    .means("The position of the highest bit that is set (clear, in a negative number), or all ones if there is none.")
+    .not_in_glsl_es();
 
 pub static FIRST_TRAILING_BIT: OpDef = OpDef::new("first_trailing_bit", &["x"], integers)
     .lanes(|e| e.map(|[x]: [i64; 1]| if x == 0 { -1 } else { i64::from(x.trailing_zeros()) }))
     .wgsl(Call("firstTrailingBit", Never))
     .glsl(Adapted("findLSB"))
-    .means("The position of the lowest bit that is set, or all ones if there is none.");
+    .means("The position of the lowest bit that is set, or all ones if there is none.")
+    .not_in_glsl_es();
 
 pub static REVERSE_BITS: OpDef = OpDef::new("reverse_bits", &["x"], integers)
     .lanes(|e| e.map(|[x]: [Bits; 1]| Bits::from((x as u32).reverse_bits())))
     .calls("reverseBits", "bitfieldReverse")
-    .means("The bits in the opposite order.");
+    .means("The bits in the opposite order.")
+    .not_in_glsl_es();
 
 pub static EXTRACT_BITS: OpDef = OpDef::new("extract_bits", &["x", "offset", "count"], bit_field)
     .lanes(extract_bits)
     .wgsl(Call("extractBits", Together(&[1, 2])))
     .glsl(Adapted("bitfieldExtract"))
     .means("The `count` bits of `x` from `offset` on, sign-extended if `x` is signed.")
-    .domain(&[field_fits(1)]);
+    .domain(&[field_fits(1)])
+    .not_in_glsl_es()
+    .polyfills(&[Polyfill::guard(
+        |it| it.may_leave_word(),
+        Inline(
+            "fragment extract_within(x, offset, count) {
+    first = min(offset, 32u)
+    return extract_bits(x, first, min(count, 32u - first))
+}",
+        ),
+    )]);
 
 pub static INSERT_BITS: OpDef = OpDef::new("insert_bits", &["x", "bits", "offset", "count"], bit_field)
     .lanes(|e| {
@@ -116,7 +147,17 @@ pub static INSERT_BITS: OpDef = OpDef::new("insert_bits", &["x", "bits", "offset
     .wgsl(Call("insertBits", Together(&[2, 3])))
     .glsl(Adapted("bitfieldInsert"))
     .means("`x` with its `count` bits from `offset` on taken from the lowest of `bits`.")
-    .domain(&[field_fits(2)]);
+    .domain(&[field_fits(2)])
+    .not_in_glsl_es()
+    .polyfills(&[Polyfill::guard(
+        |it| it.may_leave_word(),
+        Inline(
+            "fragment insert_within(x, bits, offset, count) {
+    first = min(offset, 32u)
+    return insert_bits(x, bits, first, min(count, 32u - first))
+}",
+        ),
+    )]);
 
 fn integers_or_bools(signature: &Signature) -> Option<Type> {
     common(signature.args, |scalar| !scalar.is_float())

@@ -169,6 +169,10 @@ pub struct OpDef {
     pub work: Work,
     pub wgsl: Spelling,
     pub glsl: Spelling,
+    /// What GLSL does where it lacks the op, or defines it for fewer operands.
+    pub(crate) polyfills: &'static [super::polyfill::Polyfill],
+    /// Whether GLSL ES 3.00 has the op or what its polyfills need.
+    pub(crate) is_in_glsl_es: bool,
     pub(super) rule: TypeRule,
     /// Pure ops on data have one. The rest need the interpreter's state.
     pub(super) eval: Option<fn(&mut Batch)>,
@@ -193,6 +197,8 @@ impl OpDef {
             work: Work::Arithmetic(1),
             wgsl: Spelling::call(name),
             glsl: Spelling::call(name),
+            polyfills: &[],
+            is_in_glsl_es: true,
             rule,
             eval: None,
         }
@@ -254,6 +260,14 @@ impl OpDef {
 
     pub(super) const fn glsl(self, glsl: Spelling) -> Self {
         OpDef { glsl, ..self }
+    }
+
+    pub(super) const fn polyfills(self, polyfills: &'static [super::polyfill::Polyfill]) -> Self {
+        OpDef { polyfills, ..self }
+    }
+
+    pub(super) const fn not_in_glsl_es(self) -> Self {
+        OpDef { is_in_glsl_es: false, ..self }
     }
 
     pub(super) const fn spelled(self, both: Spelling) -> Self {

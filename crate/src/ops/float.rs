@@ -7,6 +7,8 @@ use super::Spelling::{Adapted, Call, Missing};
 use super::batch::Real;
 use super::domain::Condition::{Above, AtLeast, AtMost, Below, Distinct, NotBothZero, Ordered, PositiveAtZero};
 use super::domain::{Requirement, require};
+use super::polyfill::Polyfill;
+use super::polyfill::Replacement::{Helper, Inline, Refusal, ScalarHelper};
 use super::typing::{common, common_width, floats};
 use super::{Bounds, OpDef, Range, Signature, Spelling, Work};
 use crate::ir::{Scalar, Type};
@@ -75,7 +77,8 @@ pub static MIX: OpDef = OpDef::new("mix", &["a", "b", "t"], floats)
 /// Rounds twice, which WGSL allows.
 pub static FMA: OpDef = OpDef::new("fma", &["a", "b", "c"], floats)
     .lanes(|e| e.map(|[a, b, c]: [Real; 3]| a * b + c))
-    .means("`a * b + c`, which a GPU may round once or twice.");
+    .means("`a * b + c`, which a GPU may round once or twice.")
+    .polyfills(&[Polyfill::when(|it| it.is_es, Inline("fragment multiply_add(a, b, c) = a * b + c"))]);
 
 pub static RADIANS: OpDef = OpDef::new("radians", &["x"], floats)
     .lanes(|e| e.map(|[x]: [Real; 1]| x * x.with(PI / 180.0)))
@@ -152,24 +155,45 @@ pub static LDEXP: OpDef = OpDef::new("ldexp", &["x", "exponent"], scaled)
         greatest_exponent(16.0).only_for(|scalar| scalar == Scalar::F16),
         greatest_exponent(128.0).only_for(|scalar| scalar == Scalar::F32),
         greatest_exponent(1024.0).only_for(|scalar| scalar == Scalar::F64),
-    ]);
+    ])
+    .not_in_glsl_es();
 
 pub static FREXP_FRACT: OpDef = unary!("frexp_fract", |x| libm::frexp(x).0)
     .spelled(Adapted("frexp"))
-    .means("The significand of `x`, with a magnitude from 0.5 up to 1; zero for zero.");
+    .means("The significand of `x`, with a magnitude from 0.5 up to 1; zero for zero.")
+    .polyfills(&[
+        Polyfill::when(
+            |it| it.takes(Scalar::F32),
+            Helper(
+                "fragment mantissa(x) =
+    select(x == 0.0, x, bitcast<f32>(or(and(bitcast<u32>(x), 0x807fffffu), 0x3f000000u)))",
+            ),
+        ),
+        Polyfill::always(Refusal),
+    ]);
 
 pub static FREXP_EXP: OpDef =
     OpDef::new("frexp_exp", &["x"], |signature| Some(floats(signature)?.with_scalar(Scalar::I32)))
         .lanes(|e| e.map(|[x]: [f64; 1]| i64::from(libm::frexp(x).1)))
         .spelled(Adapted("frexp"))
-        .means("The power of 2 by which `frexp_fract(x)` gives `x`.");
+        .means("The power of 2 by which `frexp_fract(x)` gives `x`.")
+        .polyfills(&[
+            Polyfill::when(
+                |it| it.takes(Scalar::F32),
+                Helper("fragment exponent(x) = select(x == 0.0, 0, and(shr(bitcast<i32>(x), 23u), 255) - 126)"),
+            ),
+            Polyfill::always(Refusal),
+        ]);
 
 pub static QUANTIZE_TO_F16: OpDef = OpDef::new("quantize_to_f16", &["x"], singles)
     .lanes(|e| e.map(|[x]: [f64; 1]| f64::from(half::f16::from_f64(x))))
     .wgsl(Spelling::call("quantizeToF16"))
     .glsl(Missing)
     .means("`x` rounded to the precision of an `f16`.")
-    .domain(HALVES);
+    .domain(HALVES)
+    .polyfills(&[Polyfill::always(ScalarHelper(
+        "fragment half_precision(x: f32) = unpack2x16float(pack2x16float(vec2f(x, 0.0)))[0]",
+    ))]);
 
 pub(super) fn singles(signature: &Signature) -> Option<Type> {
     common(signature.args, |scalar| scalar == Scalar::F32)

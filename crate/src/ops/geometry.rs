@@ -5,6 +5,8 @@ use super::Spelling::Infix;
 use super::batch::{Invocation, Real};
 use super::domain::Condition::NonZeroVector;
 use super::domain::{no_overflow, require};
+use super::polyfill::Polyfill;
+use super::polyfill::Replacement::Inline;
 use super::typing::{is_number, same};
 use super::{Batch, Cost, Op, OpDef, Operand, Range, Signature, Work};
 use crate::ir::{Module, Scalar, Type};
@@ -21,7 +23,30 @@ pub static DOT: OpDef = OpDef::new("dot", &["a", "b"], |signature| lane_of(vecto
     .flipped(Op::Dot)
     .means("The sum of the products of two vectors' lanes.")
     .domain(&[no_overflow(exact_dot)])
-    .range(|b| (b.is_square && b.result.is_float()).then_some(Range::POSITIVE));
+    .range(|b| (b.is_square && b.result.is_float()).then_some(Range::POSITIVE))
+    .polyfills(&[
+        Polyfill::when(
+            |it| !it.gives_float() && it.operand.width() == Some(2),
+            Inline(
+                "fragment sum_of_2_products(a, b) { p = a * b
+    return p[0] + p[1] }",
+            ),
+        ),
+        Polyfill::when(
+            |it| !it.gives_float() && it.operand.width() == Some(3),
+            Inline(
+                "fragment sum_of_3_products(a, b) { p = a * b
+    return p[0] + p[1] + p[2] }",
+            ),
+        ),
+        Polyfill::when(
+            |it| !it.gives_float() && it.operand.width() == Some(4),
+            Inline(
+                "fragment sum_of_4_products(a, b) { p = a * b
+    return p[0] + p[1] + p[2] + p[3] }",
+            ),
+        ),
+    ]);
 
 pub static CROSS: OpDef =
     OpDef::new("cross", &["a", "b"], |signature| float_vectors(signature).filter(|ty| ty.width() == Some(3)))

@@ -2,6 +2,8 @@
 
 use super::Broadcast::Never;
 use super::Spelling::{Adapted, Infix, Operator, Prefix};
+use super::polyfill::Polyfill;
+use super::polyfill::Replacement::Componentwise;
 use super::typing::{common, common_width, numbers};
 use super::{Batch, Op, OpDef, Signature};
 use crate::ir::{Bits, Scalar, Type};
@@ -48,7 +50,8 @@ pub static SELECT: OpDef = OpDef::new("select", &["condition", "accept", "reject
     .wgsl(Adapted("select"))
     .glsl(Adapted("mix"))
     .means("`accept` where `condition` holds, and `reject` elsewhere.")
-    .range(|b| Some(b.arg(1).union(b.arg(2))));
+    .range(|b| Some(b.arg(1).union(b.arg(2))))
+    .polyfills(&[Polyfill::when(|it| it.is_es && !it.gives_float() && it.operand != Type::BOOL, Componentwise)]);
 
 pub static ALL: OpDef = OpDef::new("all", &["x"], reduction)
     .eval(|e| e.fill(|at, _| (0..at.width(0)).all(|lane| at.get::<bool>(0, lane))))

@@ -3,6 +3,8 @@
 use super::Effect::{Barrier, Declares, Fence, Reads, Writes};
 use super::Spelling::{Adapted, Missing};
 use super::composite::part;
+use super::polyfill::Polyfill;
+use super::polyfill::Replacement::{LoadBetweenBarriers, Sequence};
 use super::typing::void;
 use super::{Op, OpDef, Signature, Spelling, Work};
 use crate::ir::{Length, Space, Type};
@@ -101,10 +103,12 @@ const fn barrier(name: &'static str, wgsl: &'static str, glsl: Spelling) -> OpDe
 
 pub static WORKGROUP_BARRIER: OpDef = barrier("workgroup_barrier", "workgroupBarrier", Spelling::call("barrier"))
     .means("Makes earlier writes to workgroup memory visible to the whole workgroup.");
-pub static STORAGE_BARRIER: OpDef = barrier("storage_barrier", "storageBarrier", Adapted("memoryBarrierBuffer"))
-    .means("Makes earlier writes to storage buffers visible to the whole workgroup.");
-pub static TEXTURE_BARRIER: OpDef = barrier("texture_barrier", "textureBarrier", Adapted("memoryBarrierImage"))
-    .means("Makes earlier writes to storage textures visible to the whole workgroup.");
+pub static STORAGE_BARRIER: OpDef = barrier("storage_barrier", "storageBarrier", Missing)
+    .means("Makes earlier writes to storage buffers visible to the whole workgroup.")
+    .polyfills(&[Polyfill::always(Sequence(&[Op::StorageFence, Op::WorkgroupBarrier]))]);
+pub static TEXTURE_BARRIER: OpDef = barrier("texture_barrier", "textureBarrier", Missing)
+    .means("Makes earlier writes to storage textures visible to the whole workgroup.")
+    .polyfills(&[Polyfill::always(Sequence(&[Op::TextureFence, Op::WorkgroupBarrier]))]);
 
 const fn fence(name: &'static str, glsl: &'static str) -> OpDef {
     OpDef::new(name, &[], void).effect(Fence).work(Work::Free).wgsl(Missing).glsl(Spelling::call(glsl))
@@ -128,7 +132,8 @@ pub static WORKGROUP_UNIFORM_LOAD: OpDef = OpDef::new("workgroup_uniform_load", 
 .work(Work::Free)
 .wgsl(Spelling::call("workgroupUniformLoad"))
 .glsl(Missing)
-.means("A load between two barriers, whose result WGSL knows to be uniform.");
+.means("A load between two barriers, whose result WGSL knows to be uniform.")
+.polyfills(&[Polyfill::always(LoadBetweenBarriers)]);
 
 fn variable(signature: &Signature) -> Option<Type> {
     let held = signature.declared.pointee().filter(|&held| signature.module.types.is_constructible(held))?;

@@ -14,6 +14,7 @@ mod geometry;
 mod logic;
 mod memory;
 mod packing;
+pub(crate) mod polyfill;
 mod range;
 mod subgroup;
 mod texture;

@@ -5,9 +5,13 @@ use smallvec::SmallVec;
 use super::Effect::{Derivative, Reads, Writes};
 use super::Spelling::Adapted;
 use super::float::singles;
+use super::polyfill::Polyfill;
+use super::polyfill::Replacement::Approximation;
 use super::typing::is_index;
 use super::{Op, OpDef, Signature, Spelling, Work};
 use crate::ir::{Access, Dimension, Scalar, Texture, TextureKind, Type};
+
+const ONE_DERIVATIVE: &str = "WebGL 2 cannot choose between fine and coarse derivatives";
 
 const fn read(name: &'static str, params: &'static [&'static str], wgsl: &'static str, glsl: &'static str) -> OpDef {
     OpDef::new(name, params, texture_rule).work(Work::TextureRead).wgsl(Spelling::call(wgsl)).glsl(Adapted(glsl))
@@ -63,9 +67,11 @@ pub static GATHER: OpDef = read(
     "textureGather",
     "textureGather",
 )
-.means("One component of each of the four texels that linear filtering would blend.");
+.means("One component of each of the four texels that linear filtering would blend.")
+.not_in_glsl_es();
 pub static GATHER_COMPARE: OpDef = read("texture_gather_compare", COMPARISON, "textureGatherCompare", "textureGather")
-    .means("The comparisons with `reference` of the four depth texels that linear filtering would blend.");
+    .means("The comparisons with `reference` of the four depth texels that linear filtering would blend.")
+    .not_in_glsl_es();
 pub static LOAD: OpDef =
     read("texture_load", &["texture", "coordinate", "layer?", "level_or_sample?"], "textureLoad", "texelFetch")
         .effect(Reads)
@@ -82,7 +88,8 @@ pub static DIMENSIONS: OpDef = query("texture_dimensions", &["texture", "level?"
 pub static NUM_LAYERS: OpDef = query("texture_num_layers", &["texture"], "textureNumLayers", "textureSize")
     .means("How many layers an array texture has.");
 pub static NUM_LEVELS: OpDef = query("texture_num_levels", &["texture"], "textureNumLevels", "textureQueryLevels")
-    .means("How many mipmap levels a texture has.");
+    .means("How many mipmap levels a texture has.")
+    .not_in_glsl_es();
 pub static NUM_SAMPLES: OpDef = query("texture_num_samples", &["texture"], "textureNumSamples", "textureSamples")
     .means("How many samples a texel has.");
 
@@ -92,21 +99,27 @@ const fn derivative(name: &'static str, wgsl: &'static str, glsl: &'static str) 
 
 pub static DPDX: OpDef = derivative("dpdx", "dpdx", "dFdx")
     .means("How `x` changes from one pixel to the next along a row, coarse or fine as the GPU chooses.");
-pub static DPDX_COARSE: OpDef =
-    derivative("dpdx_coarse", "dpdxCoarse", "dFdxCoarse").means("As `dpdx`, but one value may serve the whole quad.");
-pub static DPDX_FINE: OpDef =
-    derivative("dpdx_fine", "dpdxFine", "dFdxFine").means("As `dpdx`, from the pixel's own row of the quad.");
+pub static DPDX_COARSE: OpDef = derivative("dpdx_coarse", "dpdxCoarse", "dFdxCoarse")
+    .means("As `dpdx`, but one value may serve the whole quad.")
+    .polyfills(&[Polyfill::when(|it| it.is_es, Approximation(Op::Dpdx, ONE_DERIVATIVE))]);
+pub static DPDX_FINE: OpDef = derivative("dpdx_fine", "dpdxFine", "dFdxFine")
+    .means("As `dpdx`, from the pixel's own row of the quad.")
+    .polyfills(&[Polyfill::when(|it| it.is_es, Approximation(Op::Dpdx, ONE_DERIVATIVE))]);
 pub static DPDY: OpDef = derivative("dpdy", "dpdy", "dFdy")
     .means("How `x` changes from one row of pixels to the next, coarse or fine as the GPU chooses.");
-pub static DPDY_COARSE: OpDef =
-    derivative("dpdy_coarse", "dpdyCoarse", "dFdyCoarse").means("As `dpdy`, but one value may serve the whole quad.");
-pub static DPDY_FINE: OpDef =
-    derivative("dpdy_fine", "dpdyFine", "dFdyFine").means("As `dpdy`, from the pixel's own column of the quad.");
+pub static DPDY_COARSE: OpDef = derivative("dpdy_coarse", "dpdyCoarse", "dFdyCoarse")
+    .means("As `dpdy`, but one value may serve the whole quad.")
+    .polyfills(&[Polyfill::when(|it| it.is_es, Approximation(Op::Dpdy, ONE_DERIVATIVE))]);
+pub static DPDY_FINE: OpDef = derivative("dpdy_fine", "dpdyFine", "dFdyFine")
+    .means("As `dpdy`, from the pixel's own column of the quad.")
+    .polyfills(&[Polyfill::when(|it| it.is_es, Approximation(Op::Dpdy, ONE_DERIVATIVE))]);
 pub static FWIDTH: OpDef = derivative("fwidth", "fwidth", "fwidth").means("`abs(dpdx(x)) + abs(dpdy(x))`.");
-pub static FWIDTH_COARSE: OpDef =
-    derivative("fwidth_coarse", "fwidthCoarse", "fwidthCoarse").means("As `fwidth`, from coarse derivatives.");
-pub static FWIDTH_FINE: OpDef =
-    derivative("fwidth_fine", "fwidthFine", "fwidthFine").means("As `fwidth`, from fine derivatives.");
+pub static FWIDTH_COARSE: OpDef = derivative("fwidth_coarse", "fwidthCoarse", "fwidthCoarse")
+    .means("As `fwidth`, from coarse derivatives.")
+    .polyfills(&[Polyfill::when(|it| it.is_es, Approximation(Op::Fwidth, ONE_DERIVATIVE))]);
+pub static FWIDTH_FINE: OpDef = derivative("fwidth_fine", "fwidthFine", "fwidthFine")
+    .means("As `fwidth`, from fine derivatives.")
+    .polyfills(&[Polyfill::when(|it| it.is_es, Approximation(Op::Fwidth, ONE_DERIVATIVE))]);
 
 /// What one operand of a texture op is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

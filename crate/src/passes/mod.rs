@@ -33,7 +33,7 @@ mod unroll;
 
 pub(crate) use self::legalize::is_packed_tightly;
 use self::legalize::{Api, Passable};
-pub(crate) use self::legalize::{LOOSE_STRUCT, prepare_for, verify_for};
+pub(crate) use self::legalize::{LOOSE_STRUCT, glsl, prepare_for, verify_for};
 use self::presets::{END, IMPLIED, MAX_ROUNDS, PRESETS, REPEAT};
 use crate::diagnostic::Diagnostic;
 use crate::options::Options;
@@ -122,6 +122,19 @@ const PASSES: &[Maker] = &[
     |_| Ok(Box::new(legalize::LayOutBuffers)),
     |_| Ok(Box::new(legalize::OutlineFragments::All)),
     |_| Ok(Box::new(legalize::OutlineFragments::Helpers)),
+    |_| Ok(Box::new(legalize::DropQualifiers)),
+    |_| Ok(Box::new(legalize::FencesToBarriers)),
+    |_| Ok(Box::new(glsl::KeepOneEntry)),
+    |_| Ok(Box::new(glsl::ChooseVersion)),
+    |_| Ok(Box::new(glsl::FLIP_Y)),
+    |_| Ok(Box::new(glsl::REMAP_DEPTH)),
+    |_| Ok(Box::new(glsl::WidenPrecision)),
+    |_| Ok(Box::new(glsl::ClampTextureLoads)),
+    |_| Ok(Box::new(glsl::HoistInitializers)),
+    |_| Ok(Box::new(glsl::Polyfills::WithHelpers)),
+    |_| Ok(Box::new(glsl::Polyfills::InPlace)),
+    |_| Ok(Box::new(glsl::AccessBlocksByMember)),
+    |_| Ok(Box::new(glsl::StageVariables)),
     |_| Ok(Box::new(flatten::FlattenControl(flatten::Obstacles::Stay))),
     |setup| Ok(Box::new(flatten::SplitLanes::new(setup.registries))),
     |_| Ok(Box::new(flatten::HoldIntegersInFloats(flatten::Obstacles::Stay))),

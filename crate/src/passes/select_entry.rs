@@ -2,7 +2,7 @@
 
 use super::remove_unused_items::keep_only;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Build, GlobalKind, Item};
+use crate::ir::{Build, FunctionId, GlobalKind, Item};
 use crate::options::{Options, Stage};
 use crate::source::Span;
 use crate::transform::{Context, Pass, Scope};
@@ -39,12 +39,18 @@ impl Pass for SelectEntry {
                 .report(Diagnostic::error(Span::NONE, format!("no entry point is named `{wanted}`")).with_note(note));
         }
         let others: Vec<_> = names().filter(|&(_, name)| name != wanted).map(|(id, _)| id).collect();
-        let needs_target_size = module.static_uses().iter().any(|(_, static_use)| static_use.needs_target_size);
         if !others.is_empty() {
-            others.into_iter().for_each(|id| cx.remove_item(Item::Function(id), "another entry point was asked for"));
-            keep_layout(cx, needs_target_size);
+            keep_entry(cx, others);
         }
     }
+}
+
+/// Removes all entry points but one, and what only they use.
+pub(super) fn keep_entry(cx: &mut Context, others: Vec<FunctionId>) {
+    let needs_target_size = cx.module().static_uses().iter().any(|(_, static_use)| static_use.needs_target_size);
+    super::glsl::record_linkage(cx);
+    others.into_iter().for_each(|id| cx.remove_item(Item::Function(id), "another entry point was asked for"));
+    keep_layout(cx, needs_target_size);
 }
 
 /// Removes what the entry point does not use, but for what decides its layout. Stages that are taken from one module

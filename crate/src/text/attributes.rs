@@ -8,8 +8,8 @@ use serde_json::Value as Json;
 
 use crate::ir::{
     Accesses, Binding, Builtin, Const, Constant, DiagnosticFilter, Feature, Function, FunctionId, GlobalId, GlobalKind,
-    Interpolation, Io, Layout, Leniency, Location, Magnitude, Member, Module, Notation, Precision, Qualifiers,
-    SampledPair, Sampling, Settings, StaticUse, StructType, Symbol, Type,
+    GlslSettings, Interpolation, Io, Layout, Leniency, Location, Magnitude, Member, Module, Notation, Precision,
+    Qualifiers, SampledPair, Sampling, Settings, StaticUse, StructType, Symbol, Type,
 };
 use crate::options::{DepthRange, Origin};
 
@@ -54,6 +54,9 @@ attributes! {
         requires: Vec<String>,
         features: Vec<Feature>,
         notices: Vec<String>,
+        vulkan_glsl: bool,
+        varyings: Vec<(u32, String)>,
+        stage_variables: bool,
         diagnostics: Vec<[String; 2]>,
     }
     OfStruct {
@@ -185,6 +188,9 @@ pub fn of_settings(names: &super::Names) -> Attributes {
         requires: texts(&settings.requires),
         features: kept_features(module),
         notices: texts(&module.displaced_notices(|id| names.structs.contains(&id))),
+        vulkan_glsl: settings.glsl.is_vulkan,
+        varyings: settings.glsl.varyings.iter().map(|&(location, name)| (location, module[name].to_owned())).collect(),
+        stage_variables: settings.glsl.has_stage_variables,
         diagnostics: filter_texts(module, &settings.filters),
     })
 }
@@ -224,6 +230,11 @@ pub fn read_settings(module: &mut Module, map: Attributes) -> Result<(), String>
         notices: given.notices.iter().map(|text| module.symbol(text)).collect(),
         filters: filters(module, &given.diagnostics)?,
         comment: module.settings.comment,
+        glsl: GlslSettings {
+            is_vulkan: given.vulkan_glsl,
+            varyings: given.varyings.iter().map(|(location, name)| (*location, module.symbol(name))).collect(),
+            has_stage_variables: given.stage_variables,
+        },
     };
     Ok(())
 }

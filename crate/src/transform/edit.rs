@@ -20,6 +20,7 @@ pub type ValueMap = FxHashMap<InstId, Value>;
 pub struct Header<'a> {
     pub name: &'a mut Symbol,
     pub result: &'a mut Type,
+    /// Those of the result.
     pub qualifiers: &'a mut crate::ir::Qualifiers,
     pub entry: &'a mut Option<EntryPoint>,
     pub filters: &'a mut Vec<DiagnosticFilter>,

@@ -5,6 +5,7 @@ mod dialects;
 mod edges;
 mod errors;
 mod glsl_output;
+mod glsl_target;
 mod limits;
 mod meaning;
 mod notation;

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::target::innermost;
+use super::Glsl;
+use super::qualifiers::precision_word;
 use super::types::texture_type;
-use super::{Glsl, blocks};
 use crate::back::text::{Printer, Usage};
 use crate::ir::{Builtin, Io, Layout, Scalar, Space, TextureKind, Type};
 use crate::ops::{Effect, Op};
+use crate::passes::glsl::layout::layout_of;
+use crate::passes::glsl::target::innermost;
 
 fn subgroup_extension(op: Op) -> &'static str {
     match op {
@@ -30,14 +32,30 @@ impl Printer<'_, Glsl> {
             self.extensions(usage).iter().for_each(|name| self.page.directive(&format!("#extension {name} : require")));
         }
         self.header(usage);
-        if self.language.target.is_es {
-            let textures = usage.types.iter().filter_map(|ty| match *ty {
-                Type::Texture(texture) => Some(texture_type("sampler", texture, texture.kind == TextureKind::Depth)),
-                _ => None,
-            });
-            let types = ["float".to_owned(), "int".to_owned()].into_iter().chain(textures.collect::<BTreeSet<_>>());
-            self.page.blank_line();
-            types.for_each(|name| self.page.line(&format!("precision highp {name};")));
+        self.precision_statements(usage);
+    }
+
+    fn precision_statements(&mut self, usage: &Usage) {
+        let (is_es, defaults) = (self.language.target.is_es, self.language.defaults);
+        let mut samplers = BTreeSet::new();
+        for ty in usage.types.iter().filter(|_| is_es) {
+            let Type::Texture(texture) = *ty else { continue };
+            let is_shadow = texture.kind == TextureKind::Depth && !self.language.plain_depth.is_all;
+            samplers.insert(texture_type("sampler", texture, is_shadow));
+        }
+        for (id, global) in self.module.globals.iter() {
+            if let Type::Texture(texture) = global.ty
+                && self.language.plain_depth.contains(id.into())
+            {
+                samplers.insert(texture_type("sampler", texture, false));
+            }
+        }
+        let numbers = [("float".to_owned(), defaults.float), ("int".to_owned(), defaults.int)];
+        self.page.blank_line();
+        for (name, precision) in numbers.into_iter().chain(samplers.into_iter().map(|name| (name, None))) {
+            if is_es || precision.is_some() {
+                self.page.line(&format!("precision {} {name};", precision_word(precision)));
+            }
         }
     }
 
@@ -53,7 +71,7 @@ impl Printer<'_, Glsl> {
         let is_tight = |global: &crate::ir::Global| {
             global.ty.space() == Some(Space::Uniform)
                 && global.resource().is_some_and(|resource| !resource.loose)
-                && blocks::layout_of(module, global) == Some(Layout::Std430)
+                && layout_of(module, global) == Some(Layout::Std430)
         };
         let has_textures = globals().any(|global| matches!(innermost(module, global.ty), Type::Texture(_)));
         let needs = [

@@ -1,12 +1,12 @@
 //! Literals, operators and calls.
 
 use super::Glsl;
-use super::target::is_sampler;
 use crate::back::restructure::{Expr, Kind};
 use crate::back::text::numbers::{self, Style};
 use crate::back::text::{Language, Precedence, Printer, Typing};
 use crate::ir::{Bits, Scalar, Type};
 use crate::ops::{Effect, Op, Spelling};
+use crate::passes::glsl::target::is_sampler;
 
 impl Printer<'_, Glsl> {
     pub(super) fn number(&mut self, scalar: Scalar, bits: Bits, typing: Typing) {
@@ -101,7 +101,7 @@ impl Printer<'_, Glsl> {
                 }
                 self.page.close(")");
             }
-            Op::AtomicCompareExchange | Op::StorageBarrier | Op::TextureBarrier => self.call(name, operands),
+            Op::AtomicCompareExchange => self.call(name, operands),
             _ => self.texture_call(expr, op, name),
         }
     }

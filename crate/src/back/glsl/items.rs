@@ -2,26 +2,29 @@
 
 use rustc_hash::FxHashSet;
 
-use super::blocks::block_struct;
-use super::stage_io::Port;
-use super::target::{innermost, is_sampler};
 use super::types::format_name;
 use super::{Glsl, Result, leaves_undefined};
-use crate::back::legalize::LOOSE_STRUCT;
 use crate::back::restructure::{Formula, FunctionTree, Kind, Program};
 use crate::back::text::{Page, Printer, Typing, Usage};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{
-    Access, Builtin, GlobalId, GlobalKind, Interpolation, Io, Sampling, Scalar, Space, StructId, Table, Texture,
-    TextureKind, Type,
+    Access, Builtin, FunctionId, GlobalId, GlobalKind, Interpolation, Io, Qualifiers, Sampling, Scalar, Space,
+    StructId, Table, Texture, TextureKind, Type,
 };
+use crate::passes::LOOSE_STRUCT;
+use crate::passes::glsl::layout::{block_struct, is_plain_uniform};
+use crate::passes::glsl::ports::Port;
+use crate::passes::glsl::target::{innermost, is_sampler};
 
 impl<'a> Printer<'a, Glsl> {
-    pub(super) fn module_items(&mut self, program: &'a Program, usage: &Usage) -> Result<()> {
+    pub(super) fn module_items(&mut self, program: &'a Program, usage: &Usage, main: Option<FunctionId>) -> Result<()> {
         let declared = self.structs(usage);
         self.globals(program, usage, declared)?;
         for body in &program.functions {
             self.page.blank_line();
+            if main == Some(body.id) && self.language.early_fragment_tests {
+                self.page.line("layout(early_fragment_tests) in;");
+            }
             self.function(body)?;
         }
         // Which extensions are needed is only known now.
@@ -49,7 +52,7 @@ impl<'a> Printer<'a, Glsl> {
             self.braces(false, |printer| {
                 for (index, member) in definition.members.iter().enumerate() {
                     printer.comment(member.comment);
-                    printer.field(member.ty, &printer.names.member(id, index).clone());
+                    printer.field(member.ty, member.qualifiers, &printer.names.member(id, index).clone());
                 }
             });
             self.page.line(";");
@@ -81,7 +84,7 @@ impl<'a> Printer<'a, Glsl> {
                 self.page.blank_line();
             }
             self.comment(global.comment);
-            let is_plain = target.is_es && super::blocks::is_plain_uniform(module, global);
+            let is_plain = target.is_es && is_plain_uniform(module, global);
             match (port, &global.kind) {
                 (Some(port), _) => self.port(port),
                 (_, GlobalKind::Resource(_)) if is_plain || global.ty.space().is_none() => self.uniform(id)?,
@@ -90,7 +93,7 @@ impl<'a> Printer<'a, Glsl> {
                         Some(block) if named.insert(block) => self.names.structure(block).clone(),
                         _ => self.names.claim(&format!("{}_block", self.names.global(id)), true),
                     };
-                    self.block_declaration(id, &name)?;
+                    self.block_declaration(id, &name);
                 }
                 (_, GlobalKind::Override { .. }) => self.specialization(id, value.as_ref()),
                 _ => self.variable(id, value.as_ref()),
@@ -99,6 +102,7 @@ impl<'a> Printer<'a, Glsl> {
         for (id, value) in &program.tables {
             self.page.blank_line();
             self.put("const ");
+            self.precision(module.constants[*id].ty, Default::default());
             self.declarator(module.constants[*id].ty, &self.names.table(*id).clone());
             self.initializer(value);
             self.page.line(";");
@@ -108,7 +112,19 @@ impl<'a> Printer<'a, Glsl> {
 
     fn declare_global(&mut self, qualifiers: &str, id: GlobalId) {
         self.put(qualifiers);
-        self.declarator(self.module.globals[id].ty, &self.names.global(id).clone());
+        let global = &self.module.globals[id];
+        if !self.module[global.name].starts_with("gl_") {
+            self.precision(global.ty, global.qualifiers);
+        }
+        let ty = match global.ty {
+            Type::Texture(texture)
+                if texture.kind == TextureKind::Depth && self.language.plain_depth.contains(id.into()) =>
+            {
+                Type::Texture(Texture { kind: TextureKind::Sampled(Scalar::F32), ..texture })
+            }
+            ty => ty,
+        };
+        self.declarator(ty, &self.names.global(id).clone());
     }
 
     fn initializer(&mut self, value: &'a Formula) {
@@ -151,23 +167,12 @@ impl<'a> Printer<'a, Glsl> {
         let global = &self.module.globals[id];
         match value.filter(|value| !value.tree[value.expr].is_constant) {
             Some(_) => {
-                let message =
-                    format!("`{}` is computed from another override, so GLSL cannot set it", &self.module[global.name]);
-                self.language
-                    .warnings
-                    .extend((!leaves_undefined(self.module)).then(|| Diagnostic::warning(global.span, message)));
                 self.declare_global(if global.ty.scalar().is_some_and(Scalar::is_float) { "" } else { "const " }, id);
             }
             None => self.declare_global(&format!("layout(constant_id = {}) const ", self.constant_id(id)), id),
         }
-        match value {
-            Some(value) => self.initializer(value),
-            // Its default may be a length or a size, which cannot be zero.
-            None => {
-                let scalar = global.ty.scalar().unwrap_or(Scalar::F32);
-                self.put(" = ");
-                self.number(scalar, scalar.encode(1.0), Typing::Inferred);
-            }
+        if let Some(value) = value {
+            self.initializer(value);
         }
         self.page.line(";");
     }
@@ -209,6 +214,9 @@ impl<'a> Printer<'a, Glsl> {
             self.page.format(format_args!("layout({format}{binding}) "));
         }
         self.put("uniform ");
+        if !format.is_empty() {
+            self.memory_qualifiers(global.qualifiers);
+        }
         self.declare_global(memory_qualifier(access), id);
         self.page.line(";");
         Ok(())
@@ -243,23 +251,29 @@ impl<'a> Printer<'a, Glsl> {
 
     fn function(&mut self, body: &'a FunctionTree) -> Result<()> {
         let (module, function) = (self.module, &self.module.functions[body.id]);
-        if function.entry.as_ref().is_some_and(|entry| entry.early_depth_test) {
-            self.page.line("layout(early_fragment_tests) in;");
-        }
         self.workgroup_size(body)?;
         self.enter(body);
         self.comment(function.comment);
+        self.precision(function.result, function.qualifiers);
         self.spell_type(function.result);
         self.page.format(format_args!(" {}", self.names.function(body.id)));
         let is_combined = self.language.target.combines_samplers;
         let params = body.params.iter().filter(|&&param| !(is_combined && is_sampler(module, body.tree[param].ty)));
         self.bracketed(params, |printer, &param| {
             let ty = body.tree[param].ty;
+            printer.precise(body.tree[param].qualifiers);
             printer.put(match ty {
                 Type::Pointer(space, _) if space.is_writable() => "inout ",
                 Type::Texture(Texture { kind: TextureKind::Storage(_, access), .. }) => memory_qualifier(access),
                 _ => "",
             });
+            if matches!(ty, Type::Texture(Texture { kind: TextureKind::Storage(..), .. })) {
+                // A parameter must have the memory qualifiers of every image that it may be given.
+                let images = module.globals.iter().filter(|(_, global)| global.ty == ty);
+                let all = images.fold(Qualifiers::default(), |all, (_, global)| all.merge(global.qualifiers));
+                printer.memory_qualifiers(all);
+            }
+            printer.precision(ty, body.tree[param].qualifiers);
             printer.declarator(ty, &printer.locals[param].clone());
         });
         self.put(" ");

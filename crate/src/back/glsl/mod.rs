@@ -1,29 +1,29 @@
 //! The GLSL printer: GLSL ES 3.00 for a shader that fits WebGL 2, and else Vulkan GLSL 450.
+//!
+//! It takes a module that the passes in `passes/legalize/glsl` have made legal, and only spells it.
 
 mod blocks;
 mod directives;
 mod expressions;
 mod items;
-mod polyfills;
-mod stage_io;
+mod qualifiers;
 mod syntax;
-mod target;
 mod textures;
 mod types;
 mod words;
 
 use rustc_hash::FxHashMap;
 
-use self::stage_io::Port;
-use self::target::Target;
-use super::legalize::{Passable, convert, fragments_to_functions, specialize_pointers};
-use super::restructure::{Dialect, Tree, restructure};
+use self::qualifiers::Defaults;
+use super::restructure::{Dialect, Formula, Tree, restructure};
 use super::text::{Name, Names, Printer, Usage};
 use super::{Printed, bindings};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Binding, FunctionId, GlobalId, Io, Item, Module, Table};
+use crate::ir::{Binding, GlobalId, Io, Module, Table};
 use crate::ops::{Broadcast, Op, Spelling};
-use crate::options::{DepthRange, Origin, Stage};
+use crate::options::Stage;
+use crate::passes::glsl::ports::{self, Port};
+use crate::passes::glsl::target::{PlainDepth, Target};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -50,12 +50,14 @@ static DIALECT: Dialect = Dialect {
 struct Glsl {
     target: Target,
     stage: Stage,
+    early_fragment_tests: bool,
     ports: Vec<Port>,
     bindings: Table<GlobalId, Option<Binding>>,
     /// The names of the members of each block that has no instance name.
     exposed: FxHashMap<GlobalId, Vec<Name>>,
     has_null_initializer: bool,
-    warnings: Vec<Diagnostic>,
+    defaults: Defaults,
+    plain_depth: PlainDepth,
 }
 
 /// Whether the source, like GLSL, says nothing of division by zero, long shifts or fresh workgroup memory.
@@ -64,55 +66,47 @@ fn leaves_undefined(module: &Module) -> bool {
 }
 
 pub fn print(module: &Module, diagnostics: &mut Vec<Diagnostic>) -> Option<Printed> {
-    write(module.clone(), diagnostics).map_err(|error| diagnostics.push(error)).ok()
+    write(module).map_err(|error| diagnostics.push(error)).ok()
 }
 
-fn write(mut module: Module, warnings: &mut Vec<Diagnostic>) -> Result<Printed> {
-    let numbered = bindings::assign(&module);
-    specialize_pointers(&mut module, Passable::PartsOfVariables)?;
-    let entry = keep_one_entry(&mut module, warnings);
-    let stage = entry.and_then(|id| module.functions[id].entry.as_ref()).map_or(Stage::Fragment, |entry| entry.stage);
-    let target = Target::choose(&module, stage);
-    let added = match target.is_es {
-        true => convert(&mut module, Origin::BottomLeft, DepthRange::MinusOneToOne, warnings),
-        false => convert(&mut module, Origin::TopLeft, DepthRange::ZeroToOne, warnings),
-    };
-    let bindings = if added.is_some_and(|id| numbered[id].is_none()) { bindings::assign(&module) } else { numbered };
-    polyfills::use_fragments(&mut module);
-    fragments_to_functions(&mut module, |fragment| fragment.glsl.is_some())?;
-    polyfills::expand(&mut module, target, warnings)?;
-    let ports = entry.map_or(Ok(Vec::new()), |id| stage_io::to_variables(&mut module, id, target))?;
-    blocks::access_by_member(&mut module, target);
-
-    let (program, empty) = (restructure(&module, &DIALECT), Tree::default());
-    let usage = Usage::of(&module, &program);
-    let mut names = Names::new(&module, &usage, &words::LEXICON);
-    entry.into_iter().for_each(|id| names.fix_function(id, "main".into()));
-    name_ports(&module, &ports, stage, &mut names);
-    let exposed = blocks::expose_members(&module, &mut names);
-    names.assign(&module, &program, &usage);
-    let language = Glsl { target, stage, ports, bindings, exposed, has_null_initializer: false, warnings: Vec::new() };
-    let mut printer = Printer::new(&module, names, language, &empty);
-    printer.module_items(&program, &usage)?;
-    warnings.append(&mut printer.language.warnings);
-    Ok(printer.page.finish())
-}
-
-/// A GLSL file is one stage. Of several entry points the first fragment shader stays, or else the first.
-fn keep_one_entry(module: &mut Module, warnings: &mut Vec<Diagnostic>) -> Option<FunctionId> {
-    let stages = module.entry_points().filter_map(|(id, function)| Some((id, function.entry.as_ref()?.stage)));
-    let (kept, _) = stages.min_by_key(|&(_, stage)| stage != Stage::Fragment)?;
-    if module.entry_points().count() > 1 {
-        let function = &module.functions[kept];
-        let message = format!("a GLSL file has one entry point, and this one has `{}`", &module[function.name]);
-        warnings.push(Diagnostic::warning(function.span, message).with_note("`--entry` chooses another"));
-        let used: rustc_hash::FxHashSet<Item> = module.reachable([Item::Function(kept)]).ok()?.into_iter().collect();
-        let (functions, globals) = (module.functions.ids(), module.globals.ids());
-        let unused = functions.into_iter().filter(|&id| !used.contains(&Item::Function(id)));
-        unused.for_each(|id| module.functions.remove(id));
-        globals.into_iter().filter(|&id| !used.contains(&Item::Global(id))).for_each(|id| module.globals.remove(id));
+fn write(module: &Module) -> Result<Printed> {
+    let (target, wiring) = (Target::of(module), ports::find(module));
+    let (mut program, empty) = (restructure(module, &DIALECT), Tree::default());
+    // The entry point does only what GLSL leaves to the pipeline. `main` takes its place.
+    let mut workgroup_size: Vec<Option<Formula>> = Vec::new();
+    if let Some(wiring) = &wiring {
+        for entry in program.functions.extract_if(.., |function| function.id == wiring.entry) {
+            workgroup_size = entry.workgroup_size;
+        }
+        if let Some(main) = program.functions.iter_mut().find(|function| function.id == wiring.main) {
+            main.workgroup_size = workgroup_size;
+        }
     }
-    Some(kept)
+    let usage = Usage::of(module, &program);
+    let mut names = Names::new(module, &usage, &words::LEXICON);
+    let main = wiring.as_ref().map(|wiring| wiring.main);
+    if let Some(main) = main {
+        names.fix_function(main, "main".into());
+    }
+    let (stage, ports) = wiring.map_or((Stage::Fragment, Vec::new()), |wiring| (wiring.stage, wiring.ports));
+    name_ports(module, &ports, stage, &mut names);
+    let exposed = blocks::expose_members(module, &mut names);
+    names.assign(module, &program, &usage);
+    let mut entries = module.entry_points().filter_map(|(_, function)| function.entry.as_ref());
+    let language = Glsl {
+        target,
+        stage,
+        early_fragment_tests: entries.any(|entry| entry.early_depth_test),
+        ports,
+        bindings: bindings::assign(module),
+        exposed,
+        has_null_initializer: false,
+        defaults: Defaults::choose(module, &program),
+        plain_depth: if target.is_es { PlainDepth::of(module) } else { PlainDepth::default() },
+    };
+    let mut printer = Printer::new(module, names, language, &empty);
+    printer.module_items(&program, &usage, main)?;
+    Ok(printer.page.finish())
 }
 
 /// WebGL links varyings by name, so they choose theirs first.
@@ -121,6 +115,10 @@ fn name_ports(module: &Module, ports: &[Port], stage: Stage, names: &mut Names) 
     for port in varyings.into_iter().chain(others) {
         let wanted = &module[module.globals[port.global].name];
         match port.io {
+            // Both stages must avoid the name of a function that only one of them calls.
+            Io::Location(_) if port.is_varying(stage) && (words::LEXICON.is_built_in)(wanted) => {
+                names.name_first(port.global, &format!("{wanted}_"));
+            }
             Io::Location(_) => names.name_first(port.global, wanted),
             Io::Builtin { .. } => names.fix_global(port.global, wanted.into()),
         }

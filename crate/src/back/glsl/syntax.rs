@@ -63,7 +63,10 @@ impl Language for Glsl {
         let (variable, name) = (&printer.tree[local], printer.locals[local].clone());
         if matches!(variable.storage, Storage::Constant(_)) {
             printer.put("const ");
+        } else {
+            printer.precise(variable.qualifiers);
         }
+        printer.precision(variable.ty, variable.qualifiers);
         printer.declarator(variable.ty, &name);
         match value {
             Some(value) if printer.tree[value].kind != Kind::Zero => {

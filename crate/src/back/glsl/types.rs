@@ -1,9 +1,9 @@
 //! Types, declarators and zero values.
 
 use super::Glsl;
-use super::target::innermost;
 use crate::back::text::{Printer, Typing};
-use crate::ir::{Dimension, Length, Scalar, TexelFormat, Texture, TextureKind, Type};
+use crate::ir::{Dimension, Length, Qualifiers, Scalar, TexelFormat, Texture, TextureKind, Type};
+use crate::passes::glsl::target::innermost;
 
 fn prefix(scalar: Scalar) -> &'static str {
     match scalar {
@@ -76,7 +76,8 @@ impl Printer<'_, Glsl> {
     }
 
     /// A member of a struct or a block.
-    pub(super) fn field(&mut self, ty: Type, name: &str) {
+    pub(super) fn field(&mut self, ty: Type, qualifiers: Qualifiers, name: &str) {
+        self.precision(ty, qualifiers);
         self.declarator(ty, name);
         self.page.line(";");
     }
@@ -99,7 +100,7 @@ impl Printer<'_, Glsl> {
             Type::Texture(texture) => self.put(&match texture.kind {
                 TextureKind::Storage(..) => texture_type("image", texture, false),
                 kind if self.language.target.combines_samplers => {
-                    texture_type("sampler", texture, kind == TextureKind::Depth)
+                    texture_type("sampler", texture, kind == TextureKind::Depth && !self.language.plain_depth.is_all)
                 }
                 _ => texture_type("texture", texture, false),
             }),

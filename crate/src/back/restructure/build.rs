@@ -55,14 +55,14 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// A function's parameters and body. `late` are the variables that an entry point has to give their first value.
+    /// A function's parameters and body. `late` are the variables that it has to give their first value.
     pub fn body(&mut self, function: &'a Function, late: &[GlobalId]) -> (Vec<Local>, Block) {
         self.function = Some(function);
         self.locals = Table::with_length(function.id_bound());
         self.tree.nodes.reserve(2 * function.id_bound());
         let params: Vec<Local> = function.params().iter().map(|&param| self.local(function, param)).collect();
         params.iter().for_each(|&param| self.tree[param].storage = Storage::Parameter);
-        for &id in late.iter().filter(|_| function.entry.is_some()) {
+        for &id in late {
             if let Some(initializer) = &self.module.globals[id].init {
                 let statement = Stmt::assign(self.global(id), self.initializer(initializer));
                 self.list.push(statement.at(None));
@@ -90,7 +90,14 @@ impl<'a> Builder<'a> {
             (_, Type::Matrix(..)) => "m",
             _ => "t",
         };
-        let local = self.tree.local(Variable { name: inst.name, hint, ty, storage, ..Variable::default() });
+        let local = self.tree.local(Variable {
+            name: inst.name,
+            qualifiers: inst.qualifiers,
+            hint,
+            ty,
+            storage,
+            ..Variable::default()
+        });
         *self.locals[id].insert(local)
     }
 
@@ -205,6 +212,7 @@ impl<'a> Builder<'a> {
             if can_assign || !self.facts[id].needs_memory {
                 self.locals[id] = Some(param);
                 self.tree[param].is_mutable = true;
+                self.tree[param].qualifiers = self.tree[param].qualifiers.merge(function[id].qualifiers);
                 self.tree[param].name = self.tree[param].name.or(function[id].name);
                 return;
             }
@@ -217,6 +225,7 @@ impl<'a> Builder<'a> {
         {
             self.tree[merged].name = function[id].name;
             self.tree[merged].storage = Storage::Memory;
+            self.tree[merged].qualifiers = function[id].qualifiers;
             self.locals[id] = Some(merged);
             return;
         }

@@ -105,6 +105,7 @@ impl Classes<'_> {
         spans[leader] = joined;
         self.leaders[other.index()] = leader;
         self.tree[leader].name = self.tree[leader].name.or(self.tree[other].name);
+        self.tree[leader].qualifiers = self.tree[leader].qualifiers.merge(self.tree[other].qualifiers);
         if self.tree[other].hint == "i" {
             self.tree[leader].hint = "i";
         }

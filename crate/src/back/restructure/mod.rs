@@ -87,10 +87,21 @@ pub fn restructure(module: &Module, dialect: &Dialect) -> Program {
     let items = module.reachable(globals.chain(module.functions.iter().map(|(id, _)| Item::Function(id))));
     let mut program = Program { globals: Vec::new(), tables: Vec::new(), functions: Vec::new() };
     let (effects, hashes, mut late) = (Effects::default(), Hashes::of(module), Vec::new());
+    let main = crate::passes::glsl::ports::find(module).map(|wiring| wiring.main);
     for item in items.expect("the verifier refuses recursion") {
         match item {
             Item::Global(id) => program.add_global(module, dialect, id, &mut late),
-            Item::Function(id) => program.functions.push(body(module, dialect, id, &effects, &hashes, &late)),
+            Item::Function(id) => {
+                let runs_first = main.map_or(module.functions[id].entry.is_some(), |main| main == id);
+                program.functions.push(body(
+                    module,
+                    dialect,
+                    id,
+                    &effects,
+                    &hashes,
+                    if runs_first { &late } else { &[] },
+                ));
+            }
         }
     }
     // Each kind uses only its own kind and those before it.

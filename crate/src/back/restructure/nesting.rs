@@ -40,6 +40,8 @@ struct Demand {
     is_shared: bool,
     /// It is one of several values that a jump carries.
     is_carried: bool,
+    /// It ends up in a statement that sets no `precise` variable.
+    is_imprecise: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -161,7 +163,11 @@ impl Nesting<'_> {
             Value::Global(id) => matches!(self.module.globals[id].kind, GlobalKind::Override { .. }),
             _ => false,
         };
-        (inst.name.is_some() && !self.minify) || (inst.op == Op::Let && inst.args.iter().any(is_override))
+        let has_less_precision =
+            |value: &Value| value.inst().is_some_and(|id| self.function[id].qualifiers.precision.is_some());
+        let widens =
+            inst.qualifiers.precision.is_none() && inst.op == Op::Let && inst.args.iter().any(has_less_precision);
+        (inst.name.is_some() && !self.minify) || widens || (inst.op == Op::Let && inst.args.iter().any(is_override))
     }
 
     /// Whether it can only be written at its uses: no variable can hold it.
@@ -287,7 +293,9 @@ impl Nesting<'_> {
         };
         let fits = demand.last <= facts.limit && demand.depth < MAX_DEPTH && !self.is_named(id);
         let is_several = inst.op == Op::AtomicCompareExchange || self.passes_lane(id);
-        if is_worthwhile && fits && !is_several { Mode::Nested } else { Mode::Statement }
+        // Only a variable can be declared `precise`.
+        let needs_variable = inst.qualifiers.precise && demand.is_imprecise;
+        if is_worthwhile && fits && !is_several && !needs_variable { Mode::Nested } else { Mode::Statement }
     }
 
     fn is_shorter_nested(&self, facts: &Facts) -> bool {
@@ -317,7 +325,9 @@ impl Nesting<'_> {
     fn pass_demand(&mut self, id: InstId, loops: &[(u32, u32)]) {
         let (function, facts) = (self.function, self.facts[id]);
         let inst = &function[id];
-        let here = Demand { count: 1, last: facts.position, ..Demand::default() };
+        let set = if inst.op == Op::Store { function.root(inst.args[0]).inst() } else { Some(id) };
+        let is_imprecise = !set.is_some_and(|set| function[set].qualifiers.precise);
+        let here = Demand { count: 1, last: facts.position, is_imprecise, ..Demand::default() };
         let mut demand = match facts.mode {
             Mode::Dropped => return,
             Mode::Nested if facts.traits.has_effect => Demand { depth: facts.demand.depth, ..here },
@@ -345,6 +355,7 @@ impl Nesting<'_> {
             total.in_other_region |= demand.in_other_region || is_parameter || function.region_of(used) != region;
             total.in_inner_loop |= demand.in_inner_loop || inner_loop.is_some();
             total.is_shared |= demand.is_shared;
+            total.is_imprecise |= demand.is_imprecise;
             total.is_carried |= carries_several && index >= skipped;
         }
     }

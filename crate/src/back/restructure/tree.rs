@@ -159,6 +159,7 @@ pub struct Variable {
     pub hint: &'static str,
     /// A pointer only for a parameter.
     pub ty: Type,
+    pub qualifiers: crate::ir::Qualifiers,
     pub storage: Storage,
     /// Whether it changes after its declaration.
     pub is_mutable: bool,

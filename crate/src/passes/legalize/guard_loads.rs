@@ -22,6 +22,14 @@ use crate::transform::{Context, Pass, Scope};
 #[derive(Default)]
 pub(crate) struct GuardLoads {
     helpers: FxHashMap<Form, FunctionId>,
+    /// The target is GLSL, which needs no guard if it is WebGL's.
+    is_for_glsl: bool,
+}
+
+impl GuardLoads {
+    pub(crate) fn for_glsl() -> Self {
+        GuardLoads { is_for_glsl: true, ..GuardLoads::default() }
+    }
 }
 
 /// What loads that share a helper have in common.
@@ -46,6 +54,9 @@ impl Pass for GuardLoads {
     }
 
     fn transform_body(&mut self, cx: &mut Context) {
+        if self.is_for_glsl && !cx.module().settings.glsl.is_vulkan {
+            return;
+        }
         cx.each_where(|inst| inst.op == Op::TextureLoadOrZero, |cx, id| self.guard(cx, id));
     }
 }

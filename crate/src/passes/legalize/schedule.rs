@@ -56,6 +56,9 @@ fn wgsl_semantics() -> Schedule {
 
 fn wgsl() -> Schedule {
     let code: Schedule = vec![
+        Box::new(DropQualifiers),
+        // Before `unify-barriers`, which has to see the barriers that it adds.
+        Box::new(FencesToBarriers),
         // After `narrow-access` and `choose-buffer-spaces`: what is read from a read-only buffer is uniform.
         Box::new(UnifyBarriers),
         // After `gather-uniforms` and `choose-buffer-spaces`, which need the source's layout rule.
@@ -98,7 +101,30 @@ fn naga(format: Format) -> Schedule {
 }
 
 fn glsl() -> Schedule {
-    Schedule::new()
+    vec![
+        // First: the other passes need not mend what is left out.
+        Box::new(glsl::KeepOneEntry),
+        Box::new(SpecializePointers(Passable::PartsOfVariables)),
+        // Before all that follow, which ask for the version and add nothing that it lacks.
+        Box::new(glsl::ChooseVersion),
+        Box::new(glsl::FLIP_Y),
+        Box::new(glsl::REMAP_DEPTH),
+        Box::new(glsl::CHANGE_PROVOKING_VERTEX),
+        Box::new(glsl::WidenPrecision),
+        Box::new(glsl::ClampTextureLoads),
+        // After `clamp-texture-loads`, which need not clamp the load inside a guard.
+        Box::new(GuardLoads::for_glsl()),
+        // Before the polyfills, which work only inside functions.
+        Box::new(glsl::HoistInitializers),
+        Box::new(glsl::Polyfills::WithHelpers),
+        // After `polyfill-with-helpers`, whose helpers are fragments until now.
+        Box::new(OutlineFragments::Helpers),
+        // After `outline-helpers`: a helper's own ops may need it.
+        Box::new(glsl::Polyfills::InPlace),
+        Box::new(glsl::AccessBlocksByMember),
+        // Last: the printer does not write the entry point that it leaves, so nothing may be added to that.
+        Box::new(glsl::StageVariables),
+    ]
 }
 
 fn nnef(format: Format, setup: &Setup) -> Schedule {

@@ -19,7 +19,7 @@ pub(crate) fn verify_for(format: Format, module: &Module) -> Verdict {
         Format::Reflection => interface(module, Api::WebGpu),
         Format::Wgsl => wgsl(module, Api::WebGpu),
         Format::Spirv | Format::Hlsl | Format::Msl => wgsl(module, Api::Native),
-        Format::Glsl => Ok(()),
+        Format::Glsl => super::glsl::verify(module),
         // A graph's writer refuses each instruction that it has no operation for.
         Format::Nnef | Format::NnefTract => Ok(()),
         Format::Ir | Format::Json | Format::Dot => Ok(()),

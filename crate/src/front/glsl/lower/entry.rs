@@ -189,6 +189,7 @@ impl Context<'_> {
     fn describe_entry_point(&mut self) -> EntryPoint {
         let mut entry = EntryPoint::new(self.stage);
         entry.early_depth_test = self.interface.early_depth_test;
+        entry.mixes_precisions = self.precisions.are_mixed();
         if self.stage == Stage::Compute {
             let sizes = self.interface.workgroup_size;
             let one = self.tables().number(Type::U32, 1.0);

@@ -164,6 +164,7 @@ impl Context<'_> {
         };
         let mut lowered = Function::new(name, result, self.span());
         lowered.comment = self.take_comment(block.extent.first);
+        lowered.qualifiers = self.kept_qualifiers(&function.qualifiers, result);
         let outer = std::mem::replace(
             &mut self.body,
             FunctionState { signature: Some(at), ..FunctionState::new(lowered, self.here) },
@@ -171,12 +172,16 @@ impl Context<'_> {
         self.scoped(block.extent, |this| {
             for (param, &(ty, direction)) in function.params.iter().zip(params.iter()) {
                 let operand = this.at(param.extent, |this| this.parameter(param, ty, direction, block));
+                operand.iter().for_each(|operand| this.apply_qualifiers(operand, &param.qualifiers));
                 param.name.inspect(|name| this.declare(*name, operand.map(Entity::Variable)));
             }
             let flow = this.block(block);
             this.at(Extent::at(block.extent.last), |this| this.end_function(function.name, flow));
         });
         let mut lowered = std::mem::replace(&mut self.body, outer).function;
+        if self.errors == 0 {
+            super::precision::spread_precise(self.module(), &mut lowered);
+        }
         let trailing = self.take_comment_around(self.here);
         lowered.comment = self.join_comments(lowered.comment, trailing);
         self.program.module.functions.set(id, Some(Arc::new(lowered)));
@@ -211,6 +216,7 @@ impl Context<'_> {
                     && param.name.is_some_and(|name| self.is_written(name)) =>
             {
                 self.remark(|_| format!("`{name}` is written to, so it is copied into a variable"));
+                self.apply_qualifiers(&operand, &param.qualifiers);
                 Ok(Operand::Place(self.local_variable(name, ty, Some(value))))
             }
             _ => Ok(operand),

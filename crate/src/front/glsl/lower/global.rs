@@ -20,6 +20,7 @@ impl<'a> Context<'a> {
                 ItemKind::Function(function) => self.function_item(function),
                 ItemKind::Block(block) => self.interface_block(block),
                 ItemKind::Qualify(qualifiers, names) => self.qualify(qualifiers, names),
+                ItemKind::Precision(precision, ty) => self.precision_statement(*precision, *ty),
                 ItemKind::Nothing => {}
             }
         }
@@ -39,6 +40,7 @@ impl<'a> Context<'a> {
                     return;
                 }
                 let operand = ty.and_then(|ty| this.global(qualifiers, declarator, ty));
+                operand.iter().for_each(|operand| this.apply_qualifiers(operand, qualifiers));
                 operand.iter().for_each(|operand| this.attach_comment(operand, comment));
                 this.declare(declarator.name, operand.map(Entity::Variable));
             });

@@ -101,6 +101,10 @@ impl Context<'_> {
                 this.varying_parts(name, &prefix, member.ty, is_output, &[own, &block.qualifiers], &mut next)
             })?;
             self.attach_comment(&part, member.comment);
+            self.apply_qualifiers(&part, own);
+            if block.qualifiers.has(Qualifier::Precise) {
+                self.make_precise(&part);
+            }
             Ok(part)
         });
         let parts = parts.collect::<Lowered<_>>()?;
@@ -217,6 +221,14 @@ impl Context<'_> {
             _ => {}
         }
         for &name in names {
+            if qualifiers.has(Qualifier::Precise) {
+                let variable = match self.scopes.get(name.symbol).map(|binding| &binding.entity) {
+                    Some(Entity::Variable(operand)) => Some(operand.clone()),
+                    Some(_) => None,
+                    None => self.predefined_variable(name).ok(),
+                };
+                variable.iter().for_each(|operand| self.make_precise(operand));
+            }
             if self.text(name) == "gl_Position" {
                 self.interface.is_position_invariant |= qualifiers.has(Qualifier::Invariant);
             } else if !matches!(

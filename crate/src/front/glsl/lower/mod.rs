@@ -23,6 +23,7 @@ mod notation;
 mod opaque;
 mod operand;
 mod operator;
+mod precision;
 mod predefined;
 mod qualifiers;
 mod resource;
@@ -87,6 +88,7 @@ pub fn lower(
         signatures: Vec::new(),
         constants: Default::default(),
         interface: Default::default(),
+        precisions: Default::default(),
         program,
         diagnostics,
     };
@@ -118,6 +120,7 @@ struct Context<'a> {
     signatures: Vec<function::Signature>,
     constants: constant::Constants,
     interface: interface::Interface,
+    precisions: precision::Precisions,
     /// Between functions, this is the one that runs the initialisers of globals.
     body: FunctionState,
     /// The code that new instructions and errors belong to.

@@ -180,7 +180,9 @@ impl<'a> Context<'a> {
             return self.redeclare_per_vertex(block);
         }
         let whole = self.fields(&block.members).and_then(|fields| match block.qualifiers.storage() {
-            Some(Qualifier::Uniform | Qualifier::Buffer) => self.buffer_block(block, fields),
+            Some(Qualifier::Uniform | Qualifier::Buffer) => {
+                self.buffer_block(block, fields).inspect(|whole| self.apply_block_qualifiers(whole, block))
+            }
             Some(Qualifier::In | Qualifier::Out) => self.varying_block(block, fields),
             _ => Err(self.fail_at(block.name.extent(), "a block must be `uniform`, `buffer`, `in` or `out`")),
         });

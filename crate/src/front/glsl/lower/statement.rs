@@ -90,7 +90,11 @@ impl Context<'_> {
                 self.comments_after(stmt.extent, true);
                 flow
             }
-            StmtKind::Empty | StmtKind::Expr(_) | StmtKind::Declaration(_) | StmtKind::Discard => {
+            StmtKind::Empty
+            | StmtKind::Precision(..)
+            | StmtKind::Expr(_)
+            | StmtKind::Declaration(_)
+            | StmtKind::Discard => {
                 self.comments_before(self.first_part(stmt).last);
                 self.simple_statement(stmt, hoist);
                 self.comments_before(stmt.extent.last);
@@ -123,6 +127,7 @@ impl Context<'_> {
             StmtKind::Expr(expr) => drop(self.effects(*expr)),
             StmtKind::Declaration(declaration) => self.locals(declaration, hoist),
             StmtKind::Discard => self.discard(),
+            StmtKind::Precision(precision, ty) => self.precision_statement(*precision, *ty),
             _ => {}
         }
     }
@@ -169,6 +174,7 @@ impl Context<'_> {
             let is_const = declaration.qualifiers.has(Qualifier::Const);
             let mut ty = base.and_then(|base| self.at(extent, |this| this.with_sizes(base, &declarator.sizes)));
             let operand = self.at(extent, |this| this.local(declarator, ty?, is_const, hoist));
+            operand.iter().for_each(|operand| self.apply_qualifiers(operand, &declaration.qualifiers));
             // A variable whose initialiser is wrong still has a type, against which its uses can be checked.
             ty = ty.and_then(|ty| {
                 if is_const || !self.module().types.is_constructible(ty) { Err(super::Reported) } else { Ok(ty) }

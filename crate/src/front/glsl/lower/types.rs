@@ -217,7 +217,8 @@ impl Context<'_> {
                     return Err(self.fail_at(name.extent(), format!("a struct can have at most {MAX_MEMBERS} members")));
                 }
                 let ty = self.at(declarator.extent, |this| this.with_sizes(base, &declarator.sizes))?;
-                let member = Member { comment: comment.take(), ..Member::new(self.symbol(name), ty) };
+                let qualifiers = self.member_qualifiers(&declaration.qualifiers, ty);
+                let member = Member { qualifiers, comment: comment.take(), ..Member::new(self.symbol(name), ty) };
                 fields.push(Field { member, declaration, declarator });
             }
         }

@@ -3,7 +3,7 @@
 use super::{Parsed, Parser};
 use crate::front::glsl::limits::MAX_PARAMETERS;
 use crate::front::glsl::syntax::ast::{
-    ArraySizes, Declaration, Declarator, Function, InterfaceBlock, Item, ItemKind, Param, Qualifiers, TypeBase,
+    ArraySizes, Declaration, Declarator, Function, InterfaceBlock, Item, ItemKind, Name, Param, Qualifiers, TypeBase,
     TypeSpec,
 };
 use crate::front::glsl::syntax::token::Kind;
@@ -22,7 +22,7 @@ impl Parser<'_> {
             return Ok(ItemKind::Nothing);
         }
         if self.keyword() == Some(Keyword::Precision) {
-            return self.precision().map(|()| ItemKind::Nothing);
+            return self.precision().map(|(precision, ty)| ItemKind::Precision(precision, ty));
         }
         let qualifiers = self.qualifiers()?;
         let after_name = self.is_name_at(self.at).then(|| self.token(self.at + 1).kind);
@@ -53,14 +53,15 @@ impl Parser<'_> {
         Ok(all)
     }
 
-    /// Everything is computed at full precision, so the statement says nothing.
-    pub(super) fn precision(&mut self) -> Parsed<()> {
+    /// A precision statement: the precision, and the type.
+    pub(super) fn precision(&mut self) -> Parsed<(Name, Name)> {
         self.at += 1;
-        if !self.eat_keyword(Keyword::Qualifier(Qualifier::Precision)) {
+        if self.keyword() != Some(Keyword::Qualifier(Qualifier::Precision)) {
             return Err(self.expected("`lowp`, `mediump` or `highp`"));
         }
-        self.name("a type")?;
-        self.semicolon()
+        let precision = self.take_word();
+        let ty = self.name("a type")?;
+        self.semicolon().map(|()| (precision, ty))
     }
 
     fn qualifiers(&mut self) -> Parsed<Qualifiers> {

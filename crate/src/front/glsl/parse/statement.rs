@@ -54,7 +54,7 @@ impl Parser<'_> {
                 let value = parser.expression_before(Kind::Semicolon)?;
                 parser.semicolon().map(|()| StmtKind::Return(value))
             }
-            Some(Keyword::Precision) => parser.precision().map(|()| StmtKind::Empty),
+            Some(Keyword::Precision) => parser.precision().map(|(precision, ty)| StmtKind::Precision(precision, ty)),
             Some(Keyword::Case | Keyword::Default) => {
                 Err(parser.error(Extent::at(first), "a label must stand directly inside a `switch`"))
             }

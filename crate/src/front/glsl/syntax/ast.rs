@@ -228,7 +228,9 @@ pub enum ItemKind {
     Block(InterfaceBlock),
     /// `layout(local_size_x = 8) in;` or `invariant gl_Position;`.
     Qualify(Qualifiers, Vec<Name>),
-    /// A precision statement or a lone semicolon.
+    /// `precision mediump float;`
+    Precision(Name, Name),
+    /// A lone semicolon.
     Nothing,
 }
 
@@ -279,6 +281,8 @@ pub struct Stmt {
 #[derive(Debug)]
 pub enum StmtKind {
     Empty,
+    /// `precision mediump float;`
+    Precision(Name, Name),
     Expr(ExprId),
     Declaration(Box<Declaration>),
     Block(Block),

@@ -4,9 +4,8 @@ use std::sync::LazyLock;
 
 use naga::common::wgsl::TryToWgsl;
 use naga::{
-    AtomicFunction, Barrier, Block, CollectiveOperation, DerivativeAxis, DerivativeControl, Direction, Expression,
-    GatherMode, Handle, ImageQuery, MathFunction, PredeclaredType, RelationalFunction, SampleLevel, Statement,
-    SubgroupOperation,
+    AtomicFunction, Barrier, CollectiveOperation, DerivativeAxis, DerivativeControl, Direction, Expression, GatherMode,
+    Handle, ImageQuery, MathFunction, PredeclaredType, RelationalFunction, SampleLevel, Statement, SubgroupOperation,
 };
 use rustc_hash::FxHashMap;
 
@@ -210,22 +209,12 @@ impl Importer<'_, '_> {
         Ok(())
     }
 
-    /// WGSL's barriers all wait for the workgroup. SPIR-V's memory barrier does not, so it is kept only beside one that does.
-    pub(super) fn barrier(&mut self, block: &Block, position: usize) -> Result<()> {
-        let is_code = |statement: &&Statement| !matches!(statement, Statement::MemoryBarrier(_) | Statement::Emit(_));
-        let neighbours = [block[position + 1..].iter().find(is_code), block[..position].iter().rfind(is_code)];
-        let waits = neighbours.iter().any(|neighbour| matches!(neighbour, Some(Statement::ControlBarrier(_))));
-        let memory = match block[position] {
-            Statement::ControlBarrier(memory) if memory.is_empty() => Barrier::WORK_GROUP,
-            Statement::ControlBarrier(memory) => memory,
-            Statement::MemoryBarrier(memory) if waits => memory - Barrier::WORK_GROUP,
-            _ => {
-                let message = "a memory barrier with no `barrier()` beside it was dropped: WebGPU has none";
-                self.items
-                    .notes
-                    .push(Diagnostic { severity: crate::diagnostic::Severity::Warning, ..self.error(message) });
-                Barrier::empty()
-            }
+    /// A control barrier waits for the workgroup. A memory barrier does not, and so is a fence.
+    pub(super) fn barrier(&mut self, statement: &Statement) -> Result<()> {
+        let memory = match *statement {
+            Statement::MemoryBarrier(memory) => return self.fence(memory),
+            Statement::ControlBarrier(memory) if !memory.is_empty() => memory,
+            _ => Barrier::WORK_GROUP,
         };
         if memory == Barrier::SUB_GROUP {
             return Err(self.error("WebGPU has no subgroup barriers"));
@@ -235,6 +224,18 @@ impl Importer<'_, '_> {
             (Barrier::TEXTURE, Op::TextureBarrier),
             (Barrier::WORK_GROUP, Op::WorkgroupBarrier),
         ];
+        kinds.into_iter().filter(|(kind, _)| memory.contains(*kind)).try_for_each(|(_, op)| self.op(op, &[]).map(drop))
+    }
+
+    fn fence(&mut self, memory: Barrier) -> Result<()> {
+        let kinds = [
+            (Barrier::STORAGE, Op::StorageFence),
+            (Barrier::TEXTURE, Op::TextureFence),
+            (Barrier::WORK_GROUP, Op::WorkgroupFence),
+        ];
+        if kinds.iter().all(|(kind, _)| memory.contains(*kind)) {
+            return self.op(Op::Fence, &[]).map(drop);
+        }
         kinds.into_iter().filter(|(kind, _)| memory.contains(*kind)).try_for_each(|(_, op)| self.op(op, &[]).map(drop))
     }
 }

@@ -12,7 +12,7 @@ pub const MAX_INSTRUCTIONS: usize = 1 << 21;
 
 impl<'a> Importer<'_, 'a> {
     pub(super) fn block(&mut self, block: &'a Block) -> Result<()> {
-        for (position, (statement, &span)) in block.span_iter().enumerate() {
+        for (statement, &span) in block.span_iter() {
             if self.builder.is_terminated() {
                 break;
             }
@@ -32,7 +32,7 @@ impl<'a> Importer<'_, 'a> {
                     self.declare_before(bytes.end)?;
                     self.repetition(body, continuing, *break_if)?;
                 }
-                Statement::ControlBarrier(_) | Statement::MemoryBarrier(_) => self.barrier(block, position)?,
+                Statement::ControlBarrier(_) | Statement::MemoryBarrier(_) => self.barrier(statement)?,
                 _ => self.simple_statement(statement, span)?,
             }
             if matches!(statement, Statement::Block(_)) {

@@ -240,6 +240,9 @@ impl<'a> Items<'a> {
             },
         };
         let id = self.add_global(module, name, ty, kind, span);
+        let qualifiers = &mut module.globals[id].qualifiers;
+        qualifiers.coherent = variable.memory_decorations.contains(naga::MemoryDecorations::COHERENT);
+        qualifiers.volatile = variable.memory_decorations.contains(naga::MemoryDecorations::VOLATILE);
         if ty.space() != Some(ir::Space::Workgroup) {
             module.globals[id].init =
                 variable.init.map(|init| Importer::initializer(self, module, init)).transpose()?;

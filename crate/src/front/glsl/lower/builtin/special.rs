@@ -6,12 +6,6 @@ use crate::ir::{Build, Scalar, Type, Value};
 use crate::ops::Op;
 use crate::options::Stage;
 
-/// Each barrier of the IR beside `barrier()`'s own, and the fences of GLSL that ask for it.
-const FENCES: [(Op, &[&str]); 2] = [
-    (Op::StorageBarrier, &["memoryBarrier", "memoryBarrierBuffer", "groupMemoryBarrier"]),
-    (Op::TextureBarrier, &["memoryBarrierImage"]),
-];
-
 impl Context<'_> {
     pub(super) fn on_scalars(&mut self, op: Op, mut values: Values) -> Value {
         self.remark(|_| "WebGPU has this function only for vectors, so each scalar gets a zero beside it".to_owned());
@@ -99,24 +93,21 @@ impl Context<'_> {
         Ok(self.result_of(id, target.ty))
     }
 
-    /// WebGPU orders memory only at barriers, so each barrier does what any fence in the shader asks for.
     pub(super) fn barrier(&mut self) -> Value {
         if self.stage != Stage::Compute {
             self.fail("only a compute shader has `barrier`");
-        }
-        for (op, names) in FENCES {
-            if names.iter().any(|name| self.words.find(name).is_some()) {
-                self.op(op, &[]);
-            }
         }
         self.op(Op::WorkgroupBarrier, &[])
     }
 
     pub(super) fn fence(&mut self, name: &str) -> Value {
-        match self.words.find("barrier") {
-            Some(_) => self.remark(|_| format!("`{name}` takes effect at the next `barrier`")),
-            None => self.warn(format!("WebGPU orders memory only at a `barrier`: `{name}` is dropped")),
-        }
-        self.nothing()
+        let op = match name {
+            "groupMemoryBarrier" => Op::GroupFence,
+            "memoryBarrierShared" => Op::WorkgroupFence,
+            "memoryBarrierBuffer" => Op::StorageFence,
+            "memoryBarrierImage" => Op::TextureFence,
+            _ => Op::Fence,
+        };
+        self.op(op, &[])
     }
 }
