@@ -11,13 +11,59 @@ use crate::options::{Dialect, Format, Language, Options};
 /// What the verdict on the output is called.
 const OUTPUT: &str = "output";
 
+/// The verdicts of [`Compilation::check`]. Steps that are skipped, with `nth` or `skip`, are not run.
+pub struct Verdicts<'a> {
+    compilation: &'a Compilation,
+    checker: Option<Checker>,
+    /// The step that the next verdict is on.
+    step: usize,
+}
+
+impl Verdicts<'_> {
+    /// Tries at most this many sets of inputs, and at least one. Fewer are quicker, and find less.
+    pub fn with_scenes(mut self, most: u64) -> Self {
+        self.checker = self.checker.or_else(|| self.compilation.first_checker());
+        if let Some(checker) = &mut self.checker {
+            checker.limit_scenes(most);
+        }
+        self
+    }
+
+    /// Follows what some steps did to the interface, without running them.
+    fn pass_over(&mut self, count: usize) {
+        let compilation = self.compilation;
+        let steps = compilation.trace.steps.iter().enumerate().skip(self.step).take(count);
+        for (index, step) in steps.filter(|(_, step)| step.changed || !step.interface.is_empty()) {
+            self.checker = self.checker.take().or_else(|| compilation.first_checker());
+            if let (Some(checker), Ok(module)) = (&mut self.checker, compilation.module_at(index)) {
+                checker.skip(module, &step.interface);
+            }
+        }
+        self.step = self.step.saturating_add(count);
+    }
+}
+
+impl Iterator for Verdicts<'_> {
+    type Item = Verdict;
+
+    fn next(&mut self) -> Option<Verdict> {
+        let verdict = self.compilation.check_next(&mut self.checker, self.step)?;
+        self.step += 1;
+        Some(verdict)
+    }
+
+    fn nth(&mut self, skipped: usize) -> Option<Verdict> {
+        self.pass_over(skipped);
+        self.next()
+    }
+}
+
 impl Compilation {
     /// Runs the shader before and after each pass of the trace, as the iterator advances. This is testing, not proof.
     ///
     /// The first verdict is on step 1. If [`Options::to`] is a shading language, the last is on the output itself.
-    pub fn check(&self) -> impl Iterator<Item = Verdict> {
-        let mut checker = None;
-        (1..).map_while(move |step| self.check_next(&mut checker, step))
+    pub fn check(&self) -> Verdicts<'_> {
+        Verdicts { compilation: self, checker: None, step: 1 }
     }
 
     /// What each verdict of [`Compilation::check`] is on: the passes by name, and then perhaps `output`.
@@ -28,15 +74,18 @@ impl Compilation {
     /// Only the last verdict of [`Compilation::check`]: reads an output back, runs it and compares it with the IR
     /// after the last pass. Its format must be that of [`Options::to`].
     pub fn check_output(&self, output: &Output) -> Verdict {
-        let Ok(last) = self.module() else { return not_checked("the shader did not compile") };
-        let first = self.module_at(0).unwrap_or_else(|_| last.clone());
-        let mut checker = Checker::new(first, &self.options);
-        for (index, step) in self.trace.steps.iter().enumerate().skip(1) {
-            if let Some(module) = step.changed.then(|| self.trace.module_at(index, last)).flatten() {
-                checker.skip(module, &step.interface);
-            }
+        let mut verdicts = self.check();
+        verdicts.pass_over(self.trace.steps.len().saturating_sub(1));
+        match verdicts.checker.or_else(|| self.first_checker()) {
+            Some(checker) => self.compare_output(checker, output),
+            None => not_checked("the shader did not compile"),
         }
-        self.compare_output(checker, output)
+    }
+
+    /// Without a trace, the last state is the only one.
+    fn first_checker(&self) -> Option<Checker> {
+        let first = self.module_at(0).or_else(|_| self.module().cloned()).ok()?;
+        Some(Checker::new(first, &self.options))
     }
 
     /// Whether the check ends with a verdict on the output.
@@ -52,10 +101,7 @@ impl Compilation {
         if step >= self.trace.steps.len() && !is_output {
             return None;
         }
-        let mut current = match checker.take() {
-            Some(current) => current,
-            None => Checker::new(self.module_at(0).ok()?, &self.options),
-        };
+        let mut current = checker.take().or_else(|| self.first_checker())?;
         if is_output {
             return Some(match self.output(self.options.to?) {
                 Ok(output) => self.compare_output(current, &output),

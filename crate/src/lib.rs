@@ -35,6 +35,7 @@ pub mod transform;
 pub mod view;
 
 pub use back::reflection;
+pub use checking::Verdicts;
 pub use compilation::{Compilation, Output};
 pub use compiler::Compiler;
 pub use diagnostic::{Code, Diagnostic, Severity};

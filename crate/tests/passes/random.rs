@@ -2,13 +2,15 @@
 //!
 //! `PROPTEST_CASES` asks for a longer run, and `PROPTEST_RNG_SEED` for other programs.
 
+use std::sync::LazyLock;
+
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestError, TestRunner};
 use shaderlens::eval::Verdict;
 use shaderlens::{Compilation, Compiler, Format, Input, ir};
 
+use crate::options;
 use crate::programs::{Program, Programs, Shell};
-use crate::{options, verdicts};
 
 const PRESETS: &[&str] = &["port", "opt", "fast", "min"];
 
@@ -24,12 +26,12 @@ fn config(cases: u32) -> Config {
 }
 
 /// Every pass that some preset runs.
-fn pass_names() -> Vec<&'static str> {
+static PRESET_PASSES: LazyLock<Vec<&'static str>> = LazyLock::new(|| {
     let mut names: Vec<_> = shaderlens::view::catalog().presets.into_iter().flat_map(|preset| preset.passes).collect();
     names.sort_unstable();
     names.dedup();
     names
-}
+});
 
 fn compile(program: &Program, passes: &str, format: Format) -> Result<Compilation, TestCaseError> {
     let mut options = options(passes);
@@ -39,19 +41,30 @@ fn compile(program: &Program, passes: &str, format: Format) -> Result<Compilatio
     Ok(compilation)
 }
 
-fn is_same(step: &str, verdict: &Verdict) -> Result<(), TestCaseError> {
-    prop_assert!(matches!(verdict, Verdict::Same(_)), "{step}: {verdict}");
+/// Many programs on few inputs find more than few on many.
+const SCENES: u64 = 3;
+
+/// Checks the steps from the `first` on, counting passes from 0.
+fn holds_from(compilation: &Compilation, first: usize) -> Result<(), TestCaseError> {
+    for step in first..compilation.steps().len() {
+        prop_assert_eq!(ir::verify(&compilation.module_at(step).unwrap()), Ok(()));
+    }
+    let verdicts = compilation.check().with_scenes(SCENES).skip(first);
+    let mut last = "";
+    for (step, verdict) in compilation.checked_steps().skip(first).zip(verdicts) {
+        prop_assert!(matches!(verdict, Verdict::Same(_)), "{step}: {verdict}");
+        last = step;
+    }
+    prop_assert_eq!(last, "output");
     Ok(())
 }
 
-fn every_step_holds(compilation: &Compilation) -> Result<(), TestCaseError> {
-    for step in 0..compilation.steps().len() {
-        prop_assert_eq!(ir::verify(&compilation.module_at(step).unwrap()), Ok(()));
-    }
-    for (step, verdict) in verdicts(compilation) {
-        is_same(step, &verdict)?;
-    }
-    Ok(())
+/// The target's passes and the output. The preset's own passes have a test of their own.
+fn the_way_out_holds(program: &Program, preset: &str, format: Format) -> Result<(), TestCaseError> {
+    let compilation = compile(program, preset, format)?;
+    let steps: Vec<_> = compilation.checked_steps().collect();
+    let last_of_preset = steps.iter().rposition(|step| PRESET_PASSES.contains(step));
+    holds_from(&compilation, last_of_preset.map_or(0, |last| last + 1))
 }
 
 fn any_preset() -> impl Strategy<Value = &'static str> {
@@ -63,27 +76,32 @@ proptest! {
 
     #[test]
     fn any_order_of_passes_keeps_the_meaning(
-        passes in prop::collection::vec(prop::sample::select(pass_names()), 1..24),
+        passes in prop::collection::vec(prop::sample::select(PRESET_PASSES.clone()), 1..24),
         starts_in_ssa in any::<bool>(),
         program in Programs(Shell::ALL),
     ) {
         let start = if starts_in_ssa { "promote-variables," } else { "" };
-        every_step_holds(&compile(&program, &format!("{start}{}", passes.join(",")), Format::Spirv)?)?;
+        holds_from(&compile(&program, &format!("{start}{}", passes.join(",")), Format::Spirv)?, 0)?;
+    }
+
+    #[test]
+    fn every_preset_keeps_the_meaning(preset in any_preset(), program in Programs(Shell::ALL)) {
+        holds_from(&compile(&program, preset, Format::Wgsl)?, 0)?;
     }
 
     #[test]
     fn wgsl_output_keeps_the_meaning(preset in any_preset(), program in Programs(Shell::ALL)) {
-        every_step_holds(&compile(&program, preset, Format::Wgsl)?)?;
+        the_way_out_holds(&program, preset, Format::Wgsl)?;
     }
 
     #[test]
     fn glsl_output_keeps_the_meaning(preset in any_preset(), program in Programs(Shell::ALL)) {
-        every_step_holds(&compile(&program, preset, Format::Glsl)?)?;
+        the_way_out_holds(&program, preset, Format::Glsl)?;
     }
 
     #[test]
     fn spirv_output_keeps_the_meaning(preset in any_preset(), program in Programs(Shell::ALL)) {
-        every_step_holds(&compile(&program, preset, Format::Spirv)?)?;
+        the_way_out_holds(&program, preset, Format::Spirv)?;
     }
 }
 

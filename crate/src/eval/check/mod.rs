@@ -25,6 +25,9 @@ use crate::ir::{FunctionId, GlobalKind, Id, Items, Module};
 use crate::options::Options;
 use crate::transform::InterfaceChange;
 
+/// The scenes that are considered.
+const SEEDS: u64 = 16;
+
 /// What holds for the language in which an output was written.
 pub(crate) struct Reading {
     pub linkage: Linkage,
@@ -37,6 +40,8 @@ pub(crate) struct Checker {
     scene: Scene,
     /// The only entry point that counts, if the user has chosen one.
     entry: Option<String>,
+    /// The most scenes that are tried.
+    seeds: u64,
     state: State,
     /// What the entry points that have been run do in each trial, or why they cannot be run.
     records: FxHashMap<FunctionId, Result<Trials, String>>,
@@ -56,7 +61,20 @@ impl Checker {
         }
         let module = Rc::new(module);
         let state = State { wiring: Rc::new(Wiring::new(&module, &scene)), module };
-        Checker { scene, entry: options.entry.clone(), state, records: FxHashMap::default(), agreement: None }
+        Checker {
+            scene,
+            entry: options.entry.clone(),
+            seeds: SEEDS,
+            state,
+            records: FxHashMap::default(),
+            agreement: None,
+        }
+    }
+
+    pub(crate) fn limit_scenes(&mut self, most: u64) {
+        self.seeds = most.clamp(1, SEEDS);
+        self.records.clear();
+        self.agreement = None;
     }
 
     /// Compares the state after a pass with the last: bit for bit if `exact`, else within a tolerance.
@@ -173,7 +191,8 @@ impl Checker {
                 verdicts.push(Verdict::missing(name));
                 continue;
             };
-            let trials = earlier.remove(&old).unwrap_or_else(|| trial::choose(&self.state, old, &self.scene));
+            let trials =
+                earlier.remove(&old).unwrap_or_else(|| trial::choose(&self.state, old, &self.scene, self.seeds));
             let trials = match trials {
                 Ok(trials) => trials,
                 Err(reason) => {

@@ -12,8 +12,6 @@ use crate::eval::wiring::{Cell, Wiring};
 use crate::ir::{Bits, FunctionId, Module, Place, Scalar, Space, Type};
 use crate::options::{DepthRange, Stage};
 
-/// The seeds that are considered.
-const SEEDS: u64 = 16;
 /// The trials that are kept even if they reach no new code.
 const FEWEST_TRIALS: usize = 4;
 /// Until the trials take this many steps in all, every one is kept.
@@ -85,10 +83,10 @@ pub(super) fn too_slow() -> String {
 }
 
 /// Tries seeds, and keeps those that finish and are cheap or reach new code.
-pub(super) fn choose(state: &State, entry: FunctionId, base: &Scene) -> Result<Trials, String> {
+pub(super) fn choose(state: &State, entry: FunctionId, base: &Scene, seeds: u64) -> Result<Trials, String> {
     let (subject, mut kept) = (Subject::new(state, entry, base)?, Trials::new());
     // Random data can make a loop endless, so a short budget comes first.
-    for (seeds, budget) in [(SEEDS, ENOUGH / 4), (3, MAX_STEPS / 2)] {
+    for (seeds, budget) in [(seeds, ENOUGH / 4), (seeds.min(3), MAX_STEPS / 2)] {
         let (mut spent, mut covered) = (0, 0);
         for seed in 0..seeds {
             let trial = subject.trial(base, seed)?;

@@ -8,8 +8,10 @@ use smallvec::{SmallVec, smallvec};
 use super::control::Target;
 use super::lifetimes::{aliased, deaths};
 use super::{
-    Block, Exit, Frame, HIGH_HALF, Label, Memory, Preset, Program, SUBGROUP, Slot, Slots, Step, address, shown_value,
+    Block, Exit, Frame, HIGH_HALF, Label, Memory, Preset, Program, QUAD, SUBGROUP, Slot, Slots, Step, address,
+    shown_value,
 };
+use crate::analysis::effects::Effects;
 use crate::eval::assign::override_assignments;
 use crate::eval::scene::Scene;
 use crate::eval::wiring::Wiring;
@@ -56,7 +58,6 @@ pub(super) struct Lowering<'m, 'w> {
     constants: FxHashMap<Const, Slot>,
     words: FxHashMap<Bits, Slot>,
     presets: Vec<(Slot, Preset)>,
-    company: usize,
 }
 
 pub(super) fn program<'m>(
@@ -79,11 +80,19 @@ pub(super) fn program<'m>(
             Item::Function(id) => lowering.function(id),
         }
     }
-    if lowering.registers.saturating_mul(lowering.company) > MAX_SCALARS {
+    let summary = Effects::default().summary(module, entry);
+    let company = if summary.has_subgroup_op {
+        SUBGROUP
+    } else if summary.has_derivative {
+        QUAD
+    } else {
+        1
+    };
+    if lowering.registers.saturating_mul(company) > MAX_SCALARS {
         return Err(format!("its values hold more than {MAX_SCALARS} scalars"));
     }
     let frame = lowering.frame(entry);
-    let Lowering { blocks, labels, registers, presets, company, .. } = lowering;
+    let Lowering { blocks, labels, registers, presets, .. } = lowering;
     Ok(Program {
         module,
         wiring,
@@ -128,7 +137,6 @@ impl<'m, 'w> Lowering<'m, 'w> {
             constants: FxHashMap::default(),
             words: FxHashMap::default(),
             presets: Vec::new(),
-            company: 1,
         }
     }
 
@@ -235,11 +243,6 @@ impl<'m, 'w> Lowering<'m, 'w> {
         let (args, out) = (self.slots(&self.function[id].args), self.define(id));
         let types: SmallVec<[Type; 4]> = args.iter().map(|arg| arg.ty).collect();
         self.block().weight += u64::from(ops::cost(self.module, op, &types, out.ty).weight());
-        self.company = self.company.max(match op.def().effect {
-            Effect::Subgroup => SUBGROUP,
-            Effect::Derivative => 4,
-            _ => 1,
-        });
         self.push(if op.is_evaluable() { Step::Pure { op, args, out } } else { Step::Stateful { op, args, out } });
     }
 

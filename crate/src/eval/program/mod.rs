@@ -194,3 +194,6 @@ pub(super) fn shown_value(module: &Module, function: &Function, id: InstId) -> O
 
 /// The invocations in a subgroup.
 pub(super) const SUBGROUP: usize = 32;
+
+/// The invocations that a derivative reads.
+const QUAD: usize = 4;
