@@ -158,6 +158,10 @@ impl Global {
         }
     }
 
+    pub(crate) fn notation_mut(&mut self) -> &mut Notation {
+        Arc::make_mut(self.notation.get_or_insert_default())
+    }
+
     pub fn resource(&self) -> Option<&Resource> {
         if let GlobalKind::Resource(resource) = &self.kind { Some(resource) } else { None }
     }

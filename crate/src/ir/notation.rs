@@ -16,6 +16,8 @@ const MAX_LITERAL_LENGTH: usize = 64;
 pub struct Notation {
     /// It is the first instruction of a statement that followed an empty line.
     pub starts_paragraph: bool,
+    /// The last line of a global's comment stood beside its declaration.
+    pub has_trailing_comment: bool,
     /// A local was declared `const`.
     pub is_const: bool,
     /// Components were named `r`, `g`, `b` and `a`.

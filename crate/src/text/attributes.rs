@@ -100,6 +100,7 @@ attributes! {
     /// Of an instruction or a global.
     OfNotation {
         paragraph: bool,
+        trailing_comment: bool,
         r#const: bool,
         rgba: bool,
         literals: Vec<String>,
@@ -262,6 +263,7 @@ pub fn of_notation(module: &Module, notation: &Option<Arc<Notation>>) -> Attribu
     let Some(notation) = notation else { return Attributes::new() };
     to_map(OfNotation {
         paragraph: notation.starts_paragraph,
+        trailing_comment: notation.has_trailing_comment,
         r#const: notation.is_const,
         rgba: notation.is_rgba,
         literals: notation.literals.values().map(|&digits| module[digits].to_owned()).collect(),
@@ -279,6 +281,7 @@ pub fn read_notation(module: &mut Module, map: Attributes) -> Result<Option<Arc<
     }
     let mut notation = Notation {
         starts_paragraph: given.paragraph,
+        has_trailing_comment: given.trailing_comment,
         is_const: given.r#const,
         is_rgba: given.rgba,
         rows: given.rows,

@@ -118,6 +118,15 @@ fn a_choice_between_calls_needs_no_temporary() {
 }
 
 #[test]
+fn declarations_keep_their_places_and_comments() {
+    let items = "#define FIRST 1. // early\n// Above.\nconst float SECOND = 2.; // beside\n#define THIRD 3.";
+    let body = "c.x = THIRD * one;\n\n// The parts.\nvec2 v;\nc.y = SECOND;\nv.x = FIRST;\nc.zw = v;";
+    let [wgsl, _] = ported(items, body, [3.0, 2.0, 1.0, 0.0]);
+    assert_has(&wgsl, &["= 1.0; // early\n\n// Above.\nconst SECOND: f32 = 2.0; // beside\nconst THIRD"]);
+    assert_has(&wgsl, &["one;\n\n    // The parts.\n    var v: vec2f;\n    (*c).y"]);
+}
+
+#[test]
 fn notation_does_not_hide_equal_values() {
     let optimised = |body: &str| {
         let compilation = compile("test.glsl", &toy("", body), "opt");

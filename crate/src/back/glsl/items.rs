@@ -80,24 +80,26 @@ impl<'a> Printer<'a, Glsl> {
             }
             let kind = Some((std::mem::discriminant(&global.kind), port.is_some()));
             let block = block_struct(module, global, target);
-            if std::mem::replace(&mut previous, kind) != kind || global.comment.is_some() || block.is_some() {
+            if std::mem::replace(&mut previous, kind) != kind || block.is_some() {
                 self.page.blank_line();
             }
-            self.comment(global.comment);
             let is_plain = target.is_es && is_plain_uniform(module, global);
-            match (port, &global.kind) {
-                (Some(port), _) => self.port(port),
-                (_, GlobalKind::Resource(_)) if is_plain || global.ty.space().is_none() => self.uniform(id)?,
-                (_, GlobalKind::Resource(_)) => {
-                    let name = match block {
-                        Some(block) if named.insert(block) => self.names.structure(block).clone(),
-                        _ => self.names.claim(&format!("{}_block", self.names.global(id)), true),
-                    };
-                    self.block_declaration(id, &name);
+            self.commented(id, |printer| {
+                match (port, &global.kind) {
+                    (Some(port), _) => printer.port(port),
+                    (_, GlobalKind::Resource(_)) if is_plain || global.ty.space().is_none() => printer.uniform(id)?,
+                    (_, GlobalKind::Resource(_)) => {
+                        let name = match block {
+                            Some(block) if named.insert(block) => printer.names.structure(block).clone(),
+                            _ => printer.names.claim(&format!("{}_block", printer.names.global(id)), true),
+                        };
+                        printer.block_declaration(id, &name);
+                    }
+                    (_, GlobalKind::Override { .. }) => printer.specialization(id, value.as_ref()),
+                    _ => printer.variable(id, value.as_ref()),
                 }
-                (_, GlobalKind::Override { .. }) => self.specialization(id, value.as_ref()),
-                _ => self.variable(id, value.as_ref()),
-            }
+                Result::Ok(())
+            })?;
         }
         for (id, value) in &program.tables {
             self.page.blank_line();

@@ -37,8 +37,15 @@ struct Usage {
     first: Option<Site>,
     last_index: usize,
     writes: u32,
-    /// For a variable that starts as zero: in how many loops it does, and its instruction.
-    fresh: Option<(usize, Option<InstId>)>,
+    /// For a variable that starts as zero.
+    fresh: Option<Fresh>,
+}
+
+/// Where the source declared a variable without a value.
+#[derive(Clone, Copy)]
+struct Fresh {
+    site: Site,
+    origin: Option<InstId>,
 }
 
 pub fn declare(tree: &mut Tree, root: Block, minify: bool) {
@@ -54,15 +61,18 @@ pub fn declare(tree: &mut Tree, root: Block, minify: bool) {
             continue;
         }
         let Some(mut site) = usage[local].first else { continue };
-        if let Some((depth, _)) = usage[local].fresh
+        if let Some(fresh) = usage[local].fresh
             && first_value(tree, &tree[site.block].list[site.index].kind, local).is_none()
         {
             tree[local].is_zeroed = true;
             // Inside a further loop it would be zeroed on every trip.
-            while scopes[site.block].loop_depth > depth
+            while scopes[site.block].loop_depth > scopes[fresh.site.block].loop_depth
                 && let Some(parent) = scopes[site.block].parent
             {
                 site = parent;
+            }
+            if !minify && site.block == fresh.site.block {
+                site = site.min(fresh.site);
             }
         }
         sites.push((site, local));
@@ -121,7 +131,7 @@ impl Survey<'_> {
         let loop_depth = self.scopes[site.block].loop_depth;
         let inner = Scope { parent: Some(site), cursor: None, loop_depth };
         match statement.kind {
-            Stmt::Fresh(local) => self.usage[local].fresh = Some((loop_depth, statement.origin)),
+            Stmt::Fresh(local) => self.usage[local].fresh = Some(Fresh { site, origin: statement.origin }),
             Stmt::Assign { target, op, value } => {
                 if let Some(local) = self.tree.as_local(self.tree.root(target)) {
                     self.usage[local].writes +=
@@ -188,6 +198,7 @@ impl Declarer<'_> {
     fn block(&mut self, block: Block, mut sites: &[(Site, Local)]) {
         let list = self.tree.take(block);
         let mut out = Vec::with_capacity(list.len() + sites.len());
+        let mut owes_empty_line = false;
         for (index, mut statement) in list.into_iter().enumerate() {
             let count = sites.partition_point(|(site, _)| site.index == index);
             let (here, later) = sites.split_at(count);
@@ -200,6 +211,15 @@ impl Declarer<'_> {
             {
                 let start = out.remove(position);
                 repeated.start = Some(self.tree.block(vec![start]));
+            }
+            // The empty line before a declaration that moves away stays behind.
+            if let Some(origin) = statement.origin {
+                let moves_away = matches!(statement.kind, Stmt::Fresh(_)) && here.is_empty();
+                if moves_away {
+                    owes_empty_line |= self.tree.paragraphs.remove(&origin);
+                } else if std::mem::take(&mut owes_empty_line) {
+                    self.tree.paragraphs.insert(origin);
+                }
             }
             if !matches!(statement.kind, Stmt::Fresh(_)) {
                 out.push(statement);
@@ -219,9 +239,10 @@ impl Declarer<'_> {
             }
             self.tree[local].is_mutable = true;
             let value = self.take_default(&mut statement.kind, local);
-            let origin = self.usage[local].fresh.and_then(|(_, origin)| origin);
+            let origin = self.usage[local].fresh.and_then(|fresh| fresh.origin);
             // A variable that the source declared earlier goes above the comments that introduce the statement.
-            let position = if origin.is_some() { above_comments } else { before.len() };
+            let is_earlier = origin.is_some() && !matches!(statement.kind, Stmt::Fresh(_));
+            let position = if is_earlier { above_comments } else { before.len() };
             before.insert(position, Stmt::Declare(local, value).at(origin));
         }
     }

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::build::Builder;
 use super::constants::Known;
-use super::tree::{Expr, Kind, Local, Stmt, Storage};
+use super::tree::{Expr, Kind, Local, Storage};
 use crate::ir::{Inst, Notation, Type};
 use crate::ops::Op;
 
@@ -34,9 +34,9 @@ impl Builder<'_> {
 
     /// Asks for an empty line before a statement of the block under construction.
     pub fn start_paragraph(&mut self, index: usize) {
-        // A variable without a value is declared at its first use, and a temporary has no origin.
-        let mut printed = self.list.iter().skip(index).filter(|statement| !matches!(statement.kind, Stmt::Fresh(_)));
-        self.tree.paragraphs.extend(printed.find_map(|statement| statement.origin));
+        // A temporary has no origin.
+        let first = self.list.iter().skip(index).find_map(|statement| statement.origin);
+        self.tree.paragraphs.extend(first);
     }
 
     /// Makes a `const` of a local that was one, if the target will see a constant in its value.

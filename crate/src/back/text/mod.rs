@@ -111,6 +111,26 @@ impl<'a, L: Language> Printer<'a, L> {
         }
     }
 
+    /// Writes a global's declaration, with its comment above it or beside it as in the source.
+    pub fn commented<T>(&mut self, id: GlobalId, declare: impl FnOnce(&mut Self) -> T) -> T {
+        let module = self.module;
+        let global = &module.globals[id];
+        let text = global.comment.map_or("", |text| &module[text]);
+        let (above, beside) = match &global.notation {
+            Some(notation) if notation.has_trailing_comment => text.rsplit_once('\n').unwrap_or(("", text)),
+            _ => (text, ""),
+        };
+        if !above.is_empty() {
+            self.page.blank_line();
+            self.page.comment(above, false);
+        }
+        let declared = declare(self);
+        if !beside.is_empty() {
+            self.page.comment(beside, true);
+        }
+        declared
+    }
+
     /// Names a function's locals and makes it the one being printed.
     pub fn enter(&mut self, body: &'a FunctionTree) {
         self.locals = locals::name(self.module, &self.names, body);

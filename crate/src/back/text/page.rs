@@ -6,6 +6,8 @@ use crate::back::{Mark, Printed};
 use crate::ir::Place;
 
 const WIDTH: usize = 100;
+/// A row of a matrix is worth a longer line.
+const ROW_WIDTH: usize = 120;
 const INDENT: &str = "    ";
 
 /// A space at which a line may break; the lower the cost, the better.
@@ -232,7 +234,8 @@ impl Page {
             breaks.push(Break { offset: gap.offset, indent });
             start = gap.offset + 1;
             gaps = &gaps[best + 1..];
-            room = WIDTH.saturating_sub(indent * INDENT.len()).max(NARROWEST);
+            let width = if gap.starts_row && gap.depth > 0 { ROW_WIDTH } else { WIDTH };
+            room = width.saturating_sub(indent * INDENT.len()).max(NARROWEST);
         }
         breaks
     }

@@ -92,14 +92,13 @@ impl<'a> Printer<'a, Wgsl> {
                 continue;
             }
             let kind = Some(std::mem::discriminant(&global.kind));
-            if std::mem::replace(&mut previous, kind) != kind || global.comment.is_some() {
+            if std::mem::replace(&mut previous, kind) != kind {
                 self.page.blank_line();
             }
             if matches!(global.kind, GlobalKind::Override { .. }) && global.init.is_some() && value.is_none() {
                 return Err(Diagnostic::error(global.span, "WGSL cannot compute this override's default value"));
             }
-            self.comment(global.comment);
-            self.global(*id, value.as_ref());
+            self.commented(*id, |printer| printer.global(*id, value.as_ref()));
         }
         for (id, value) in &program.tables {
             self.page.blank_line();

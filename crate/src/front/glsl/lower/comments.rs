@@ -146,6 +146,22 @@ impl Context<'_> {
         (!lines.is_empty()).then(|| self.program.module.symbol(&lines.join("\n")))
     }
 
+    /// Whether the last comment that was handed out is one line, beside the end of a declaration.
+    pub(super) fn ends_in_comment(&self, declaration: Extent) -> bool {
+        let last = self.stream.comments[..self.comments.next].last();
+        last.is_some_and(|comment| trails(comment, declaration) && self.is_one_line(comment))
+    }
+
+    pub(super) fn macro_ends_in_comment(&self, id: MacroId) -> bool {
+        let definition = &self.stream.macros[id];
+        let last = self.stream.comments[definition.comments.clone()].last();
+        last.is_some_and(|comment| comment.token.span > definition.span && self.is_one_line(comment))
+    }
+
+    fn is_one_line(&self, comment: &Comment) -> bool {
+        !comment.token.text(self.words).trim_end().contains('\n')
+    }
+
     fn emit_comments(&mut self, trailing: bool, wanted: impl Fn(usize, &Comment) -> bool) {
         if let Some((text, span)) = self.take_comments(wanted) {
             let position = self.terminator().map_or(Position::End(self.body.region), Position::Before);

@@ -8,6 +8,7 @@ use crate::front::glsl::syntax::ast::ExprId;
 use crate::front::glsl::syntax::stream::MacroId;
 use crate::ir::{Build, Const, Global, GlobalId, GlobalKind, Initializer, InstId, Type, Value};
 use crate::ops::{self, Effect, Op};
+use crate::source::Span;
 
 /// A named constant whose expression is deeper or larger than this keeps only its value.
 const MAX_WRITTEN_DEPTH: usize = 48;
@@ -27,6 +28,10 @@ pub struct Constants {
     pub defaults: FxHashMap<GlobalId, Value>,
     /// One macro can have several values, where it uses names that scopes give different meanings.
     macros: FxHashMap<(MacroId, Const), GlobalId>,
+    /// The place among the globals of each macro that may yet become a constant, by the span of its name.
+    pub reserved: FxHashMap<Span, GlobalId>,
+    /// How many macros were defined before the end of the current item.
+    macros_passed: usize,
 }
 
 impl Context<'_> {
@@ -133,6 +138,19 @@ impl Context<'_> {
         newest_first.take_while(|&inst| Some(inst) != mark).all(|inst| self.body.known[inst].is_some())
     }
 
+    /// A macro becomes a constant when it is first used, but belongs where it was defined.
+    pub(super) fn reserve_places_for_macros(&mut self) {
+        let end = self.span().end;
+        while let Some(definition) = self.stream.macros.get(self.constants.macros_passed)
+            && (definition.span.is_none() || definition.span.end <= end)
+        {
+            self.constants.macros_passed += 1;
+            if definition.parameters.is_none() && !definition.span.is_none() {
+                self.constants.reserved.insert(definition.span, self.program.module.globals.reserve());
+            }
+        }
+    }
+
     /// Where the current expression is all that a macro stands for, and constant, the macro's name is kept for it.
     pub(super) fn name_after_macro(&mut self, operand: Operand, mark: Option<InstId>) -> Operand {
         let Operand::Value(mut value) = operand else { return operand };
@@ -147,7 +165,10 @@ impl Context<'_> {
                 let name = self.program.module.symbol(self.words.text(stream.macros[id].name));
                 let (span, comment) = (stream.macros[id].span, self.comment_of_macro(id));
                 self.remark(|this| format!("the macro `{}` becomes a constant", &this.module()[name]));
-                let global = Global { span, comment, notation, ..self.named_constant(name, value, folded) };
+                let mut global = Global { span, comment, notation, ..self.named_constant(name, value, folded) };
+                if comment.is_some() && self.macro_ends_in_comment(id) {
+                    global.notation_mut().has_trailing_comment = true;
+                }
                 self.shared_global(global)
             });
             self.constants.macros.insert((id, folded), global);

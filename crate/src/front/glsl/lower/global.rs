@@ -15,6 +15,7 @@ impl<'a> Context<'a> {
         self.add_to_heading(heading);
         for item in &self.ast.items {
             self.here = item.extent;
+            self.reserve_places_for_macros();
             match &item.kind {
                 ItemKind::Variables(declaration) => self.globals(declaration),
                 ItemKind::Function(function) => self.function_item(function),
@@ -33,7 +34,9 @@ impl<'a> Context<'a> {
         let (qualifiers, base) = (&declaration.qualifiers, self.type_of_spec(&declaration.ty));
         for (position, declarator) in declaration.declarators.iter().enumerate() {
             let is_last = position + 1 == declaration.declarators.len();
-            let comment = self.take_comment_around(if is_last { self.here } else { declarator.extent });
+            let extent = if is_last { self.here } else { declarator.extent };
+            let comment = self.take_comment_around(extent);
+            let has_trailing_comment = comment.is_some() && self.ends_in_comment(extent);
             self.at(if declaration.declarators.len() == 1 { declaration.extent } else { declarator.extent }, |this| {
                 let ty = base.and_then(|base| this.with_sizes(base, &declarator.sizes));
                 if this.redeclares_builtin(qualifiers, declarator.name, ty) {
@@ -42,6 +45,13 @@ impl<'a> Context<'a> {
                 let operand = ty.and_then(|ty| this.global(qualifiers, declarator, ty));
                 operand.iter().for_each(|operand| this.apply_qualifiers(operand, qualifiers));
                 operand.iter().for_each(|operand| this.attach_comment(operand, comment));
+                if has_trailing_comment
+                    && let Ok(
+                        Operand::Value(Value::Global(id)) | Operand::Place(Place { pointer: Value::Global(id), .. }),
+                    ) = operand
+                {
+                    this.program.module.globals[id].notation_mut().has_trailing_comment = true;
+                }
                 this.declare(declarator.name, operand.map(Entity::Variable));
             });
         }

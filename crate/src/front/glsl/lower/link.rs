@@ -81,11 +81,17 @@ impl Context<'_> {
     /// Adds a constant or a plain variable, unless the other stage has an equal one. Each invocation has its own copy
     /// of a variable, so the stages do not see each other's.
     pub(super) fn shared_global(&mut self, global: Global) -> GlobalId {
+        let reserved = self.constants.reserved.remove(&global.span);
         let program = &mut *self.program;
+        let add = |module: &mut Module, global: Global| {
+            let id = reserved.unwrap_or_else(|| module.globals.reserve());
+            module.globals.set(id, Some(global.into()));
+            id
+        };
         // A GLSL file holds one stage, which keeps its own globals with their own precision.
         if program.is_pair && self.stage == Stage::Fragment && self.options.to != Some(Format::Glsl) {
             let name = global.name;
-            let id = program.module.globals.add(global);
+            let id = add(&mut program.module, global);
             program.globals.entry(name).or_default().push(id);
             return id;
         }
@@ -97,7 +103,7 @@ impl Context<'_> {
                 return id;
             }
         }
-        program.module.globals.add(global)
+        add(&mut program.module, global)
     }
 
     /// Adds to the comment at the top of the module, without repeating what the other stage has said there.
