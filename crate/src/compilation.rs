@@ -21,6 +21,8 @@ pub struct Compilation {
     pub(crate) language: Language,
     pub(crate) registries: Stack,
     pub(crate) sources: Sources,
+    /// The names of the includes and tensors that were read.
+    pub(crate) loaded_files: Vec<String>,
     pub(crate) diagnostics: Vec<Diagnostic>,
     /// After the last pass that ran.
     pub(crate) module: Option<Module>,
@@ -143,9 +145,11 @@ impl Compilation {
     ) -> Result<(Cow<'_, Module>, Vec<Diagnostic>), Error> {
         let own_run = self.target_run.as_ref().filter(|_| self.options.to == Some(format));
         let is_target_step = step.and_then(|step| self.trace.steps.get(step)).is_some_and(|step| step.for_target);
+        // One language's passes drop what another has, and the reflection describes the source's types.
+        let is_other_language = format.is_shader() && self.options.to.is_some_and(Format::is_shader);
+        let needs_portable = is_other_language || format == Format::Reflection;
         let mut module = match step {
-            // The reflection describes the source's types, which a target's passes replace.
-            Some(_) if is_target_step && format == Format::Reflection && own_run.is_none() => self.portable()?,
+            Some(_) if is_target_step && own_run.is_none() && needs_portable => self.portable()?,
             Some(step) => Cow::Owned(self.module_at(step)?),
             None if own_run.is_some() => Cow::Borrowed(self.module()?),
             None => self.portable()?,

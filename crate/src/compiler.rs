@@ -1,5 +1,6 @@
 //! Setting a compilation up, and running it.
 
+use std::cell::RefCell;
 use std::path::{Component, Path, PathBuf};
 
 use crate::compilation::Compilation;
@@ -78,6 +79,7 @@ impl Compiler {
             language: self.options.from.unwrap_or_else(detected),
             registries: self.registries.clone(),
             sources: Sources::default(),
+            loaded_files: Vec::new(),
             diagnostics: Vec::new(),
             module: None,
             target_run: None,
@@ -119,9 +121,11 @@ impl Compiler {
     }
 
     fn lower(&self, inputs: &[Input], compilation: &mut Compilation) -> Result<Option<Module>, Diagnostic> {
-        let Compilation { options, language, registries, sources, diagnostics, trace, .. } = compilation;
+        let Compilation { options, language, registries, sources, loaded_files, diagnostics, trace, .. } = compilation;
         let stopwatch = Stopwatch::start();
-        let load = |from: &str, path: &str| self.load(from, path);
+        let loaded = RefCell::new(loaded_files);
+        let load =
+            |from: &str, path: &str| self.load(from, path).inspect(|file| loaded.borrow_mut().push(file.name.clone()));
         let module = Reader { options, registries, load: &load, sources, diagnostics }.read(*language, inputs);
         let remarks = diagnostics.extract_if(.., |diagnostic| diagnostic.severity == crate::Severity::Remark).collect();
         let Some(mut module) = module else {

@@ -61,6 +61,25 @@ keywords! {
     }
 }
 
+impl Format {
+    /// What the name of a file in this format ends with, after a dot.
+    pub(crate) fn extension(self) -> &'static str {
+        match self {
+            Format::Spirv => "spv",
+            Format::Msl => "metal",
+            Format::Ir => "slir",
+            Format::Nnef | Format::NnefTract => "nnef.tgz",
+            Format::Reflection => "reflection.json",
+            Format::Wgsl | Format::Glsl | Format::Hlsl | Format::Json | Format::Dot => self.name(),
+        }
+    }
+
+    /// Whether it is a language for a GPU, and not a graph or a description.
+    pub(crate) fn is_shader(self) -> bool {
+        matches!(self, Format::Wgsl | Format::Glsl | Format::Spirv | Format::Hlsl | Format::Msl)
+    }
+}
+
 keywords! {
     pub enum Stage {
         Vertex = "vertex",

@@ -40,7 +40,7 @@ pub enum Command {
     Compile {
         #[command(flatten)]
         shader: Shader,
-        /// Write here, not to standard output; for NNEF, a folder or a .nnef.tgz
+        /// Write here, in the format that the extension names; for NNEF, a folder or a .nnef.tgz
         #[arg(short, long, value_name = "PATH")]
         output: Option<PathBuf>,
     },
@@ -61,7 +61,7 @@ pub enum Command {
     Run {
         #[command(flatten)]
         shader: Shader,
-        /// Write a PNG here instead
+        /// Write a PNG here instead; - is standard output
         #[arg(short, long, value_name = "PATH")]
         output: Option<PathBuf>,
     },
@@ -75,9 +75,9 @@ pub struct Shader {
     /// A preset (none, port, opt, fast, min) or pass names with commas
     #[arg(long, default_value = "opt")]
     passes: String,
-    /// The output format [default: wgsl]; the other commands include the passes that it needs
+    /// The output format [default: from -o, or wgsl]; trace and check include the passes that it needs
     #[arg(long, value_name = "FORMAT", value_parser = one_of!(Format))]
-    to: Option<Format>,
+    pub to: Option<Format>,
     /// The input language [default: from the extension and content]
     #[arg(long, value_name = "LANGUAGE", value_parser = one_of!(Language))]
     from: Option<Language>,
@@ -121,7 +121,7 @@ pub struct Shader {
 }
 
 impl Shader {
-    /// The options, but for those that are read from files.
+    /// The options, but for those that are read from files or that depend on the command.
     pub fn options(&self) -> Options {
         let mut channels = [None; 4];
         self.channels.iter().for_each(|&(number, kind)| channels[number] = Some(kind));
@@ -131,7 +131,6 @@ impl Shader {
             stage: self.stage,
             entry: self.entry.clone(),
             passes: self.passes.clone(),
-            to: self.to,
             defines: self.defines.iter().cloned().collect(),
             channels,
             origin: self.origin,

@@ -5,7 +5,7 @@ use crate::options::Language;
 
 const SPIRV_MAGIC: u32 = 0x0723_0203;
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
-const GLSL_EXTENSIONS: &[&str] = &[
+pub(crate) const GLSL_EXTENSIONS: &[&str] = &[
     "glsl", "vert", "frag", "comp", "vs", "fs", "vsh", "fsh", "glslv", "glslf", "essl", "geom", "tesc", "tese", "mesh",
     "task", "rgen", "rchit", "rahit", "rmiss", "rint", "rcall",
 ];

@@ -6,6 +6,8 @@ mod json;
 pub(crate) mod naga;
 mod nnef;
 
+#[cfg(feature = "cli")]
+pub(crate) use detect::GLSL_EXTENSIONS;
 pub use detect::detect_language;
 
 use crate::diagnostic::Diagnostic;

@@ -7,8 +7,8 @@ mod print;
 mod read;
 
 pub(crate) use names::Names;
-pub use print::{Line, LineKind, Mark, MarkKind, Printer, print};
-pub use read::{MAX_CONSTANT_LANES, parse};
+pub use print::{Line, LineKind, MarkKind, Printer, print};
+pub use read::parse;
 pub(crate) use read::{Reader, keep_ids};
 
 /// The number after `slir` on the first line.

@@ -25,7 +25,7 @@ pub use listing::{Line, LineStatus, Listing, Mark};
 pub use output::Output;
 pub use position::{InstructionKey, Message, Range};
 pub use selection::{Highlight, Selection};
-pub use summary::{Cost, LineCost, Step, Summary};
+pub use summary::{Cost, LineCost, Phase, Step, Summary};
 #[cfg(feature = "cli")]
 pub(crate) use transcript::step_title;
 

@@ -28,22 +28,11 @@ fn as_bytes<S: serde::Serializer>(bytes: &Option<Vec<u8>>, serializer: S) -> Res
     serializer.serialize_bytes(bytes.as_deref().unwrap_or_default())
 }
 
-fn extension(format: Format) -> &'static str {
-    match format {
-        Format::Spirv => "spv",
-        Format::Msl => "metal",
-        Format::Ir => "slir",
-        Format::Nnef | Format::NnefTract => "nnef.tgz",
-        Format::Reflection => "reflection.json",
-        Format::Wgsl | Format::Glsl | Format::Hlsl | Format::Json | Format::Dot => format.name(),
-    }
-}
-
 impl Inspector {
     /// The shader after a step, or after the last pass.
     pub fn output(&self, step: Option<usize>, format: Format) -> Output {
         let compilation = &self.compilation;
-        let file_name = format!("{}.{}", compilation.stem, extension(format));
+        let file_name = format!("{}.{}", compilation.stem, format.extension());
         match step.map_or_else(|| compilation.output(format), |step| compilation.output_at(step, format)) {
             Ok(output) => {
                 let text = output.text().map(str::to_owned);

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::back::dot;
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ir::{FunctionId, Id, InstId, Place};
 use crate::source::{Sources, Span};
 
@@ -29,6 +29,7 @@ pub struct Label {
 #[cfg_attr(feature = "js", derive(tsify::Tsify))]
 pub struct Message {
     pub severity: Severity,
+    pub code: Code,
     pub message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub range: Option<Range>,
@@ -125,6 +126,7 @@ impl Positions {
         let label = |(span, text): &(Span, String)| Some(Label { range: self.range(*span)?, text: text.clone() });
         let message = |diagnostic: &Diagnostic| Message {
             severity: diagnostic.severity,
+            code: diagnostic.code,
             message: diagnostic.message.to_string(),
             range: self.range(diagnostic.span),
             labels: diagnostic.labels.iter().filter_map(label).collect(),

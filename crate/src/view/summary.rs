@@ -8,9 +8,9 @@ use smallvec::SmallVec;
 
 use super::{Inspector, Message};
 use crate::ir::{Function, FunctionId, InstId, Module, Table, Type};
-use crate::ops;
 use crate::options::{Language, Stage};
 use crate::source::SourceFile;
+use crate::{ops, passes, transform};
 
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "js", derive(tsify::Tsify))]
@@ -25,6 +25,8 @@ pub struct Summary {
     pub entry_points: Vec<EntryPointSummary>,
     /// Lowering, then each pass that ran. Empty without `options.trace`.
     pub steps: Vec<Step>,
+    /// Whether the check has a verdict on the output, as the step after the last.
+    pub checks_output: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -49,11 +51,37 @@ pub struct Step {
     pub pass: &'static str,
     /// Counts from 1 among passes that repeat; 0 for the others.
     pub round: u32,
+    pub phase: Phase,
     pub changed: bool,
     pub instructions: usize,
     pub cost: Cost,
     pub millis: f64,
     pub remarks: usize,
+}
+
+/// Why a step is there. The phases come in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "js", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+pub enum Phase {
+    /// Lowering, and the passes that finish what the reader built.
+    Reading,
+    /// The passes that `options.passes` names or implies.
+    Preset,
+    /// The passes that the format `options.to` needs.
+    Target,
+}
+
+impl Phase {
+    fn of(index: usize, step: &transform::Step) -> Phase {
+        if step.for_target {
+            Phase::Target
+        } else if index == 0 || passes::lower::NAMES.contains(&step.pass) {
+            Phase::Reading
+        } else {
+            Phase::Preset
+        }
+    }
 }
 
 /// A static count of scalar operations: each instruction counts once, however often it runs.
@@ -123,6 +151,7 @@ impl Inspector {
             files: compilation.sources.files().iter().map(summarise).collect(),
             entry_points: entry_points.collect(),
             steps: self.steps(),
+            checks_output: compilation.checks_output(),
         }
     }
 
@@ -146,8 +175,16 @@ impl Inspector {
         };
         let steps = self.compilation.trace.steps.iter().enumerate().map(|(index, step)| {
             let (instructions, cost) = self.at(index, &mut measure).unwrap_or_default();
-            let (pass, round, changed, millis) = (step.pass, step.round, step.changed, step.millis);
-            Step { pass, round, changed, instructions, cost: cost.into(), millis, remarks: step.remarks.len() }
+            Step {
+                pass: step.pass,
+                round: step.round,
+                phase: Phase::of(index, step),
+                changed: step.changed,
+                instructions,
+                cost: cost.into(),
+                millis: step.millis,
+                remarks: step.remarks.len(),
+            }
         });
         steps.collect()
     }

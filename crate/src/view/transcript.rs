@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Inspector, InstructionKey, Message, Range, Step};
+use super::{Inspector, InstructionKey, Message, Phase, Range, Step};
 use crate::ir::{Place, Value};
 use crate::text;
 use crate::transform::{Change, ChangeKind};
@@ -33,6 +33,7 @@ struct StepRecord {
 struct StepFigures {
     pass: &'static str,
     round: u32,
+    phase: Phase,
     changed: bool,
     instructions: usize,
     cost: super::Cost,
@@ -57,9 +58,9 @@ impl Inspector {
     pub fn trace_json(&self) -> String {
         let compilation = &self.compilation;
         let steps = self.steps().into_iter().enumerate().map(|(index, step)| {
-            let Step { pass, round, changed, instructions, cost, millis, .. } = step;
+            let Step { pass, round, phase, changed, instructions, cost, millis, .. } = step;
             StepRecord {
-                step: StepFigures { pass, round, changed, instructions, cost, millis },
+                step: StepFigures { pass, round, phase, changed, instructions, cost, millis },
                 remarks: self.remarks(index),
                 changes: compilation.trace.steps[index]
                     .changes
@@ -99,7 +100,9 @@ impl Inspector {
                 true => format!("{} instructions, cost {}", step.instructions, step.cost.total),
                 false => "no change".to_owned(),
             };
-            let mut text = format!("== {index} {}: {figures}\n", step_title(step.pass, step.round));
+            let target = self.compilation.options.to.filter(|_| step.phase == Phase::Target);
+            let purpose = target.map_or(String::new(), |format| format!(" (for {})", format.name()));
+            let mut text = format!("== {index} {}{purpose}: {figures}\n", step_title(step.pass, step.round));
             for Message { range, message, .. } in self.remarks(index) {
                 let files = self.compilation.sources.files();
                 let place = range.map(|at| format!("{}:{}:{}: ", files[at.file].name, at.line, at.column));

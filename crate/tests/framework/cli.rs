@@ -169,3 +169,70 @@ fn a_closed_pipe_ends_the_command_quietly() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
 }
+
+#[test]
+fn the_output_s_extension_names_its_format_unless_to_does() {
+    let folder = Folder::with(&[("toy.glsl", TOY)]);
+    let named = [
+        ("a.spv", "spirv"),
+        ("a.FRAG", "glsl"),
+        ("a.metal", "msl"),
+        ("a.hlsl", "hlsl"),
+        ("a.slir", "ir"),
+        ("a.json", "json"),
+        ("a.reflection.json", "reflection"),
+        ("a.txt", "wgsl"),
+    ];
+    for (name, format) in named {
+        folder.ok(&format!("compile toy.glsl -o {name}"));
+        folder.ok(&format!("compile toy.glsl --to {format} -o other.wgsl"));
+        assert_eq!(folder.read(name), folder.read("other.wgsl"), "{name}");
+    }
+    assert_eq!(folder.ok("compile toy.glsl -o -"), folder.ok("compile toy.glsl"));
+    assert!(!folder.0.path().join("-").exists());
+}
+
+#[test]
+fn no_input_is_overwritten() {
+    let toy = format!("#include \"lib/shared.glsl\"\n{TOY}");
+    let files = [
+        ("toy.glsl", toy.as_str()),
+        ("lib/shared.glsl", "// shared\n"),
+        ("common.glsl", "// common\n"),
+        ("mine.rules", "# none\n"),
+    ];
+    let folder = Folder::with(&files);
+    for command in ["compile", "run"] {
+        for (name, text) in files {
+            let line = format!("{command} toy.glsl --prelude common.glsl --rules mine.rules -o lib/../{name}");
+            let finished = folder.run(&line);
+            assert_eq!(finished.status, 1, "{line}");
+            assert!(finished.err.contains("one of the inputs"), "{}", finished.err);
+            assert_eq!(folder.read(name), text.as_bytes());
+        }
+    }
+    folder.ok("compile toy.glsl --to nnef -o graph");
+    assert_eq!(folder.run("compile graph --to nnef -o graph").status, 1);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_write_that_fails_halfway_leaves_the_old_file() {
+    let folder = Folder::with(&[("toy.glsl", TOY), ("old.json", "old")]);
+    // The shell limits files to one block, and makes a longer write fail rather than end the process.
+    let script =
+        format!("trap '' XFSZ; ulimit -f 1; exec '{}' compile toy.glsl -o old.json", env!("CARGO_BIN_EXE_shaderlens"));
+    let finished = Command::new("sh").args(["-c", &script]).current_dir(folder.0.path()).output().unwrap();
+    assert_eq!(finished.status.code(), Some(1));
+    assert_eq!(folder.read("old.json"), b"old");
+    assert_eq!(std::fs::read_dir(folder.0.path()).unwrap().count(), 2);
+}
+
+#[test]
+fn trace_and_check_include_the_passes_for_wgsl_unless_to_names_another_target() {
+    let folder = Folder::with(&[("toy.glsl", TOY)]);
+    for command in ["trace", "check"] {
+        assert!(folder.ok(&format!("{command} toy.glsl --passes port")).contains("flip-y"));
+        assert!(!folder.ok(&format!("{command} toy.glsl --passes port --to ir")).contains("flip-y"));
+    }
+}

@@ -58,6 +58,21 @@ fn files_of_version_1_still_load_and_draw_their_picture() {
     }
 }
 
+/// Links and drafts of version 1 hold a step's number. A preset that changes needs a migration for them.
+#[test]
+fn step_numbers_of_version_1_still_name_their_passes() {
+    let listed = String::from_utf8(file("compat/steps-v1.txt").bytes).unwrap();
+    for (preset, passes) in listed.lines().map(|line| line.split_once(": ").unwrap()) {
+        let mut options = shaderlens::Options::default();
+        options.passes = preset.to_owned();
+        options.to = Some(Format::Wgsl);
+        options.trace = true;
+        let compilation = shaderlens::Compiler::new(options).compile(&[file("compat/rings.glsl")]);
+        let passes: Vec<&str> = passes.split(' ').collect();
+        assert_eq!(compilation.steps().take(passes.len()).collect::<Vec<_>>(), passes, "{preset}");
+    }
+}
+
 #[test]
 fn an_error_in_ir_text_has_its_line_and_column() {
     let cases = [

@@ -30,7 +30,7 @@ test("a link carries the source, options, passes and selection, and its preview 
   await app.clickOn(app.source, "tanh(");
   await app.button("Share").click();
   const link = await app.copied("Copy link");
-  expect(link).toMatch(/#v1\.[\w-]+$/);
+  expect(link).toMatch(/#v2\.[\w-]+$/);
 
   const other = await blankPlayground();
   await other.page.goto(link);
@@ -102,7 +102,7 @@ test("a damaged, newer or oversized link gets a message and leaves the draft on 
   const good = await linkFragment(snapshotOf(THEIRS));
   const links = [
     [good.slice(0, -5), "damaged"],
-    [good.replace("#v1", "#v2"), "newer release"],
+    [good.replace("#v2", "#v3"), "newer release"],
     [packed('{"request":{"inputs":[{"name":"a","text":7}]}}'), "damaged"],
     [packed(JSON.stringify(snapshotOf(" ".repeat(9 << 20)))), "size limit"],
     ["#%%%", "damaged"],
@@ -161,11 +161,19 @@ test.for(["blocked", "full"] as const)("with storage %s, the page says so and lo
   expect(app.page.errors).toEqual([]);
 });
 
-test.for(["link", "draft"])("a %s of version 1 still opens", async (kind) => {
+test.for([
+  ["link", 1],
+  ["draft", 1],
+  ["link", 2],
+  ["draft", 2],
+] as const)("a %s of version %i opens", async ([kind, version]) => {
   const app = await blankPlayground();
   if (kind === "draft")
-    await app.page.addInitScript((json) => localStorage.setItem("shaderlens.draft.1", json), fixture("draft-v1.json"));
-  await app.visit(kind === "link" ? fixture("link-v1.txt") : "");
+    await app.page.addInitScript(
+      (json) => localStorage.setItem("shaderlens.draft.1", json),
+      fixture(`draft-v${version}.json`),
+    );
+  await app.visit(kind === "link" ? fixture(`link-v${version}.txt`) : "");
   await textOf(app.source.locator(".sl-selected").first()).toBe("tanh(pixel.x)");
   await textOf(app.currentStep).toBe("promote-variables");
   await textOf(app.output).toMatch(/#version[^]*samplerCube/);

@@ -57,7 +57,7 @@ export interface TraceStep extends Omit<Step, "remarks"> {
 }
 
 export interface PassCheck extends Omit<Check, "instruction"> {
-  /** Its index in `trace`. */
+  /** Its index in `trace`; for the output, one past the last. */
   step: number;
   pass: string;
 }
@@ -111,7 +111,7 @@ export async function reflect(source: Source, options: Omit<Options, "to"> = {})
   return JSON.parse((await compile(source, { ...options, to: "reflection" })).text) as Reflection;
 }
 
-/** The IR as it was read, and after each pass. */
+/** The IR as it was read, and after each pass. With `options.to`, the passes for that format come last. */
 export async function trace(source: Source, options: Options = {}): Promise<TraceStep[]> {
   return withCompilation(source, { ...options, trace: true }, (compilation, summary) => {
     let ir = "";
@@ -122,15 +122,19 @@ export async function trace(source: Source, options: Options = {}): Promise<Trac
   });
 }
 
-/** For each pass that changed the shader, whether the interpreter finds the same results before and after it. */
+/**
+ * For each pass that changed the shader, whether the interpreter finds the same results before and after it.
+ * With `options.to`, the last verdict is on the output itself, as the pass `output`.
+ */
 export async function check(source: Source, options: Options = {}): Promise<PassCheck[]> {
-  return withCompilation(source, { ...options, trace: true }, (compilation, { steps }) =>
-    steps.flatMap(({ pass, changed }, step) => {
+  return withCompilation(source, { ...options, trace: true }, (compilation, { steps, checksOutput }) => {
+    const checked = checksOutput ? [...steps, { pass: "output", changed: true }] : steps;
+    return checked.flatMap(({ pass, changed }, step) => {
       if (step === 0 || !changed) return [];
       const { verdict, text, details, range } = compilation.check(step);
       return { step, pass, verdict, text, details, ...(range && { range }) };
-    }),
-  );
+    });
+  });
 }
 
 /** Interprets the shader: a fragment shader gives a picture of `options.size`, any other a table. */
@@ -142,7 +146,7 @@ export async function run(
     const { size, set } = options;
     const attempt = compilation.run(undefined, { image, ...(size && { size }), ...(set && { set }) });
     if ("done" in attempt) return attempt.done;
-    throw new ShaderError([{ severity: "error", message: attempt.failed, labels: [], notes: [] }]);
+    throw new ShaderError([{ severity: "error", code: "other", message: attempt.failed, labels: [], notes: [] }]);
   });
 }
 

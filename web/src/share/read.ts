@@ -14,6 +14,7 @@ const maybe = <T extends v.GenericSchema>(schema: T) =>
   );
 const oneOf = <T extends string>(names: Record<T, string>) => v.picklist(Object.keys(names) as T[]);
 const index = v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(2 ** 31));
+const stepName = v.union([index, v.string()]);
 const text = v.optional(v.string());
 const table = v.optional(v.record(v.string(), v.string()));
 const channel = maybe(oneOf(CHANNELS));
@@ -43,7 +44,7 @@ const selection = v.variant("kind", [
   v.object({ kind: v.literal("source"), file: index, from: index, to: index }),
   v.object({
     kind: v.literal("instruction"),
-    step: index,
+    step: stepName,
     instruction: v.pipe(v.string(), v.regex(/^f\d{1,9}_\d{1,9}$/)),
   }),
 ]);
@@ -56,8 +57,8 @@ export const SNAPSHOT: v.GenericSchema<unknown, Snapshot> = v.object({
   }),
   title: text,
   skipped: v.optional(v.array(v.object({ at: index, pass: v.string() }))),
-  step: v.optional(index),
-  base: v.optional(index),
+  step: v.optional(stepName),
+  base: v.optional(stepName),
   functionName: text,
   selection: v.optional(selection),
   format: v.optional(oneOf(FORMATS)),

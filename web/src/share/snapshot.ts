@@ -1,9 +1,10 @@
 // What a share link and a saved draft hold.
 
-import type { Format, Request, Selection } from "../client";
+import type { Request } from "../client";
+import type { View } from "./view";
 
-/** The version of the JSON below. Readers go on accepting every earlier one. */
-export const VERSION = 1;
+/** The version of the JSON below. Readers go on accepting every earlier one. Version 1 has steps by number only. */
+export const VERSION = 2;
 
 export const IR_PANELS = ["diff", "ir", "graph"] as const;
 export type IrPanel = (typeof IR_PANELS)[number];
@@ -15,15 +16,10 @@ export interface SkippedPass {
 }
 
 /** A shader with its options, and what the user was looking at. */
-export interface Snapshot {
+export interface Snapshot extends View {
   request: Request;
   title?: string | undefined;
   skipped?: SkippedPass[] | undefined;
-  step?: number | undefined;
-  base?: number | undefined;
-  functionName?: string | undefined;
-  selection?: Selection | undefined;
-  format?: Format | undefined;
   panel?: IrPanel | undefined;
 }
 

@@ -44,7 +44,7 @@ export function DiffView({ lens }: { lens: Lens }): JSX.Element {
         value={lens.chosenBase.value}
         choices={[
           [undefined, "Since the step before"],
-          ...stepChoices(lens).map(([step, text]) => [step, `Since ${text}`] as const),
+          ...stepChoices(lens).map(([step, text, group]) => [step, `Since ${text}`, group] as const),
         ]}
         onChange={(step) => (lens.chosenBase.value = step)}
       />

@@ -2,15 +2,21 @@ import type { JSX } from "preact";
 
 import { Button } from "./controls/Button";
 import { type Choice, Select } from "./controls/Select";
-import { stepName } from "./format";
+import { stepName, targetHeading } from "./format";
 import type { Lens } from "./lens";
+import { numberOfStep } from "./steps";
 
 /** The steps worth picking from a menu: those that changed something, and those in use. */
 export function stepChoices(lens: Lens): Choice<number>[] {
   const inUse = [0, lens.step.value, lens.chosenBase.value];
-  return lens.steps.value.flatMap((step, index) =>
-    step.changed || inUse.includes(index) ? [[index, `${index} · ${stepName(step)}`] as const] : [],
-  );
+  const target = targetHeading(lens.target.value);
+  return [...lens.steps.value.entries()]
+    .filter(([index, step]) => step.changed || inUse.includes(index))
+    .map(([index, step]) => [
+      index,
+      `${numberOfStep(lens.steps.value, index)} · ${stepName(step)}`,
+      step.phase === "target" ? target : undefined,
+    ]);
 }
 
 /** The timeline in one line. */

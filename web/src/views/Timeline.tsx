@@ -3,16 +3,16 @@ import { useEffect, useId, useRef, useState } from "preact/hooks";
 
 import type { Step } from "../client";
 import { Icon, type IconName } from "./controls/Icon";
-import { Panel } from "./controls/Panel";
-import { count, describeCost, duration, plural, signed } from "./format";
+import { Panel, Prose } from "./controls/Panel";
+import { count, describeCost, duration, plural, signed, targetHeading } from "./format";
 import type { Lens, StepCheck } from "./lens";
 
 /** A step, or a run of steps that changed nothing. */
 type Entry = { step: number } | { folded: number[] };
 
-function entriesOf(steps: readonly Step[], isShown: (step: number) => boolean): Entry[] {
+function entriesOf(steps: readonly number[], isShown: (step: number) => boolean): Entry[] {
   const entries: Entry[] = [];
-  for (const step of steps.keys()) {
+  for (const step of steps) {
     const last = entries.at(-1);
     if (isShown(step)) entries.push({ step });
     else if (last && "folded" in last) last.folded.push(step);
@@ -32,7 +32,10 @@ export function Timeline({ lens }: { lens: Lens }): JSX.Element {
     showAll || step === 0 || step === current || opened.includes(step) || steps[step]?.changed === true;
   const unchanged = steps.filter(({ changed }, step) => step > 0 && !changed).length;
   const most = Math.max(1, ...steps.map(({ instructions }) => instructions));
-  const [faulty] = [...lens.checks.value].find(([, { kind }]) => kind === "differs") ?? [];
+  const [faulty] = [...lens.checks.value].find(([step, { kind }]) => kind === "differs" && step < steps.length) ?? [];
+  const ofPreset = [...steps.keys()].filter((step) => steps[step]?.phase !== "target");
+  const ofTarget = [...steps.keys()].filter((step) => steps[step]?.phase === "target");
+  const heading = targetHeading(lens.target.value);
 
   useEffect(() => keepInSight(list.current), [current, steps.length]);
 
@@ -44,6 +47,20 @@ export function Timeline({ lens }: { lens: Lens }): JSX.Element {
     if (!(event.key in moves)) return;
     event.preventDefault();
     lens.selectStep(moves[event.key as keyof typeof moves] ?? current);
+  }
+
+  function rows(indices: number[]): JSX.Element[] {
+    return entriesOf(indices, isShown).map((entry) =>
+      "step" in entry ? (
+        <StepRow key={entry.step} lens={lens} id={`${id}-${entry.step}`} index={entry.step} most={most} />
+      ) : (
+        <Fold
+          key={entry.folded[0]}
+          steps={entry.folded.flatMap((step) => steps[step] ?? [])}
+          onOpen={() => setOpened([...opened, ...entry.folded])}
+        />
+      ),
+    );
   }
 
   return (
@@ -66,18 +83,17 @@ export function Timeline({ lens }: { lens: Lens }): JSX.Element {
         ref={list}
         onKeyDown={onKeyDown}
       >
-        {entriesOf(steps, isShown).map((entry) =>
-          "step" in entry ? (
-            <StepRow key={entry.step} lens={lens} id={`${id}-${entry.step}`} index={entry.step} most={most} />
-          ) : (
-            <Fold
-              key={entry.folded[0]}
-              steps={entry.folded.flatMap((step) => steps[step] ?? [])}
-              onOpen={() => setOpened([...opened, ...entry.folded])}
-            />
-          ),
+        {rows(ofPreset)}
+        {ofTarget.length > 0 && (
+          <div role="group" aria-label={heading}>
+            <div class="sl-step-heading" aria-hidden="true">
+              {heading}
+            </div>
+            {rows(ofTarget)}
+          </div>
         )}
       </div>
+      <OutputCheck lens={lens} />
       {unchanged > 0 && (
         <label class="sl-check">
           <input
@@ -92,6 +108,24 @@ export function Timeline({ lens }: { lens: Lens }): JSX.Element {
         </label>
       )}
     </Panel>
+  );
+}
+
+/** The check's last step: the output, read back and run. */
+function OutputCheck({ lens }: { lens: Lens }): JSX.Element | null {
+  if (!lens.result.value?.summary.checksOutput) return null;
+  const verdict = lens.checks.value.get(lens.steps.value.length);
+  const isWrong = verdict?.kind === "differs";
+  return (
+    <div class="sl-output-check" role={isWrong ? "alert" : undefined}>
+      <VerdictMark verdict={verdict} expected={lens.checking.value} />
+      <span class="sl-step-name">The output, read back</span>
+      {verdict && verdict.kind !== "same" && (
+        <span class={isWrong ? "sl-alarm" : "sl-muted"}>
+          <Prose text={verdict.text} />
+        </span>
+      )}
+    </div>
   );
 }
 

@@ -1,6 +1,7 @@
 // Numbers and names as the user reads them.
 
-import type { Cost, Step } from "../client";
+import type { Cost, Format, Step } from "../client";
+import { FORMATS } from "../names";
 
 /** `toLocaleString` would make one of these for every call. */
 const COUNT_FORMAT = new Intl.NumberFormat("en");
@@ -34,6 +35,11 @@ export function describeCost({ total, arithmetic, transcendental, texture }: Cos
   if (transcendental > 0) parts.push(plural(transcendental, "transcendental"));
   if (texture > 0) parts.push(plural(texture, "texture read"));
   return `Cost ${count(total)}: ${parts.join(", ")}`;
+}
+
+/** What stands above the steps that prepare for a format. */
+export function targetHeading(format: Format = "wgsl"): string {
+  return `For ${FORMATS[format]}`;
 }
 
 export function stepName({ pass, round }: Step): string {

@@ -1,6 +1,6 @@
 // The state that all views of one shader share. Nothing here is global, so a page can hold any number of lenses.
 
-import { batch, computed, effect, type ReadonlySignal, type Signal, signal } from "@preact/signals";
+import { batch, computed, effect, type ReadonlySignal, type Signal, signal, untracked } from "@preact/signals";
 
 import type {
   Catalog,
@@ -17,8 +17,10 @@ import type {
 } from "../client";
 import { CompilerCrash } from "../client";
 import { messageOf } from "../client/crash";
+import type { View } from "../share/view";
 import { Scene } from "./preview/scene";
 import { asInEditor } from "./request";
+import { nameOfStep, type StepName, stepNamed } from "./steps";
 
 export type Status =
   | { kind: "compiling"; pass?: string }
@@ -54,13 +56,16 @@ export class Lens {
   /** Whether the result is of an older text, and will stay so. */
   readonly stale = signal(false);
 
-  /** The last step that changed anything. */
-  readonly finalStep = computed((): number =>
-    Math.max(
+  /** The format that the result's last steps prepare for. */
+  readonly target = computed(() => this.result.value?.request.options?.to);
+  /** The preset's last step that changed anything. A graph is nothing like that, so there the target's steps count too. */
+  readonly finalStep = computed((): number => {
+    const isGraph = this.target.value?.startsWith("nnef") === true;
+    return Math.max(
       0,
-      this.steps.value.findLastIndex(({ changed }) => changed),
-    ),
-  );
+      this.steps.value.findLastIndex(({ changed, phase }) => changed && (isGraph || phase !== "target")),
+    );
+  });
   /** The step that the user picked; without one, the final one is shown. */
   readonly chosenStep = signal<number>();
   readonly step = computed((): number =>
@@ -81,14 +86,20 @@ export class Lens {
   /** A place that the source editor is asked to move its cursor to. */
   readonly jump = signal<{ name: string; offset: number }>();
 
-  /** By step, as they come in. */
+  /** What is picked, with steps by name. */
+  readonly view = computed((): View => this.awaitedView.value ?? this.describeView());
+
+  /** By step, as they come in. The verdict on the output follows the last step's. */
   readonly checks = signal<ReadonlyMap<number, StepCheck>>(new Map());
   readonly checking = signal(true);
   readonly scene = new Scene();
 
+  /** A stored view, until there are steps in which to look its names up. */
+  private readonly awaitedView = signal<View>();
   private readonly pointedAt = signal<Selection>();
   private readonly cleanups: (() => void)[];
   private request: Request | undefined;
+  private compiledFormat: Format | undefined;
   private checkedResult: RemoteCompilation | undefined;
   private stopCompiling: (() => void) | undefined;
   private twin: { of: RemoteCompilation; compilation: Promise<RemoteCompilation>; stop: AbortController } | undefined;
@@ -98,23 +109,26 @@ export class Lens {
       this.keepHighlighted(this.selection, this.selected),
       this.keepHighlighted(this.pointedAt, this.hovered),
       effect(() => this.checkSteps()),
+      effect(() => this.followFormat()),
     ];
   }
 
   /** Compiles, dropping whatever was being compiled before. */
   setRequest(request: Request): void {
-    this.stopCompiling?.();
     batch(() => {
       if (this.request && !this.keepsSelection(request)) this.select(undefined);
-      this.hover(undefined);
-      this.status.value = { kind: "compiling" };
+      this.start(request);
     });
-    this.request = request;
-    const stop = new AbortController();
-    this.stopCompiling = () => {
-      stop.abort();
-    };
-    void this.compile(asInEditor(request), stop.signal);
+  }
+
+  /** Picks what a link, a draft or a page asks for. Steps are looked up in the next result. */
+  show(view: View): void {
+    batch(() => {
+      this.awaitedView.value = view;
+      this.functionName.value = view.functionName;
+      this.selection.value = view.selection?.kind === "source" ? view.selection : undefined;
+      this.format.value = view.format ?? "wgsl";
+    });
   }
 
   retry(): void {
@@ -133,7 +147,7 @@ export class Lens {
     this.request = undefined;
     batch(() => {
       this.replaceCompilations(undefined, undefined);
-      for (const choice of [this.chosenStep, this.chosenBase, this.functionName, this.selection])
+      for (const choice of [this.chosenStep, this.chosenBase, this.functionName, this.selection, this.awaitedView])
         choice.value = undefined;
       this.scene.reset();
     });
@@ -188,6 +202,46 @@ export class Lens {
     this.reset();
   }
 
+  private start(request: Request): void {
+    this.stopCompiling?.();
+    this.hover(undefined);
+    this.status.value = { kind: "compiling" };
+    this.request = request;
+    this.compiledFormat = this.format.peek();
+    const stop = new AbortController();
+    this.stopCompiling = () => {
+      stop.abort();
+    };
+    const options = { ...request.options, to: request.options?.to ?? this.compiledFormat };
+    void this.compile(asInEditor({ ...request, options }), stop.signal);
+  }
+
+  /** The last steps are those of the output's format, so another format is another compilation. */
+  private followFormat(): void {
+    const [format, request] = [this.format.value, this.request];
+    if (!request || format === this.compiledFormat) return;
+    untracked(() => {
+      const selection = this.selection.value;
+      if (selection?.kind === "instruction" && this.steps.value[selection.step]?.phase === "target")
+        this.select(undefined);
+      this.start(request);
+    });
+  }
+
+  private describeView(): View {
+    const name = (index: number | undefined): string | undefined =>
+      index === undefined ? undefined : nameOfStep(this.steps.value, index);
+    const selection = this.selection.value;
+    return {
+      step: name(this.chosenStep.value),
+      base: name(this.chosenBase.value),
+      functionName: this.functionName.value,
+      selection:
+        selection?.kind === "instruction" ? { ...selection, step: name(selection.step) ?? selection.step } : selection,
+      format: this.format.value,
+    };
+  }
+
   /** A place in the source outlives a change of passes; an instruction outlives nothing. */
   private keepsSelection({ inputs, files, options }: Request): boolean {
     const old = this.request;
@@ -236,20 +290,25 @@ export class Lens {
     // A mistake in a rule or in the list of passes leaves only lowering, which is less use than the last good result.
     const isShown = steps.length > (ok || !this.result.peek() ? 0 : 1);
     batch(() => {
-      if (isShown) for (const choice of [this.chosenStep, this.chosenBase]) this.followStep(choice, steps);
+      if (isShown) this.followView(steps);
       this.replaceCompilations(compilation, isShown ? compilation : this.result.peek());
       this.stale.value = !isShown;
       this.status.value = status;
     });
   }
 
-  /** Keeps a choice on the same pass when an edit has moved it. */
-  private followStep(choice: Signal<number | undefined>, steps: Step[]): void {
-    const index = choice.peek();
-    const old = index === undefined ? undefined : this.steps.peek()[index];
-    if (!old || index === undefined || steps[index]?.pass === old.pass) return;
-    const moved = steps.findLastIndex(({ pass, round }) => pass === old.pass && round <= old.round);
-    choice.value = moved < 0 ? undefined : moved;
+  /** Keeps each choice on its pass in a new result. */
+  private followView(steps: Step[]): void {
+    const find = (name: StepName | undefined): number | undefined =>
+      name === undefined ? undefined : stepNamed(steps, name);
+    const { step, base } = this.view.peek();
+    const stored = this.awaitedView.peek()?.selection;
+    this.awaitedView.value = undefined;
+    this.chosenStep.value = find(step);
+    this.chosenBase.value = find(base);
+    if (stored?.kind !== "instruction") return;
+    const at = find(stored.step);
+    if (at !== undefined) this.select({ ...stored, step: at });
   }
 
   private replaceCompilations(latest: RemoteCompilation | undefined, result: RemoteCompilation | undefined): void {
@@ -307,8 +366,11 @@ export class Lens {
   }
 
   private async checkEach(result: RemoteCompilation, signal: AbortSignal): Promise<void> {
-    for (const [step, { changed }] of result.summary.steps.entries()) {
-      if (step === 0 || !changed || this.checks.peek().has(step)) continue;
+    const { steps, checksOutput } = result.summary;
+    const wanted = [...steps.keys()].filter((step) => step > 0 && steps[step]?.changed);
+    if (checksOutput) wanted.push(steps.length);
+    for (const step of wanted) {
+      if (this.checks.peek().has(step)) continue;
       const check = await this.interpreter(result)
         .then((compilation) => compilation.call("check", [step], { signal }))
         .then(({ verdict, ...rest }): StepCheck => ({ kind: verdict.kind, ...rest }))

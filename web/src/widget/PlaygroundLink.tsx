@@ -17,7 +17,8 @@ export function PlaygroundLink({
   pane: Pane;
   playground: string;
 }): JSX.Element {
-  const [request, step, format] = [lens.latest.value?.request, lens.chosenStep.value, lens.format.value];
+  const request = lens.latest.value?.request;
+  const { step, format } = lens.view.value;
   const [link, setLink] = useState<{ href?: string; title?: string }>();
   useEffect(() => {
     if (!request) return undefined;

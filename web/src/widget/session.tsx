@@ -6,9 +6,10 @@ import { render } from "preact";
 import type { InputFile, Request } from "../client";
 import { messageOf } from "../client/crash";
 import { Lens } from "../views";
+import { stepNamed } from "../views/steps";
 import type { Attributes } from "./element";
 import type { Emit } from "./events";
-import { settingsOf, stepNamed } from "./settings";
+import { settingsOf } from "./settings";
 import { borrowClient } from "./shared-client";
 import { Viewer } from "./Viewer";
 import css from "./widget.css?inline";
@@ -60,7 +61,7 @@ export class Session {
     private readonly emit: Emit,
   ) {
     this.lens.checking.value = false;
-    this.cleanups = [this.keepCompiled(), this.keepStep(), this.keepFormat(), ...this.keepReporting()];
+    this.cleanups = [this.keepFormat(), this.keepCompiled(), this.keepStep(), ...this.keepReporting()];
     if (!root.adoptedStyleSheets.includes(STYLE)) root.adoptedStyleSheets = [...root.adoptedStyleSheets, STYLE];
     root.replaceChildren(this.frame);
     // From outside, a key seems to be pressed on no text field, and would set off the site's shortcuts.
@@ -138,7 +139,7 @@ export class Session {
       const [wanted, steps] = [wish.value, lens.steps.value];
       if (wanted === granted || lens.status.value.kind !== "ready") return;
       granted = wanted;
-      const index = wanted.step ? stepNamed(wanted.step, steps) : undefined;
+      const index = wanted.step ? stepNamed(steps, wanted.step) : undefined;
       this.stepProblem.value =
         wanted.step && index === undefined ? `\`step\` cannot be \`${wanted.step}\`: no such pass ran.` : undefined;
       lens.selectStep(index);

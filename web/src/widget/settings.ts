@@ -1,6 +1,6 @@
 // What a widget's attributes mean.
 
-import type { Format, Options, Step } from "../client";
+import type { Format, Options } from "../client";
 import { FORMATS, LANGUAGES } from "../names";
 import type { Attributes } from "./element";
 
@@ -58,11 +58,4 @@ export function settingsOf(attributes: Attributes): Settings {
     playground: attributes.playground,
     problems,
   };
-}
-
-/** The step that an attribute names: by number, or the first in which that pass changed something, or else ran. */
-export function stepNamed(text: string, steps: readonly Step[]): number | undefined {
-  if (/^\d+$/.test(text)) return Number(text);
-  const runs = [...steps.entries()].filter(([, { pass }]) => pass === text);
-  return (runs.find(([, { changed }]) => changed) ?? runs[0])?.[0];
 }

@@ -1,13 +1,14 @@
 // The HTML that puts a shader into someone's page.
 
 import type { Format, Language, Options } from "../client";
+import type { StepName } from "../views/steps";
 
 export interface Embedding {
   source: string;
   name: string;
   language?: Language | undefined;
   passes: string;
-  step?: number | undefined;
+  step?: StepName | undefined;
   panes: readonly string[];
   format?: Format | undefined;
   /** Those that have no field above. */

@@ -43,7 +43,9 @@ export function Downloads({ workspace: { lens }, close }: DialogContentProps): J
       class="pg-card"
       onClick={() => {
         setMessages([]);
-        save().catch((error) => setMessages([{ severity: "error", message: messageOf(error), labels: [], notes: [] }]));
+        save().catch((error) =>
+          setMessages([{ severity: "error", code: "other", message: messageOf(error), labels: [], notes: [] }]),
+        );
       }}
     >
       <strong>{title}</strong> <span>{use}</span>

@@ -27,7 +27,7 @@ export function Embed({ workspace }: DialogContentProps): JSX.Element {
     name: input.name,
     language: lens.latest.value?.summary.language,
     passes: passesOf(project),
-    step: lens.chosenStep.value,
+    step: lens.view.value.step,
     format: lens.format.value,
     options: { ...options, from: undefined, passes: undefined },
     panes,

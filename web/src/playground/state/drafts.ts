@@ -14,7 +14,11 @@ export interface Draft {
 }
 
 const KEY_PREFIX = "draft.";
-const STORED = v.object({ version: v.literal(VERSION), savedAt: v.number(), snapshot: SNAPSHOT });
+const STORED = v.object({
+  version: v.pipe(v.number(), v.maxValue(VERSION)),
+  savedAt: v.number(),
+  snapshot: SNAPSHOT,
+});
 
 function read(key: string): Draft | undefined {
   const stored = load(key, STORED);

@@ -1,6 +1,6 @@
 // The playground's state: one project, the lens on it, and where it is saved.
 
-import { batch, computed, effect, signal, untracked } from "@preact/signals";
+import { batch, effect, signal, untracked } from "@preact/signals";
 
 import { messageOf } from "../../client/crash";
 import { linkFragment } from "../../share/link";
@@ -9,7 +9,7 @@ import { type IrPanel, type Snapshot, toJson } from "../../share/snapshot";
 import type { Lens } from "../../views";
 import { type Draft, Drafts } from "./drafts";
 import { areTensors, type Picked, projectOfFiles, readFiles } from "./files";
-import { type Project, projectOf, renamed, UNNAMED, withFiles, withOptions, withText } from "./project";
+import { type Project, projectOf, renamed, UNNAMED, withFiles, withText } from "./project";
 
 export interface Notice {
   text: string;
@@ -43,10 +43,8 @@ export class Workspace {
     const fragment = location.hash;
     if (!(fragment && (await this.openLink(fragment)))) this.show(newest?.snapshot ?? first, newest);
 
-    // The passes that flatten a shader for NNEF show in the timeline while that is the format.
-    const to = computed(() => (this.lens.format.value.startsWith("nnef") ? this.lens.format.value : undefined));
     effect(() => {
-      const { request } = withOptions(this.project.value, { to: to.value });
+      const { request } = this.project.value;
       untracked(() => this.lens.setRequest(request));
     });
     effect(() => {
@@ -61,16 +59,7 @@ export class Workspace {
 
   /** Everything that a link or a draft keeps. */
   snapshot(): Snapshot {
-    const { chosenStep, chosenBase, functionName, selection, format } = this.lens;
-    return {
-      ...this.project.value,
-      step: chosenStep.value,
-      base: chosenBase.value,
-      functionName: functionName.value,
-      selection: selection.value,
-      format: format.value,
-      panel: this.panel.value,
-    };
+    return { ...this.project.value, ...this.lens.view.value, panel: this.panel.value };
   }
 
   async link(): Promise<string> {
@@ -190,11 +179,7 @@ export class Workspace {
     batch(() => {
       lens.reset();
       lens.scene.held.value = false;
-      lens.chosenStep.value = view.step;
-      lens.chosenBase.value = view.base;
-      lens.functionName.value = view.functionName;
-      lens.selection.value = view.selection;
-      lens.format.value = view.format ?? "wgsl";
+      lens.show(view);
       this.panel.value = view.panel ?? "diff";
       this.project.value = { request, title, skipped };
       this.isDraft.value = draft !== undefined;

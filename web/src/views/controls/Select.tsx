@@ -1,18 +1,28 @@
 import type { JSX } from "preact";
 
-export type Choice<T> = readonly [value: T, text: string];
+export type Choice<T> = readonly [value: T, text: string, group?: string | undefined];
 
 interface SelectProps<T> {
   label: string;
   /** Shows the label beside the control. */
   captioned?: boolean;
   value: T;
+  /** Those in a group come after the others. */
   choices: readonly Choice<T>[];
   onChange: (value: T) => void;
 }
 
 export function Select<T extends string | number | undefined>(props: SelectProps<T>): JSX.Element {
   const { label, captioned = false, value, choices, onChange } = props;
+  const groups = new Set(choices.flatMap(([, , group]) => group ?? []));
+  const optionsIn = (wanted: string | undefined): JSX.Element[] =>
+    choices
+      .filter(([, , group]) => group === wanted)
+      .map(([option, text]) => (
+        <option key={option ?? ""} value={String(option ?? "")}>
+          {text}
+        </option>
+      ));
   const select = (
     <select
       class="sl-input"
@@ -23,10 +33,11 @@ export function Select<T extends string | number | undefined>(props: SelectProps
         if (choice) onChange(choice[0]);
       }}
     >
-      {choices.map(([option, text]) => (
-        <option key={option ?? ""} value={String(option ?? "")}>
-          {text}
-        </option>
+      {optionsIn(undefined)}
+      {[...groups].map((group) => (
+        <optgroup key={group} label={group}>
+          {optionsIn(group)}
+        </optgroup>
       ))}
     </select>
   );
