@@ -12,7 +12,6 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value as Json;
 
-pub use operand::MAX_CONSTANT_LANES;
 pub(super) use types::is_type_word;
 
 use super::VERSION;

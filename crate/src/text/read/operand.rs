@@ -10,7 +10,7 @@ use crate::registry::{Resolved, Result, literal};
 use crate::source::Span;
 
 /// The most scalars in all the distinct constants of a text or a graph.
-pub const MAX_CONSTANT_LANES: usize = 4 * MAX_LANES;
+const MAX_CONSTANT_LANES: usize = 4 * MAX_LANES;
 
 impl Reader {
     /// An expression outside any function. `expected` types its literals, or is `Void`.
