@@ -109,3 +109,25 @@ fn lookups_that_wgsl_lacks_are_rewritten() {
         assert!(["Bias", "Grad", "vec2i(12"].iter().all(|lacked| !wgsl.contains(lacked)), "{wgsl}");
     }
 }
+
+#[test]
+fn a_gather_offset_that_varies_reads_what_a_constant_one_does() {
+    let gather = |offset: &str| {
+        let body = format!("c = textureGatherOffset(t, gl_FragCoord.xy / 8., {offset});");
+        pixels(&compile("a.frag", &shader("450", "layout(set = 0, binding = 0) uniform sampler2D t;", &body), "none"))
+    };
+    assert_eq!(gather("ivec2(5 * n, -3)"), gather("ivec2(5, -3)"));
+    assert_ne!(gather("ivec2(5 * n, -3)"), gather("ivec2(0)"));
+}
+
+#[test]
+fn a_derivative_after_wgsls_discard_survives_in_glsl() {
+    let source = "@fragment fn main(@builtin(position) p: vec4f) -> @location(0) vec4f {
+        if p.x < 1.0 { discard; }
+        return vec4f(dpdx(p.x * p.x));
+    }";
+    let original = compile("a.wgsl", source, "port");
+    let glsl = text(&original, Format::Glsl);
+    assert_eq!(pixels(&original)[..8], [0.0, 0.0, 0.0, 0.0, 2.0, 2.0, 2.0, 2.0]);
+    assert_eq!(pixels(&compile("out.frag", &glsl, "none")), pixels(&original), "{glsl}");
+}

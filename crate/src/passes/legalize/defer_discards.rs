@@ -1,6 +1,6 @@
-//! After WGSL's `discard` an invocation runs on without effect, so that its neighbours still get derivatives. naga has
-//! only SPIR-V's `OpKill`, which ends it. So where a derivative can follow, the invocation ends at its `return`
-//! instead, and writes nothing in between.
+//! After WGSL's `discard` an invocation runs on without effect, so that its neighbours still get derivatives. GLSL's
+//! `discard` ends it, as does `OpKill`, which is all that naga has for SPIR-V. So where a derivative can follow, the
+//! invocation ends at its `return` instead, and writes nothing in between.
 //!
 //! ```text
 //! if %clear { discard }                    if %clear { store(@discarded, true) }
@@ -28,7 +28,7 @@ impl Pass for DeferDiscards {
     }
 
     fn help(&self) -> &'static str {
-        "Moves a `discard` that a derivative can follow to the end of the shader, since SPIR-V's ends the invocation"
+        "Moves a `discard` that a derivative can follow to the end of the shader, since the target's ends the invocation"
     }
 
     fn scope(&self) -> Scope {

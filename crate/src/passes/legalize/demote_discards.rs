@@ -194,13 +194,18 @@ fn parameter_counts_up(cx: &Context, id: InstId, counter: InstId) -> bool {
     if cx.module().as_constant(cx[id].args[at]).is_none() {
         return false;
     }
-    // The step is in the continuing region, or each `continue` passes it on.
-    let next = cx[last].args[at];
-    let is_step = |value: Value| incremented(cx, value) == Some(counter.into());
-    match cx[continuing].params().iter().position(|&param| next == param.into()) {
-        Some(passed) => continues(cx, body).into_iter().all(|jump| is_step(cx[jump].args[passed])),
-        None => is_step(next),
-    }
+    // Every `continue` may pass on the counter, or the counter with its step.
+    let jumps = continues(cx, body);
+    let always_is = |value: Value, holds: &dyn Fn(Value) -> bool| match cx[continuing]
+        .params()
+        .iter()
+        .position(|&param| value == param.into())
+    {
+        Some(passed) => jumps.iter().all(|&jump| holds(cx[jump].args[passed])),
+        None => holds(value),
+    };
+    let is_counter = |value: Value| always_is(value, &|value| value == counter.into());
+    always_is(cx[last].args[at], &|next| incremented(cx, next).is_some_and(is_counter))
 }
 
 fn add_flag(cx: &mut Context) -> Value {

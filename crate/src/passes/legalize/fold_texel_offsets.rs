@@ -1,5 +1,5 @@
-//! Moves the coordinate of a lookup by a texel offset that WGSL cannot take: one that is not a constant from -8 to 7,
-//! or any on a 1D texture.
+//! Moves the coordinate of a lookup by a texel offset that WGSL cannot take: one outside -8 to 7, or any on a 1D
+//! texture.
 //!
 //! ```text
 //! texture_gather(0, @t, @s, %uv, vec2i(12, -12))
@@ -80,13 +80,6 @@ fn fold(cx: &mut Context, id: InstId) {
 }
 
 fn is_in_range(cx: &Context, offset: Value) -> bool {
-    let Some(constant) = cx.module().as_constant(offset) else { return is_constant_expression(cx, offset) };
-    constant.lanes.iter().all(|&bits| RANGE.contains(&Scalar::I32.decode(bits)))
-}
-
-/// Whether an offset is spelled from constants that are all in range, as `vec2(STEP, 0)` is.
-fn is_constant_expression(cx: &Context, offset: Value) -> bool {
-    let Some(inst) = cx.definition(offset).filter(|inst| inst.name.is_none()) else { return false };
-    let is_small = |&part: &Value| cx.module().as_number(part).is_some_and(|number| RANGE.contains(&number));
-    matches!(inst.op, Op::Construct | Op::Splat) && inst.args.iter().all(is_small)
+    let constant = cx.module().as_constant(offset);
+    constant.is_some_and(|constant| constant.lanes.iter().all(|&bits| RANGE.contains(&Scalar::I32.decode(bits))))
 }

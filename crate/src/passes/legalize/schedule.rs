@@ -110,6 +110,7 @@ fn glsl() -> Schedule {
         Box::new(glsl::FLIP_Y),
         Box::new(glsl::REMAP_DEPTH),
         Box::new(glsl::CHANGE_PROVOKING_VERTEX),
+        Box::new(DeferDiscards),
         Box::new(glsl::WidenPrecision),
         Box::new(glsl::ClampTextureLoads),
         // After `clamp-texture-loads`, which need not clamp the load inside a guard.

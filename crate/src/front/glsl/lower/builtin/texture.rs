@@ -195,6 +195,7 @@ impl Context<'_> {
             }
         }
         self.unpack_coordinate(lookup, source, &mut operands);
+        self.add_varying_offset(source, &mut operands);
         let texel = match lookup.mode {
             Mode::Fetch if self.version.is_webgl() => self.fetch(Op::TextureLoadOrZero, source, &operands),
             Mode::Fetch => self.fetch(Op::TextureLoad, source, &operands),
@@ -271,6 +272,21 @@ impl Context<'_> {
             operands
                 .set(Role::Reference, self.extract(packed, usize::from(lanes) + usize::from(source.texture.arrayed)));
         }
+    }
+
+    /// The IR's offsets are constants. A gather reads level 0, so one that varies can move the coordinate instead.
+    fn add_varying_offset(&mut self, source: Source, operands: &mut Operands) {
+        let (Some(offset @ Value::Inst(_)), Some(coordinate)) =
+            (operands.get(Role::Offset), operands.get(Role::Coordinate))
+        else {
+            return;
+        };
+        self.remark(|_| "this offset varies, so it is added to the coordinate".to_owned());
+        let size = self.op(Op::TextureDimensions, &[source.value]);
+        let in_texels = [self.cast(offset, Scalar::F32), self.cast(size, Scalar::F32)];
+        let shift = self.op(Op::Div, &in_texels);
+        operands.set(Role::Coordinate, self.op(Op::Add, &[coordinate, shift]));
+        operands.0.retain(|(role, _)| *role != Role::Offset);
     }
 
     fn fetch(&mut self, op: Op, source: Source, operands: &Operands) -> Value {
