@@ -45,7 +45,7 @@ fn wgsl(module: &Module, api: Api) -> Verdict {
             if matches!(inst.op, Op::Fragment(_)) {
                 return left_over(inst.span, "a fragment", "outline-fragments");
             }
-            if inst.op == Op::TerminateInvocation {
+            if api == Api::WebGpu && inst.op == Op::TerminateInvocation {
                 return left_over(inst.span, "GLSL's `discard`", "demote-discards");
             }
             if inst.op == Op::TextureLoadOrZero {
