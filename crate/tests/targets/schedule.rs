@@ -31,14 +31,19 @@ fn traced_for(shader: &Shader, format: Format) -> Compilation {
     shader.compile()
 }
 
+/// How many steps come before any target's: lowering, and the reader's passes.
+fn portable_steps(shader: &Shader) -> usize {
+    traced_for(shader, Format::Ir).steps().len()
+}
+
 #[test]
 fn every_step_of_a_target_gives_the_same_output_warnings_and_reflection() {
     for shader in shaders() {
         let reflection = shader.output(Format::Reflection).bytes;
-        for format in [Format::Wgsl, Format::Spirv] {
+        for format in [Format::Wgsl, Format::Glsl, Format::Spirv] {
             let (expected, compilation) = (shader.output(format), traced_for(&shader, format));
             assert!(compilation.steps().len() > 5);
-            for (step, pass) in compilation.steps().enumerate() {
+            for (step, pass) in compilation.steps().enumerate().skip(portable_steps(&shader) - 1) {
                 let place = format!("{} as {format:?}, after {pass}", shader.input.name);
                 let output = compilation.output_at(step, format).unwrap_or_else(|error| panic!("{place}: {error}"));
                 assert!(output.bytes == expected.bytes, "{place}: {}", output.text().unwrap_or_default());
@@ -64,7 +69,7 @@ fn an_output_does_not_depend_on_the_format_that_was_prepared_for() {
 #[test]
 fn an_output_finishes_the_passes_that_were_stopped() {
     let shader = shaders().remove(0);
-    for count in 0..traced_for(&shader, Format::Wgsl).steps().len() {
+    for count in portable_steps(&shader) - 1..traced_for(&shader, Format::Wgsl).steps().len() {
         let mut stopped = shader.clone();
         stopped.options.to = Some(Format::Wgsl);
         stopped.options.stop_after = Some(count);
@@ -76,7 +81,7 @@ fn an_output_finishes_the_passes_that_were_stopped() {
 fn the_passes_are_valid_in_any_order() {
     let mut random = fastrand::Rng::with_seed(11);
     for shader in shaders() {
-        let mut passes: Vec<&str> = traced_for(&shader, Format::Wgsl).steps().skip(1).collect();
+        let mut passes: Vec<&str> = traced_for(&shader, Format::Wgsl).steps().skip(portable_steps(&shader)).collect();
         for _ in 0..6 {
             random.shuffle(&mut passes);
             // naga validates what it writes.
@@ -96,7 +101,7 @@ fn what_the_host_must_write_is_kept_in_the_ir() {
     assert_eq!(members[0]["default"], serde_json::json!([0.1]));
     assert_eq!(members.last().unwrap()["role"], "target-size");
     assert_eq!(expected["origin"], "bottom-left");
-    let passes: Vec<&str> = traced_for(&shader, Format::Reflection).steps().skip(1).collect();
+    let passes: Vec<&str> = traced_for(&shader, Format::Reflection).steps().skip(portable_steps(&shader)).collect();
     for format in [Format::Ir, Format::Json] {
         assert_eq!(shader.clone().passes(&passes.join(",")).through(format).reflection(), expected);
     }
