@@ -52,7 +52,7 @@ fn a_hash_is_found_through_calls_variables_and_globals() {
 #[test]
 fn what_leads_to_a_whole_number_does_not_feed_a_hash() {
     let source = "void mainImage(out vec4 c, vec2 p) { c = vec4(fract(floor(p.x * sin(7.0)) * 9137.3)); }";
-    assert_eq!(widths("opt", source, Op::Sin), []);
+    assert!(widths("opt", source, Op::Sin).is_empty());
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The WGSL printer. It takes a module that `legalize` has given WGSL's shape.
+//! The WGSL printer. It takes a module that the target's passes have made legal, and only spells it.
 
 mod directives;
 mod expressions;
