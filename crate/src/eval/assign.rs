@@ -16,11 +16,11 @@ pub struct Assignment {
     /// The type of the part.
     pub ty: Type,
     /// Where the part starts among the global's scalars.
-    pub first_lane: usize,
+    pub first_scalar: usize,
     pub bits: Vec<Bits>,
 }
 
-/// Reads `name = "1, 2, 3"` pairs. One number fills every lane, and an array of no fixed length takes any number
+/// Reads `name = "1, 2, 3"` pairs. One number fills every scalar, and an array of no fixed length takes any number
 /// of elements.
 ///
 /// A name is a uniform, an override, a buffer or a member of a block, then any `.member` and `[index]`. One that
@@ -32,11 +32,11 @@ pub fn assignments(module: &Module, set: &BTreeMap<String, String>) -> Result<Ve
             let part = move |(id, global)| Some((id, part_named(module, global, name, by_member)?));
             module.globals.iter().filter_map(part)
         };
-        for (global, (ty, first_lane)) in parts(parts(false).next().is_none()) {
+        for (global, (ty, first_scalar)) in parts(parts(false).next().is_none()) {
             let bits = parse(module, ty, text).map_err(|problem| {
                 Diagnostic::error(Span::NONE, format!("cannot set `{name}` to `{text}`: {problem}"))
             })?;
-            found.push(Assignment { name: name.clone(), global, ty, first_lane, bits });
+            found.push(Assignment { name: name.clone(), global, ty, first_scalar, bits });
         }
     }
     Ok(found)
@@ -53,7 +53,7 @@ pub(super) fn override_assignments(module: &Module, set: &BTreeMap<String, Strin
     found
 }
 
-/// The type and first lane of the part that `path` names, starting from the global's own name or from a member's.
+/// The type and first scalar of the part that `path` names, starting from the global's own name or from a member's.
 fn part_named(module: &Module, global: &Global, path: &str, by_member: bool) -> Option<(Type, usize)> {
     let whole = match global.kind {
         GlobalKind::Override { .. } => global.ty,
@@ -72,7 +72,7 @@ fn part_named(module: &Module, global: &Global, path: &str, by_member: bool) -> 
     steps.try_fold((whole, 0), |(ty, first), step| {
         let index = match ty {
             Type::Struct(id) => module.types[id].members.iter().position(|member| &module[member.name] == step)?,
-            Type::Vector(..) if let Some(lane) = ["x", "y", "z", "w"].iter().position(|lane| *lane == step) => lane,
+            Type::Vector(..) if let Some(nth) = ["x", "y", "z", "w"].iter().position(|nth| *nth == step) => nth,
             _ => step.parse().ok()?,
         };
         (index < module.types.part_count(ty)?).then_some(())?;
@@ -84,14 +84,14 @@ fn parse(module: &Module, ty: Type, text: &str) -> Result<Vec<Bits>, String> {
     let numbers: Vec<&str> = text.split(',').map(str::trim).collect();
     let (fixed, element) = (module.types.lanes(ty), open_element(module, ty));
     let each = element.map_or(0, |element| module.types.lanes(element));
-    let lanes = match numbers.len() {
+    let scalars = match numbers.len() {
         count if each > 0 && count > fixed && (count - fixed).is_multiple_of(each) => count,
         _ if each > 0 => return Err(format!("it takes {fixed} numbers and then {each} for each element")),
         count if fixed <= super::MAX_SCALARS && (count == 1 || count == fixed) => fixed,
         count => return Err(format!("{} takes {fixed} numbers, not {count}", module.type_name(ty))),
     };
-    let read = |lane| number(scalar_at(module, ty, lane), numbers[lane % numbers.len()]);
-    (0..lanes).map(read).collect()
+    let read = |nth| number(scalar_at(module, ty, nth), numbers[nth % numbers.len()]);
+    (0..scalars).map(read).collect()
 }
 
 fn number(scalar: Scalar, text: &str) -> Result<Bits, String> {
@@ -116,32 +116,32 @@ pub(super) fn open_element(module: &Module, ty: Type) -> Option<Type> {
     }
 }
 
-/// Which part of an array or struct holds a lane: its index, its type and the lane within it.
-pub(super) fn part_at(module: &Module, ty: Type, mut lane: usize) -> Option<(usize, Type, usize)> {
+/// Which part of an array or struct holds a scalar: its index, its type and the scalar within it.
+pub(super) fn part_at(module: &Module, ty: Type, mut nth: usize) -> Option<(usize, Type, usize)> {
     match ty {
         Type::Array(id) => {
             let element = module.types[id].element;
             let each = module.types.lanes(element).max(1);
-            Some((lane / each, element, lane % each))
+            Some((nth / each, element, nth % each))
         }
         Type::Struct(id) => {
             let (last, members) = module.types[id].members.split_last()?;
             for (index, member) in members.iter().enumerate() {
-                match lane.checked_sub(module.types.lanes(member.ty)) {
-                    Some(rest) => lane = rest,
-                    None => return Some((index, member.ty, lane)),
+                match nth.checked_sub(module.types.lanes(member.ty)) {
+                    Some(rest) => nth = rest,
+                    None => return Some((index, member.ty, nth)),
                 }
             }
-            Some((members.len(), last.ty, lane))
+            Some((members.len(), last.ty, nth))
         }
         _ => None,
     }
 }
 
-/// The scalar in one lane of any data.
-pub(super) fn scalar_at(module: &Module, mut ty: Type, mut lane: usize) -> Scalar {
-    while let Some((_, part, inner)) = part_at(module, ty, lane) {
-        (ty, lane) = (part, inner);
+/// The type of one scalar of any data.
+pub(super) fn scalar_at(module: &Module, mut ty: Type, mut nth: usize) -> Scalar {
+    while let Some((_, part, inner)) = part_at(module, ty, nth) {
+        (ty, nth) = (part, inner);
     }
     if let Type::Atomic(scalar) = ty { scalar } else { ty.scalar().unwrap_or(Scalar::U32) }
 }

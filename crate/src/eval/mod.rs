@@ -4,7 +4,7 @@
 //! up to 64 invocations under masks, and leaves every pure op to the op table. A `scene` supplies all inputs,
 //! and a `wiring` connects each state of a shader to the same ones.
 //!
-//! A lane is one scalar of a value, as in the IR. One run of an entry point is an invocation.
+//! Values are held as their scalars in order, and a lane is a component of a vector.
 
 mod assign;
 mod check;
@@ -23,7 +23,7 @@ pub use probe::{Probe, probe};
 pub use run::{Buffer, Column, Image, Inputs, Picture, Run, Table, run};
 pub(crate) use wiring::Linkage;
 
-/// The most work for one wave of invocations. A step is about one simple operation on one lane of a value.
+/// The most work for one wave of invocations. A step is about one simple operation on one scalar.
 pub const MAX_STEPS: u64 = 1 << 24;
 
 /// The most scalars in a shader's buffers and workgroup memory, and again in the registers of the running waves.

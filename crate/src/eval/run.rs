@@ -174,7 +174,7 @@ impl<'m> Job<'m> {
     }
 
     fn result<'a>(&self, outcome: &'a Outcome, index: usize, port: &Port) -> &'a [Bits] {
-        &outcome.results[index * self.program.frame.result.lanes..][port.lanes.clone()]
+        &outcome.results[index * self.program.frame.result.scalars..][port.scalars.clone()]
     }
 
     fn picture(&self, outcome: &Outcome) -> Picture {
@@ -188,8 +188,8 @@ impl<'m> Job<'m> {
                 Some(at) if ending == Ending::Returned => {
                     picture.pixels[4 * at + 3] = 1.0;
                     let Some(port) = &colour else { continue };
-                    for (lane, &bits) in self.result(outcome, index, port).iter().take(4).enumerate() {
-                        picture.pixels[4 * at + lane] = scalar_at(module, port.ty, lane).decode(bits) as f32;
+                    for (nth, &bits) in self.result(outcome, index, port).iter().take(4).enumerate() {
+                        picture.pixels[4 * at + nth] = scalar_at(module, port.ty, nth).decode(bits) as f32;
                     }
                 }
                 Some(at) => picture.discarded[at] = true,
@@ -225,12 +225,12 @@ impl<'m> Job<'m> {
         let mut buffers = Vec::new();
         for held in self.program.memory.allocations.iter().filter(|held| held.space == Space::StorageReadWrite) {
             let name = module[module.globals[held.global].name].to_owned();
-            let [before, after] = outcome.memory.each_ref().map(|memory| &memory[held.lanes.clone()]);
-            let change = |lane: usize| {
-                let number = |bits: &[Bits]| text::number(scalar_at(module, held.ty, lane), bits[lane]);
-                [text::path(module, &name, held.ty, lane), number(before), number(after)]
+            let [before, after] = outcome.memory.each_ref().map(|memory| &memory[held.scalars.clone()]);
+            let change = |nth: usize| {
+                let number = |bits: &[Bits]| text::number(scalar_at(module, held.ty, nth), bits[nth]);
+                [text::path(module, &name, held.ty, nth), number(before), number(after)]
             };
-            let changes = (0..before.len()).filter(|&lane| before[lane] != after[lane]).map(change).collect();
+            let changes = (0..before.len()).filter(|&nth| before[nth] != after[nth]).map(change).collect();
             buffers.push(Buffer { name, changes });
         }
         for (texel, bits) in &outcome.texels {

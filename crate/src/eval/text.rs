@@ -5,8 +5,8 @@ use std::fmt::Write;
 use super::assign::{part_at, scalar_at};
 use crate::ir::{Bits, Module, Scalar, Type};
 
-/// The most lanes of one value that are written out.
-const SHOWN_LANES: usize = 16;
+/// The most scalars of one value that are written out.
+const SHOWN_SCALARS: usize = 16;
 
 /// The shortest text that reads back as the same number.
 pub(super) fn number(scalar: Scalar, bits: Bits) -> String {
@@ -20,28 +20,28 @@ pub(super) fn number(scalar: Scalar, bits: Bits) -> String {
 
 /// A scalar by itself, anything else as its scalars in parentheses.
 pub(super) fn value(module: &Module, ty: Type, bits: &[Bits]) -> String {
-    let lanes = bits.iter().take(SHOWN_LANES).enumerate();
-    let numbers = lanes.map(|(lane, &bits)| number(scalar_at(module, ty, lane), bits)).collect::<Vec<_>>().join(", ");
+    let scalars = bits.iter().take(SHOWN_SCALARS).enumerate();
+    let numbers = scalars.map(|(nth, &bits)| number(scalar_at(module, ty, nth), bits)).collect::<Vec<_>>().join(", ");
     match bits.len() {
         1 => numbers,
-        count if count > SHOWN_LANES => format!("({numbers}, …)"),
+        count if count > SHOWN_SCALARS => format!("({numbers}, …)"),
         _ => format!("({numbers})"),
     }
 }
 
-/// The way from a value to one of its lanes, such as `tiles[3].origin.x`.
-pub(super) fn path(module: &Module, name: &str, mut ty: Type, mut lane: usize) -> String {
+/// The way from a value to one of its scalars, such as `tiles[3].origin.x`.
+pub(super) fn path(module: &Module, name: &str, mut ty: Type, mut nth: usize) -> String {
     let mut path = name.to_owned();
-    while let Some((index, part, inner)) = part_at(module, ty, lane) {
+    while let Some((index, part, inner)) = part_at(module, ty, nth) {
         _ = match ty {
             Type::Struct(id) => write!(path, ".{}", &module[module.types[id].members[index].name]),
             _ => write!(path, "[{index}]"),
         };
-        (ty, lane) = (part, inner);
+        (ty, nth) = (part, inner);
     }
     _ = match ty {
-        Type::Vector(..) => write!(path, ".{}", ["x", "y", "z", "w"][lane]),
-        Type::Matrix(_, _, rows) => write!(path, "[{}][{}]", lane / usize::from(rows), lane % usize::from(rows)),
+        Type::Vector(..) => write!(path, ".{}", ["x", "y", "z", "w"][nth]),
+        Type::Matrix(_, _, rows) => write!(path, "[{}][{}]", nth / usize::from(rows), nth % usize::from(rows)),
         _ => Ok(()),
     };
     path

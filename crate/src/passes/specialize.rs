@@ -55,7 +55,7 @@ impl Pass for Specialize {
             match ty.space() {
                 None => fix_override(cx, set.global, &set.bits),
                 Some(Space::Uniform | Space::PushConstant) => {
-                    uniforms.entry(set.global).or_default().extend((set.first_lane..).zip(set.bits));
+                    uniforms.entry(set.global).or_default().extend((set.first_scalar..).zip(set.bits));
                 }
                 // A storage buffer is data for the interpreter to run on.
                 Some(_) => continue,

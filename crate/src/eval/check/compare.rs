@@ -55,7 +55,7 @@ impl Terms {
 pub(super) enum Output {
     /// Whether it returns, discards or never finishes.
     Ending,
-    /// A lane of the result on each side that has it.
+    /// A scalar of the result on each side that has it.
     Result([Option<usize>; 2]),
     /// A scalar of a buffer, with its bits on each side.
     Memory {
@@ -99,10 +99,10 @@ pub(super) fn error(scalar: Scalar, before: Bits, after: Bits, precision: Precis
 }
 
 pub(super) fn mismatches(records: [&Record; 2], terms: &Terms) -> Vec<Mismatch> {
-    let lanes = result_lanes(records, terms);
+    let scalars = compared_scalars(records, terms);
     let invocations = 0..records[0].outcome.endings.len().min(records[1].outcome.endings.len());
     let mut found: Vec<Mismatch> =
-        invocations.filter_map(|index| invocation(records, index, &lanes, terms.precision)).collect();
+        invocations.filter_map(|index| invocation(records, index, &scalars, terms.precision)).collect();
     let written = memory(records, terms.precision).chain(texels(records, terms.precision));
     found.extend(worst(None, written));
     found
@@ -115,32 +115,32 @@ fn worst(invocation: Option<usize>, errors: impl Iterator<Item = (Output, f64)>)
     Some(Mismatch { invocation, output, error })
 }
 
-/// The lanes of the two results that have to agree. One that only one side has is a difference in itself.
-fn result_lanes([before, after]: [&Record; 2], terms: &Terms) -> Vec<[Option<usize>; 2]> {
-    let mut lanes = Vec::new();
-    for (lane, &(component, _)) in before.result.iter().enumerate() {
+/// The scalars of the two results that have to agree. One that only one side has is a difference in itself.
+fn compared_scalars([before, after]: [&Record; 2], terms: &Terms) -> Vec<[Option<usize>; 2]> {
+    let mut scalars = Vec::new();
+    for (nth, &(component, _)) in before.result.iter().enumerate() {
         let is_dropped = matches!(component.connection, Connection::Builtin(it) if terms.dropped_outputs.contains(&it));
         if !is_dropped {
-            lanes.push([Some(lane), after.lane_of(component)]);
+            scalars.push([Some(nth), after.position_of(component)]);
         }
     }
     // A new varying or colour component is harmless, but these change what is drawn.
-    for (lane, &(component, _)) in after.result.iter().enumerate() {
+    for (nth, &(component, _)) in after.result.iter().enumerate() {
         let acts = matches!(
             component.connection,
             Connection::Builtin(Builtin::FragDepth | Builtin::SampleMask | Builtin::ClipDistances)
         );
-        if acts && before.lane_of(component).is_none() {
-            lanes.push([None, Some(lane)]);
+        if acts && before.position_of(component).is_none() {
+            scalars.push([None, Some(nth)]);
         }
     }
-    lanes
+    scalars
 }
 
 fn invocation(
     records: [&Record; 2],
     index: usize,
-    lanes: &[[Option<usize>; 2]],
+    scalars: &[[Option<usize>; 2]],
     precision: Precision,
 ) -> Option<Mismatch> {
     let [before, after] = records.map(|record| record.outcome.endings[index]);
@@ -150,7 +150,7 @@ fn invocation(
     if before != Ending::Returned {
         return None;
     }
-    let errors = lanes.iter().map(|&pair| match pair {
+    let errors = scalars.iter().map(|&pair| match pair {
         [Some(old), Some(new)] => (Output::Result(pair), result_error(records, index, [old, new], precision)),
         _ => (Output::Result(pair), 1.0),
     });
@@ -195,7 +195,7 @@ fn texels([before, after]: [&Record; 2], precision: Precision) -> impl Iterator<
         let error = match (before.texels.get(path), after.texels.get(path)) {
             (Some((ty, a)), Some((_, b))) => {
                 let scalar = ty.scalar().unwrap_or(Scalar::U32);
-                (0..4).map(|lane| error(scalar, a[lane], b[lane], precision)).fold(0.0, f64::max)
+                (0..4).map(|nth| error(scalar, a[nth], b[nth], precision)).fold(0.0, f64::max)
             }
             _ => 1.0,
         };

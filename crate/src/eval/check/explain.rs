@@ -53,7 +53,7 @@ impl Pair<'_> {
         }
         for held in memory.allocations.iter().filter(|held| held.space != Space::Workgroup) {
             let name = &module[module.globals[held.global].name];
-            let bits = &self.records[0].outcome.memory[0][held.lanes.clone()];
+            let bits = &self.records[0].outcome.memory[0][held.scalars.clone()];
             match held.ty {
                 Type::Struct(id) if held.length == 0 => {
                     input.extend(module.types[id].members.iter().enumerate().map(|(index, member)| {
@@ -83,13 +83,13 @@ impl Pair<'_> {
                 });
                 ("the invocation".to_owned(), ending.map(str::to_owned))
             }
-            Output::Result(lanes) => {
+            Output::Result(scalars) => {
                 let [before, after] = [0, 1].map(|side| {
                     let Program { module, entry, .. } = &self.subjects[side].program;
-                    let lane = lanes[side]?;
-                    let port = output_ports(module, entry).into_iter().find(|port| port.lanes.contains(&lane))?;
+                    let nth = scalars[side]?;
+                    let port = output_ports(module, entry).into_iter().find(|port| port.scalars.contains(&nth))?;
                     let result = self.records[side].result_of(index);
-                    let mut value = text::value(module, port.ty, &result[port.lanes]);
+                    let mut value = text::value(module, port.ty, &result[port.scalars]);
                     let is_position = matches!(port.io, Io::Builtin { builtin: Builtin::Position, .. });
                     if is_position && self.records[0].depth_range != self.records[1].depth_range {
                         value += &format!(" with depth {}", module.settings.depth_range.name());

@@ -10,9 +10,9 @@ use crate::eval::machine::{Event, invocations_of};
 use crate::ir::{Bits, Inst, Module, Place, Type};
 use crate::ops::Op;
 
-/// The most values that are recorded from one run, and the most lanes of each.
+/// The most values that are recorded from one run, and the most scalars of each.
 const LOGGED_VALUES: usize = 1 << 18;
-const LOGGED_LANES: usize = 16;
+const LOGGED_SCALARS: usize = 16;
 
 /// One run of one instruction in one invocation.
 pub(super) struct Entry {
@@ -32,8 +32,8 @@ impl Entry {
     }
 
     pub fn error(&self, other: &Entry, module: &Module, precision: Precision) -> f64 {
-        let lanes = self.bits.iter().zip(&other.bits).enumerate();
-        lanes.map(|(lane, (&a, &b))| error(scalar_at(module, self.ty, lane), a, b, precision)).fold(0.0, f64::max)
+        let scalars = self.bits.iter().zip(&other.bits).enumerate();
+        scalars.map(|(nth, (&a, &b))| error(scalar_at(module, self.ty, nth), a, b, precision)).fold(0.0, f64::max)
     }
 
     pub fn differs(&self, other: &Entry, module: &Module, precision: Precision) -> bool {
@@ -59,8 +59,8 @@ impl Log {
         for at in wanted.take(LOGGED_VALUES - self.entries.len()) {
             let (place, invocation, time) = (event.place, event.first + at, self.entries.len());
             let times = self.times.entry((place, invocation)).or_default();
-            let lanes = 0..event.value.lanes.min(LOGGED_LANES);
-            let bits = lanes.map(|lane| event.registers.get(event.value, lane, at)).collect();
+            let scalars = 0..event.value.scalars.min(LOGGED_SCALARS);
+            let bits = scalars.map(|nth| event.registers.get(event.value, nth, at)).collect();
             self.entries.push(Entry { place, invocation, visit: times.len(), time, ty: event.value.ty, bits });
             times.push(time);
         }

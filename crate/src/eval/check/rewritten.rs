@@ -19,7 +19,8 @@ pub(super) fn by_pass([before, after]: [&Module; 2], place: Place) -> bool {
 /// instructions that a reader can fold, those whose op has become rarer, and those with a constant that is gone.
 pub(super) fn by_round_trip([written, read]: [&Module; 2]) -> FxHashSet<Place> {
     let (old_counts, new_counts) = (op_counts(written), op_counts(read));
-    let kept_numbers: FxHashSet<Bits> = read.constants.iter().flat_map(|(_, it)| it.lanes.iter().copied()).collect();
+    let kept_numbers: FxHashSet<Bits> =
+        read.constants.iter().flat_map(|(_, constant)| constant.lanes.iter().copied()).collect();
     let is_lost = |&arg: &Value| {
         let floats = written.as_constant(arg).filter(|it| it.ty.scalar().is_some_and(|scalar| scalar.is_float()));
         floats.is_some_and(|constant| constant.lanes.iter().any(|bits| !kept_numbers.contains(bits)))

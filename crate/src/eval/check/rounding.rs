@@ -42,18 +42,18 @@ impl Noise {
         for at in invocations_of(event.mask) {
             let mut largest = 0.0_f64;
             for (slot, held) in event.args.iter().filter_map(|&slot| Some((slot, slot.ty.scalar()?))) {
-                for number in (0..slot.lanes).map(|lane| held.decode(event.registers.get(slot, lane, at))) {
+                for number in (0..slot.scalars).map(|nth| held.decode(event.registers.get(slot, nth, at))) {
                     self.not_finite[event.first + at] |= !number.is_finite();
                     largest = largest.max(number.abs());
                 }
             }
-            for lane in (0..event.value.lanes).filter(|_| scalar.is_float()) {
-                let number = scalar.decode(event.registers.get(event.value, lane, at));
+            for nth in (0..event.value.scalars).filter(|_| scalar.is_float()) {
+                let number = scalar.decode(event.registers.get(event.value, nth, at));
                 self.not_finite[event.first + at] |= !number.is_finite();
                 let scale = if is_sum { largest.max(number.abs()) } else { number.abs() };
                 let noise = (2.0 * self.random.f64() - 1.0) * self.size * epsilon(scalar) * scale;
                 let disturbed = if number == 0.0 && self.random.bool() { -number } else { number + noise };
-                event.registers.set(event.value, lane, at, scalar.encode(disturbed));
+                event.registers.set(event.value, nth, at, scalar.encode(disturbed));
             }
         }
     }

@@ -53,7 +53,7 @@ pub(super) struct Changed {
 /// What one state did in one trial, in the host's terms.
 pub(super) struct Record {
     pub outcome: Outcome,
-    /// What each lane of a result is connected to, and its type.
+    /// What each scalar of a result is connected to, and its type.
     pub result: Rc<[(Component, Scalar)]>,
     pub depth_range: DepthRange,
     pub changed: BTreeMap<Cell, Changed>,
@@ -61,13 +61,13 @@ pub(super) struct Record {
 }
 
 impl Record {
-    pub(super) fn lane_of(&self, wanted: Component) -> Option<usize> {
+    pub(super) fn position_of(&self, wanted: Component) -> Option<usize> {
         self.result.iter().position(|&(component, _)| component == wanted)
     }
 
     pub(super) fn result_of(&self, invocation: usize) -> &[Bits] {
-        let lanes = self.outcome.results.len() / self.outcome.endings.len();
-        &self.outcome.results[invocation * lanes..][..lanes]
+        let scalars = self.outcome.results.len() / self.outcome.endings.len();
+        &self.outcome.results[invocation * scalars..][..scalars]
     }
 }
 
@@ -114,12 +114,12 @@ fn result_components(program: &Program) -> Rc<[(Component, Scalar)]> {
     let gives_varyings = entry.entry.as_ref().is_some_and(|entry| entry.stage == Stage::Vertex);
     let mut components = Vec::new();
     for port in output_ports(module, entry) {
-        for lane in 0..port.lanes.len() {
-            let mut component = port.component(module, lane);
+        for nth in 0..port.scalars.len() {
+            let mut component = port.component(module, nth);
             if gives_varyings && let Connection::Location { location, .. } = &mut component.connection {
                 *location = wiring.varying(*location);
             }
-            components.push((component, scalar_at(module, port.ty, lane)));
+            components.push((component, scalar_at(module, port.ty, nth)));
         }
     }
     components.into()
@@ -165,11 +165,11 @@ impl<'m> Subject<'m> {
         let outcome = self.program.launch(&trial.scene, &trial.launch, schedule, watcher)?;
         let mut changed = BTreeMap::new();
         for held in memory.allocations.iter().filter(|held| held.space == Space::StorageReadWrite) {
-            let [before, after] = outcome.memory.each_ref().map(|memory| &memory[held.lanes.clone()]);
-            for (lane, (&first, &last)) in before.iter().zip(after).enumerate() {
+            let [before, after] = outcome.memory.each_ref().map(|memory| &memory[held.scalars.clone()]);
+            for (nth, (&first, &last)) in before.iter().zip(after).enumerate() {
                 if first != last {
-                    let scalar = scalar_at(module, held.ty, lane);
-                    changed.insert(wiring.cell(held.global, lane), Changed { scalar, first, last });
+                    let scalar = scalar_at(module, held.ty, nth);
+                    changed.insert(wiring.cell(held.global, nth), Changed { scalar, first, last });
                 }
             }
         }

@@ -17,7 +17,7 @@ impl Machine<'_> {
         for at in invocations_of(mask) {
             wave.undefined |= Mask::from(mask >> (at & !3) & 0xf != 0xf) << at;
             let from = if is_coarse { at & !3 } else { at };
-            for lane in 0..out.lanes {
+            for lane in 0..out.scalars {
                 let read = |at: usize| f32::from_bits(wave.registers.get(value, lane, at) as u32);
                 let (dx, dy) = (read(from | 1) - read(from & !1), read(from | 2) - read(from & !2));
                 let result = match op {
@@ -61,7 +61,7 @@ impl Machine<'_> {
         let is_exclusive = matches!(op, Op::SubgroupExclusiveAdd | Op::SubgroupExclusiveMul);
         let is_inclusive = matches!(op, Op::SubgroupInclusiveAdd | Op::SubgroupInclusiveMul);
         let identity = out.ty.scalar().unwrap_or(Scalar::U32).encode(if combiner == Op::Mul { 1.0 } else { 0.0 });
-        let mut total: SmallVec<[Bits; 4]> = smallvec![identity; out.lanes];
+        let mut total: SmallVec<[Bits; 4]> = smallvec![identity; out.scalars];
         for (index, at) in invocations_of(members).enumerate() {
             let own = wave.registers.read(value, at);
             let next = if index == 0 { own } else { combine(self.program.module, combiner, out.ty, &total, &own) };

@@ -162,9 +162,9 @@ impl Machine<'_> {
                 wave.helpers |= u64::from(x >= self.scene.size[0] || y >= self.scene.size[1]) << at;
             }
             for port in ports {
-                for (within, lane) in port.lanes.clone().enumerate() {
+                for (within, nth) in port.scalars.clone().enumerate() {
                     let bits = self.scene.input(self.program, port, within, invocation);
-                    wave.registers.set(frame.params[port.param], lane, at, bits);
+                    wave.registers.set(frame.params[port.param], nth, at, bits);
                 }
             }
         }
@@ -174,7 +174,7 @@ impl Machine<'_> {
     /// Runs one workgroup, or one wave of another stage. False if it runs out of steps.
     fn run_together(&mut self, waves: &mut [Wave], budget: u64) -> bool {
         for allocation in self.program.memory.allocations.iter().filter(|held| held.space == Space::Workgroup) {
-            self.shared[allocation.lanes.clone()].fill(0);
+            self.shared[allocation.scalars.clone()].fill(0);
         }
         // A large workgroup gets no more steps than four waves: an endless loop around a barrier must end soon too.
         let mut left = 4 * budget * (WAVE / waves[0].registers.width) as u64;

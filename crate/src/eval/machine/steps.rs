@@ -42,8 +42,8 @@ impl Machine<'_> {
             Step::Lookup { table, index, out } => {
                 let table = &self.program.module.constants[table].lanes;
                 for at in invocations_of(mask) {
-                    let part = (registers.get(index, 0, at) as usize).min(table.len() / out.lanes - 1);
-                    registers.write(out, at, &table[part * out.lanes..]);
+                    let part = (registers.get(index, 0, at) as usize).min(table.len() / out.scalars - 1);
+                    registers.write(out, at, &table[part * out.scalars..]);
                 }
             }
             Step::Offset { base, index, stride, last, out } => {
@@ -75,7 +75,7 @@ impl Machine<'_> {
                 Some(start) => (&*above, start),
                 None => (&*below, arg.at * count),
             };
-            Operand { ty: arg.ty, bits: &rows[start..start + arg.lanes * count] }
+            Operand { ty: arg.ty, bits: &rows[start..start + arg.scalars * count] }
         };
         let args: SmallVec<[Operand; 4]> = args.iter().map(operand).collect();
         ops::evaluate(&mut Batch { module: self.program.module, op, args: &args, result: out.ty, count, out: bits });
@@ -85,19 +85,19 @@ impl Machine<'_> {
     fn packed(&mut self, registers: &mut Registers, op: Op, args: &[Slot], out: Slot, mask: Mask) {
         let count = mask.count_ones() as usize;
         self.scratch.clear();
-        self.scratch.resize(out.lanes * count, 0);
+        self.scratch.resize(out.scalars * count, 0);
         for &arg in args {
             for row in registers.bits[registers.range(arg)].chunks_exact(registers.width) {
                 self.scratch.extend(invocations_of(mask).map(|at| row[at]));
             }
         }
-        let (bits, rest) = self.scratch.split_at_mut(out.lanes * count);
+        let (bits, rest) = self.scratch.split_at_mut(out.scalars * count);
         let mut rest = &*rest;
-        let operand = |arg: &Slot| Operand { ty: arg.ty, bits: rest.split_off(..arg.lanes * count).unwrap_or(&[]) };
+        let operand = |arg: &Slot| Operand { ty: arg.ty, bits: rest.split_off(..arg.scalars * count).unwrap_or(&[]) };
         let args: SmallVec<[Operand; 4]> = args.iter().map(operand).collect();
         ops::evaluate(&mut Batch { module: self.program.module, op, args: &args, result: out.ty, count, out: bits });
-        for (lane, row) in bits.chunks_exact(count).enumerate() {
-            invocations_of(mask).zip(row).for_each(|(at, &bits)| registers.set(out, lane, at, bits));
+        for (nth, row) in bits.chunks_exact(count).enumerate() {
+            invocations_of(mask).zip(row).for_each(|(at, &bits)| registers.set(out, nth, at, bits));
         }
     }
 
@@ -116,7 +116,7 @@ impl Machine<'_> {
         for at in invocations_of(if is_private { mask } else { wave.writers(mask) }) {
             match address(wave.registers.get(pointer, 0, at)) {
                 start if is_private => copy(&mut wave.registers, value, Slot { at: start, ..value }, at),
-                start => self.shared[start..start + value.lanes].copy_from_slice(&wave.registers.read(value, at)),
+                start => self.shared[start..start + value.scalars].copy_from_slice(&wave.registers.read(value, at)),
             }
         }
     }
@@ -156,5 +156,5 @@ impl Machine<'_> {
 
 #[inline]
 fn copy(registers: &mut Registers, from: Slot, to: Slot, invocation: usize) {
-    (0..to.lanes).for_each(|lane| registers.set(to, lane, invocation, registers.get(from, lane, invocation)));
+    (0..to.scalars).for_each(|nth| registers.set(to, nth, invocation, registers.get(from, nth, invocation)));
 }

@@ -96,7 +96,7 @@ impl Request {
         let mut request = Request::default();
         for (role, &arg) in roles.iter().zip(args) {
             let Some(scalar) = arg.ty.scalar() else { continue };
-            let bits = |lane: usize| if lane < arg.lanes { wave.registers.get(arg, lane, at) } else { 0 };
+            let bits = |lane: usize| if lane < arg.scalars { wave.registers.get(arg, lane, at) } else { 0 };
             let numbers: [f64; 3] = std::array::from_fn(|lane| scalar.decode(bits(lane)));
             request.is_outside |= match role {
                 Role::Layer => !(0..LAYERS).contains(&(numbers[0] as i64)),

@@ -28,31 +28,31 @@ pub(in crate::eval) struct Registers {
 impl Registers {
     #[inline]
     pub(super) fn range(&self, slot: Slot) -> Range<usize> {
-        slot.at * self.width..(slot.at + slot.lanes) * self.width
+        slot.at * self.width..(slot.at + slot.scalars) * self.width
     }
 
     #[inline]
-    pub fn get(&self, slot: Slot, lane: usize, invocation: usize) -> Bits {
-        self.bits[(slot.at + lane) * self.width + invocation]
+    pub fn get(&self, slot: Slot, nth: usize, invocation: usize) -> Bits {
+        self.bits[(slot.at + nth) * self.width + invocation]
     }
 
     #[inline]
-    pub fn set(&mut self, slot: Slot, lane: usize, invocation: usize, bits: Bits) {
-        self.bits[(slot.at + lane) * self.width + invocation] = bits;
+    pub fn set(&mut self, slot: Slot, nth: usize, invocation: usize, bits: Bits) {
+        self.bits[(slot.at + nth) * self.width + invocation] = bits;
     }
 
     pub fn read(&self, slot: Slot, invocation: usize) -> SmallVec<[Bits; 4]> {
-        (0..slot.lanes).map(|lane| self.get(slot, lane, invocation)).collect()
+        (0..slot.scalars).map(|nth| self.get(slot, nth, invocation)).collect()
     }
 
-    pub(super) fn write(&mut self, slot: Slot, invocation: usize, lanes: &[Bits]) {
-        (0..slot.lanes).for_each(|lane| self.set(slot, lane, invocation, lanes[lane]));
+    pub(super) fn write(&mut self, slot: Slot, invocation: usize, scalars: &[Bits]) {
+        (0..slot.scalars).for_each(|nth| self.set(slot, nth, invocation, scalars[nth]));
     }
 
     /// Gives every invocation the same value.
-    pub(super) fn broadcast(&mut self, slot: Slot, lanes: &[Bits]) {
+    pub(super) fn broadcast(&mut self, slot: Slot, scalars: &[Bits]) {
         let range = self.range(slot);
-        self.bits[range].chunks_exact_mut(self.width).zip(lanes).for_each(|(row, &bits)| row.fill(bits));
+        self.bits[range].chunks_exact_mut(self.width).zip(scalars).for_each(|(row, &bits)| row.fill(bits));
     }
 
     /// The invocations for which a scalar passes a test.

@@ -252,8 +252,8 @@ impl<'m, 'w> Lowering<'m, 'w> {
             return self.home(whole);
         };
         let (types, whole) = (&self.module.types, self.slot(whole));
-        let lanes = types.part_lanes(whole.ty, index.min(types.part_count(whole.ty).unwrap_or(1) - 1));
-        Home::Registers(Slot { at: whole.at + lanes.start, lanes: lanes.len(), ty: inst.ty })
+        let scalars = types.part_lanes(whole.ty, index.min(types.part_count(whole.ty).unwrap_or(1) - 1));
+        Home::Registers(Slot { at: whole.at + scalars.start, scalars: scalars.len(), ty: inst.ty })
     }
 
     /// A pointer to a part, or one texture of an array.
@@ -286,7 +286,7 @@ impl<'m, 'w> Lowering<'m, 'w> {
     fn variable(&self, pointer: Value) -> Option<Slot> {
         let (Home::Fixed(bits), pointer) = (self.home(pointer), self.type_of(pointer)) else { return None };
         let ty = pointer.pointee().filter(|_| matches!(pointer.space(), Some(Space::Function | Space::Private)))?;
-        Some(Slot { at: address(bits), lanes: self.module.types.lanes(ty), ty })
+        Some(Slot { at: address(bits), scalars: self.module.types.lanes(ty), ty })
     }
 
     fn load(&mut self, id: InstId) {
@@ -374,28 +374,28 @@ impl<'m, 'w> Lowering<'m, 'w> {
         slot
     }
 
-    fn lanes(&self, ty: Type) -> usize {
+    fn scalar_count(&self, ty: Type) -> usize {
         self.module.types.lanes(ty).max((ty != Type::Void).into())
     }
 
     /// Registers that nothing else has used.
     fn fresh(&mut self, ty: Type) -> Slot {
-        let slot = Slot { at: self.registers, lanes: self.lanes(ty), ty };
+        let slot = Slot { at: self.registers, scalars: self.scalar_count(ty), ty };
         // Past the limit the program is refused, so all that matters is that addresses do not overflow.
-        self.registers = (self.registers + slot.lanes).min(MAX_SCALARS + 1);
+        self.registers = (self.registers + slot.scalars).min(MAX_SCALARS + 1);
         slot
     }
 
     pub fn temporary(&mut self, ty: Type) -> Slot {
-        let lanes = self.lanes(ty);
-        match self.free.get_mut(&lanes).and_then(Vec::pop) {
-            Some(at) => Slot { at, lanes, ty },
+        let scalars = self.scalar_count(ty);
+        match self.free.get_mut(&scalars).and_then(Vec::pop) {
+            Some(at) => Slot { at, scalars, ty },
             None => self.fresh(ty),
         }
     }
 
     pub fn release(&mut self, slot: Slot) {
-        self.free.entry(slot.lanes).or_default().push(slot.at);
+        self.free.entry(slot.scalars).or_default().push(slot.at);
     }
 
     pub fn define(&mut self, id: InstId) -> Slot {
@@ -414,12 +414,12 @@ impl<'m, 'w> Lowering<'m, 'w> {
     }
 
     pub fn push(&mut self, step: Step) {
-        let lanes = match step {
-            Step::Move { to: slot, .. } | Step::Clear(slot) | Step::Store { value: slot, .. } => slot.lanes,
-            Step::Load { out, .. } | Step::Lookup { out, .. } | Step::Pure { out, .. } => out.lanes,
+        let scalars = match step {
+            Step::Move { to: slot, .. } | Step::Clear(slot) | Step::Store { value: slot, .. } => slot.scalars,
+            Step::Load { out, .. } | Step::Lookup { out, .. } | Step::Pure { out, .. } => out.scalars,
             _ => 0,
         };
-        self.block().weight += 1 + lanes as u64 / 2;
+        self.block().weight += 1 + scalars as u64 / 2;
         self.block().steps.push(step);
     }
 }

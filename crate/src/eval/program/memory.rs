@@ -14,14 +14,14 @@ pub(in crate::eval) struct Allocation {
     pub global: GlobalId,
     pub space: Space,
     pub ty: Type,
-    pub lanes: Range<usize>,
+    pub scalars: Range<usize>,
     /// The elements in the open array that it ends in.
     pub length: usize,
 }
 
 impl Allocation {
     pub fn pointer(&self) -> Bits {
-        self.lanes.start as Bits | (self.length as Bits) << HIGH_HALF
+        self.scalars.start as Bits | (self.length as Bits) << HIGH_HALF
     }
 }
 
@@ -33,7 +33,7 @@ pub(in crate::eval) struct Memory {
 
 impl Memory {
     pub fn size(&self) -> usize {
-        self.allocations.last().map_or(0, |last| last.lanes.end)
+        self.allocations.last().map_or(0, |last| last.scalars.end)
     }
 
     pub(in crate::eval) fn allocate(
@@ -48,7 +48,7 @@ impl Memory {
         let fixed = module.types.lanes(ty);
         let each = open_element(module, ty).map_or(0, |element| module.types.lanes(element));
         let given = self.assignments.iter().filter(|set| set.global == global);
-        let given = given.map(|set| set.first_lane + set.bits.len()).max().filter(|&end| end > fixed);
+        let given = given.map(|set| set.first_scalar + set.bits.len()).max().filter(|&end| end > fixed);
         let length = match ty {
             Type::Array(id) if let Length::Override(length) = module.types[id].length => {
                 (scene.value(module, &self.assignments, Value::Global(length))[0] as usize).max(1)
@@ -61,7 +61,7 @@ impl Memory {
         if end > MAX_SCALARS {
             return Err(format!("its buffers and workgroup memory hold more than {MAX_SCALARS} scalars"));
         }
-        let allocation = Allocation { global, space, ty, lanes: self.size()..end, length };
+        let allocation = Allocation { global, space, ty, scalars: self.size()..end, length };
         let pointer = allocation.pointer();
         self.allocations.push(allocation);
         Ok(pointer)

@@ -19,17 +19,17 @@ use super::wiring::Wiring;
 use crate::ir::{Bits, Const, Function, FunctionId, InstId, Module, Place, Type, Value};
 use crate::ops::Op;
 
-/// The registers that hold one value, a lane in each.
+/// The registers that hold one value, a scalar in each.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Slot {
     pub at: usize,
-    pub lanes: usize,
+    pub scalars: usize,
     pub ty: Type,
 }
 
 impl Slot {
     fn overlaps(self, other: Slot) -> bool {
-        self.at < other.at + other.lanes && other.at < self.at + self.lanes
+        self.at < other.at + other.scalars && other.at < self.at + self.scalars
     }
 }
 

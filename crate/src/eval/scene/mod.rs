@@ -119,9 +119,9 @@ impl Scene {
                 None if allocation.space == Space::Workgroup => {}
                 None => self.fill(module, allocation, &mut bits),
             }
-            bits.resize(allocation.lanes.end, 0);
+            bits.resize(allocation.scalars.end, 0);
             for set in memory.assignments.iter().filter(|set| set.global == allocation.global) {
-                bits[allocation.lanes.start + set.first_lane..][..set.bits.len()].copy_from_slice(&set.bits);
+                bits[allocation.scalars.start + set.first_scalar..][..set.bits.len()].copy_from_slice(&set.bits);
             }
         }
         bits

@@ -32,8 +32,8 @@ pub(in crate::eval) struct Port {
     pub ty: Type,
     /// Which parameter holds an input.
     pub param: usize,
-    /// Its lanes within the parameter or the result.
-    pub lanes: Range<usize>,
+    /// Its scalars within the parameter or the result.
+    pub scalars: Range<usize>,
 }
 
 /// Where an input comes from, or an output goes.
@@ -62,13 +62,13 @@ pub(in crate::eval) fn output_ports(module: &Module, function: &Function) -> Vec
 }
 
 fn ports(module: &Module, name: Option<Symbol>, ty: Type, io: Option<Io>, param: usize) -> Vec<Port> {
-    let port = |name: Option<Symbol>, ty, io, lanes| {
+    let port = |name: Option<Symbol>, ty, io, scalars| {
         let name = match (name, io) {
             (Some(name), _) => module[name].to_owned(),
             (None, Io::Builtin { builtin, .. }) => builtin.name().to_owned(),
             (None, Io::Location(location)) => format!("location{}", location.location),
         };
-        Port { name, io, ty, param, lanes }
+        Port { name, io, ty, param, scalars }
     };
     match (io, ty) {
         (Some(io), _) => vec![port(name, ty, io, 0..module.types.lanes(ty))],
@@ -77,7 +77,7 @@ fn ports(module: &Module, name: Option<Symbol>, ty: Type, io: Option<Io>, param:
             for (index, member) in module.types[id].members.iter().enumerate() {
                 let start = module.types.part_lanes(ty, index).start;
                 for inner in ports(module, Some(member.name), member.ty, member.io, param) {
-                    all.push(Port { lanes: start + inner.lanes.start..start + inner.lanes.end, ..inner });
+                    all.push(Port { scalars: start + inner.scalars.start..start + inner.scalars.end, ..inner });
                 }
             }
             all
@@ -87,15 +87,15 @@ fn ports(module: &Module, name: Option<Symbol>, ty: Type, io: Option<Io>, param:
 }
 
 impl Port {
-    /// What one of its lanes is connected to.
-    pub(in crate::eval) fn component(&self, module: &Module, mut lane: usize) -> Component {
+    /// What one of its scalars is connected to.
+    pub(in crate::eval) fn component(&self, module: &Module, mut nth: usize) -> Component {
         let first = match self.io {
-            Io::Builtin { builtin, .. } => return Component { connection: Connection::Builtin(builtin), index: lane },
+            Io::Builtin { builtin, .. } => return Component { connection: Connection::Builtin(builtin), index: nth },
             Io::Location(first) => first,
         };
         let types = &module.types;
         let (mut ty, mut location) = (self.ty, first.location);
-        while let Some((index, part, inner)) = part_at(module, ty, lane) {
+        while let Some((index, part, inner)) = part_at(module, ty, nth) {
             location = match ty {
                 Type::Struct(id) if let Some(Io::Location(own)) = types[id].members[index].io => own.location,
                 Type::Struct(id) => {
@@ -104,23 +104,23 @@ impl Port {
                 }
                 _ => location.saturating_add(types.locations(part).saturating_mul(index as u32)),
             };
-            (ty, lane) = (part, inner);
+            (ty, nth) = (part, inner);
         }
         if let Type::Matrix(_, _, rows) = ty {
-            location = location.saturating_add(lane as u32 / u32::from(rows));
-            lane %= usize::from(rows);
+            location = location.saturating_add(nth as u32 / u32::from(rows));
+            nth %= usize::from(rows);
         }
         let blend_source = first.blend_source.unwrap_or(0);
-        Component { connection: Connection::Location { location, blend_source }, index: lane }
+        Component { connection: Connection::Location { location, blend_source }, index: nth }
     }
 }
 
 impl Scene {
-    /// One lane of an input.
-    pub(in crate::eval) fn input(&self, program: &Program, port: &Port, lane: usize, invocation: Invocation) -> Bits {
+    /// One scalar of an input.
+    pub(in crate::eval) fn input(&self, program: &Program, port: &Port, nth: usize, invocation: Invocation) -> Bits {
         let Program { module, wiring, .. } = program;
-        let scalar = scalar_at(module, port.ty, lane);
-        let Component { connection, index } = port.component(module, lane);
+        let scalar = scalar_at(module, port.ty, nth);
+        let Component { connection, index } = port.component(module, nth);
         scalar.encode(match connection {
             Connection::Builtin(builtin) if let Some(fixed) = self.fixed_inputs.iter().find(|it| it.0 == builtin) => {
                 fixed.1
@@ -140,7 +140,7 @@ impl Scene {
     }
 
     pub(in crate::eval) fn input_text(&self, program: &Program, port: &Port, invocation: Invocation) -> String {
-        let bits: Vec<Bits> = (0..port.lanes.len()).map(|lane| self.input(program, port, lane, invocation)).collect();
+        let bits: Vec<Bits> = (0..port.scalars.len()).map(|nth| self.input(program, port, nth, invocation)).collect();
         crate::eval::text::value(program.module, port.ty, &bits)
     }
 
@@ -149,20 +149,20 @@ impl Scene {
         [0, 1].map(|axis| (f64::from(pixel[axis]) + 0.5) / f64::from(self.size[axis]))
     }
 
-    fn varying(&self, location: u32, lane: usize, invocation: Invocation) -> f64 {
+    fn varying(&self, location: u32, nth: usize, invocation: Invocation) -> f64 {
         let random = |index: u32| {
-            self.random("input").u64(..) ^ (u64::from(location) << 48 | (lane as u64) << 32 | u64::from(index))
+            self.random("input").u64(..) ^ (u64::from(location) << 48 | (nth as u64) << 32 | u64::from(index))
         };
         let signed = |index: u32| 2.0 * fastrand::Rng::with_seed(random(index)).f64() - 1.0;
         match invocation {
             // Texture coordinates, with a third and a fourth lane that suit a normal, a position or a colour.
             Invocation::Fragment { pixel, .. } => match (self.across(pixel), self.seed) {
                 ([u, v], Some(seed)) if seed % 2 == 1 => signed(0) + u * signed(1) + v * signed(2),
-                ([u, v], _) => [u, v, 0.5, 1.0][lane % 4],
+                ([u, v], _) => [u, v, 0.5, 1.0][nth % 4],
             },
             Invocation::Vertex(index) if self.is_seeded() => signed(index),
             Invocation::Vertex(index) => {
-                if lane % 4 == 3 {
+                if nth % 4 == 3 {
                     1.0
                 } else {
                     (8.0 * signed(index)).round() / 8.0 + 0.0
@@ -172,15 +172,15 @@ impl Scene {
         }
     }
 
-    fn builtin(&self, builtin: Builtin, lane: usize, invocation: Invocation) -> f64 {
+    fn builtin(&self, builtin: Builtin, nth: usize, invocation: Invocation) -> f64 {
         let (subgroup, varies) = (SUBGROUP as u32, u32::from(self.is_seeded()));
         let (Invocation::Fragment { index, .. } | Invocation::Vertex(index) | Invocation::Compute { index, .. }) =
             invocation;
         f64::from(match (builtin, invocation) {
             (Builtin::Position, Invocation::Fragment { pixel: [x, y], .. }) => {
-                return [f64::from(x) + 0.5, f64::from(y) + 0.5, 0.5, 1.0][lane % 4];
+                return [f64::from(x) + 0.5, f64::from(y) + 0.5, 0.5, 1.0][nth % 4];
             }
-            (Builtin::PointCoord, Invocation::Fragment { pixel, .. }) => return self.across(pixel)[lane % 2],
+            (Builtin::PointCoord, Invocation::Fragment { pixel, .. }) => return self.across(pixel)[nth % 2],
             (Builtin::VertexIndex | Builtin::LocalInvocationIndex, _) => index,
             (Builtin::InstanceIndex | Builtin::PrimitiveIndex, _) => varies * (index / 4 % 5),
             (Builtin::FrontFacing, _) => 1 - varies * (index / 4 % 2),
@@ -188,7 +188,7 @@ impl Scene {
             (Builtin::SubgroupSize, _) => subgroup,
             (Builtin::SubgroupInvocationId, _) => index % subgroup,
             (Builtin::SubgroupId, _) => index / subgroup,
-            (_, Invocation::Compute { workgroup, count, local, size, .. }) => match (builtin, lane % 3) {
+            (_, Invocation::Compute { workgroup, count, local, size, .. }) => match (builtin, nth % 3) {
                 (Builtin::LocalInvocationId, axis) => local[axis],
                 (Builtin::GlobalInvocationId, axis) => workgroup[axis] * size[axis] + local[axis],
                 (Builtin::WorkgroupId, axis) => workgroup[axis],

@@ -99,10 +99,10 @@ impl Filler<'_> {
             _ => {
                 let (scalar, known) =
                     (ty.scalar().unwrap_or(Scalar::U32), is_uniform.then(|| self.scene.well_known(name)));
-                for lane in 0..types.lanes(ty) {
+                for nth in 0..types.lanes(ty) {
                     let number = match &known {
-                        Some(Some(known)) => known[lane % known.len()],
-                        _ => self.number(ty, lane, is_uniform),
+                        Some(Some(known)) => known[nth % known.len()],
+                        _ => self.number(ty, nth, is_uniform),
                     };
                     self.bits.push(scalar.encode(number));
                 }
@@ -110,15 +110,15 @@ impl Filler<'_> {
         }
     }
 
-    fn number(&mut self, ty: Type, lane: usize, is_uniform: bool) -> f64 {
+    fn number(&mut self, ty: Type, nth: usize, is_uniform: bool) -> f64 {
         let scalar = ty.scalar().unwrap_or(Scalar::U32);
         let style = self.scene.seed.map(|seed| STYLES[seed as usize % STYLES.len()]);
         match (ty, style) {
             (Type::Matrix(_, _, rows), _) => {
-                let identity = f64::from(u8::from(lane.is_multiple_of(usize::from(rows) + 1)));
+                let identity = f64::from(u8::from(nth.is_multiple_of(usize::from(rows) + 1)));
                 identity + style.map_or(0.0, |_| self.random.f64() - 0.5)
             }
-            (_, None) if !is_uniform => (self.bits.len() - self.allocation.lanes.start) as f64,
+            (_, None) if !is_uniform => (self.bits.len() - self.allocation.scalars.start) as f64,
             (_, None) if scalar.is_float() => 0.5,
             (_, None) => {
                 if scalar == Scalar::Bool {

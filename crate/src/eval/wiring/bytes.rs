@@ -32,7 +32,7 @@ impl<'m> Buffer<'m> {
     }
 
     /// The scalars in it when its open array has this length.
-    pub(super) fn lanes(&self, length: usize) -> usize {
+    pub(super) fn scalar_count(&self, length: usize) -> usize {
         let types = &self.module.types;
         let each = open_element(self.module, self.ty).map_or(0, |element| types.lanes(element));
         types.lanes(self.ty).saturating_add(each.saturating_mul(length))
@@ -61,7 +61,7 @@ impl<'m> Buffer<'m> {
         }
     }
 
-    /// Where each lane lies.
+    /// Where each scalar lies.
     fn places(&self, length: usize) -> Vec<Bytes> {
         let mut walk = Walk { module: self.module, layouter: Layouter::new(self.rule), length, places: Vec::new() };
         walk.part(self.ty, 0, false);
@@ -104,8 +104,8 @@ impl Walk<'_> {
             }
             Type::Scalar(scalar) | Type::Atomic(scalar) | Type::Vector(scalar, _) => {
                 let size = scalar.bytes();
-                for lane in 0..types.lanes(ty) as u64 {
-                    self.places.push(Bytes { offset: offset + u64::from(size) * lane, size });
+                for nth in 0..types.lanes(ty) as u64 {
+                    self.places.push(Bytes { offset: offset + u64::from(size) * nth, size });
                 }
             }
             _ => {}
@@ -116,14 +116,14 @@ impl Walk<'_> {
 /// What `new` sees of the buffer that `old` saw through `view`. `None` if that is too large to run.
 pub(super) fn reinterpret(view: &BufferView, old: &Buffer, new: &Buffer) -> Option<BufferView> {
     // A host sets a loose uniform value by value, so its bytes are no part of the interface.
-    if new.is_loose && old.lanes(view.length) == new.lanes(0) {
+    if new.is_loose && old.scalar_count(view.length) == new.scalar_count(0) {
         return Some(BufferView { length: 0, cells: view.cells.clone() });
     }
     let length = match new.open_array() {
         Some((offset, stride)) => (old.size(view.length).saturating_sub(offset) / stride).max(1) as usize,
         None => 0,
     };
-    if new.lanes(length) > MAX_SCALARS {
+    if new.scalar_count(length) > MAX_SCALARS {
         return None;
     }
     let (old_places, new_places) = (old.places(view.length), new.places(length));

@@ -25,11 +25,11 @@ impl Wiring {
         for &change in changes {
             match change {
                 InterfaceChange::Gathered { uniform, block, member } => {
-                    let (ty, lanes) = part(after, block, Some(member)).ok_or_else(misfit)?;
+                    let (ty, scalars) = part(after, block, Some(member)).ok_or_else(misfit)?;
                     let view = self.buffers.get(&uniform).filter(|_| held(before, uniform) == ty).ok_or_else(misfit)?;
                     let cells = blocks.entry(block).or_insert_with(|| padding(after, block));
-                    for (lane, cell) in cells[lanes].iter_mut().enumerate() {
-                        *cell = view.cell(lane);
+                    for (nth, cell) in cells[scalars].iter_mut().enumerate() {
+                        *cell = view.cell(nth);
                     }
                 }
                 InterfaceChange::Split { array, element, resource } => {
@@ -75,18 +75,18 @@ impl Wiring {
     }
 
     fn connect_target_size(&mut self, module: &Module, uniform: GlobalId, member: Option<usize>) -> Result<(), String> {
-        let Some((Type::Vector(Scalar::F32, _), lanes)) = part(module, uniform, member) else { return Err(misfit()) };
-        let height = self.cell(uniform, lanes.start + 1);
+        let Some((Type::Vector(Scalar::F32, _), scalars)) = part(module, uniform, member) else { return Err(misfit()) };
+        let height = self.cell(uniform, scalars.start + 1);
         if height != Cell::Padding {
             self.height = Some(height);
             return Ok(());
         }
         let mut cells = padding(module, uniform);
-        for (lane, cell) in cells.iter_mut().enumerate() {
-            *cell = self.cell(uniform, lane);
+        for (nth, cell) in cells.iter_mut().enumerate() {
+            *cell = self.cell(uniform, nth);
         }
-        cells[lanes.start] = Cell::TargetSize(0);
-        cells[lanes.start + 1] = Cell::TargetSize(1);
+        cells[scalars.start] = Cell::TargetSize(0);
+        cells[scalars.start + 1] = Cell::TargetSize(1);
         self.buffers.insert(uniform, BufferView { length: 0, cells: Cells::Each(cells.into()) });
         Ok(())
     }
@@ -96,7 +96,7 @@ fn misfit() -> String {
     "what was declared about the interface does not fit the shader".to_owned()
 }
 
-/// The type and the lanes of a uniform, or of one of its members.
+/// The type and the scalars of a uniform, or of one of its members.
 fn part(module: &Module, uniform: GlobalId, member: Option<usize>) -> Option<(Type, std::ops::Range<usize>)> {
     let whole = module.globals.get(uniform)?.ty.pointee()?;
     if !module.types.is_constructible(whole) || module.types.lanes(whole) > MAX_SCALARS {

@@ -80,9 +80,9 @@ impl Wiring {
             self.textures.insert(id, TextureView { name: "an unbound texture".into(), first_element: 0 });
             return;
         }
-        let lanes = Buffer::new(module, id).lanes(1);
-        if lanes <= MAX_SCALARS {
-            self.buffers.insert(id, BufferView { length: 1, cells: Cells::Each(vec![Cell::Padding; lanes].into()) });
+        let scalars = Buffer::new(module, id).scalar_count(1);
+        if scalars <= MAX_SCALARS {
+            self.buffers.insert(id, BufferView { length: 1, cells: Cells::Each(vec![Cell::Padding; scalars].into()) });
         }
     }
 
@@ -91,7 +91,7 @@ impl Wiring {
         let mut cells = Vec::new();
         for uniform in loose {
             let view = self.buffers.get(&uniform.global)?;
-            cells.extend((0..written.types.lanes(held(written, uniform.global))).map(|lane| view.cell(lane)));
+            cells.extend((0..written.types.lanes(held(written, uniform.global))).map(|nth| view.cell(nth)));
         }
         let fits = read.types.is_constructible(held(read, block)) && cells.len() == read.types.lanes(held(read, block));
         fits.then(|| BufferView { length: 0, cells: Cells::Each(cells.into()) })
@@ -102,7 +102,7 @@ impl Wiring {
             let Some(counterpart) = entry_counterpart(written, id, read) else { continue };
             let old = varyings(written, function);
             let new = varyings(read, &read.functions[counterpart]);
-            let fits = |old: &Port, new: &Port| old.lanes.len() == new.lanes.len();
+            let fits = |old: &Port, new: &Port| old.scalars.len() == new.scalars.len();
             for (old_port, new_port) in pair_up(&old, &new, |port| &port.name, fits) {
                 let (Io::Location(host), Io::Location(own)) = (old_port.io, new_port.io) else { continue };
                 for offset in 0..read.types.locations(new_port.ty) {

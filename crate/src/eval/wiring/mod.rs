@@ -54,7 +54,7 @@ struct Supply {
 pub(super) enum Cell {
     Supplied {
         supply: u32,
-        lane: u32,
+        nth: u32,
     },
     /// The width or the height of the render target.
     TargetSize(u8),
@@ -71,7 +71,7 @@ struct BufferView {
 
 #[derive(Clone)]
 enum Cells {
-    /// Lane for lane, this supply.
+    /// Scalar for scalar, this supply.
     Whole(u32),
     Each(Rc<[Cell]>),
 }
@@ -84,10 +84,10 @@ struct TextureView {
 }
 
 impl BufferView {
-    fn cell(&self, lane: usize) -> Cell {
+    fn cell(&self, nth: usize) -> Cell {
         match &self.cells {
-            Cells::Whole(supply) => Cell::Supplied { supply: *supply, lane: lane as u32 },
-            Cells::Each(cells) => cells[lane],
+            Cells::Whole(supply) => Cell::Supplied { supply: *supply, nth: nth as u32 },
+            Cells::Each(cells) => cells[nth],
         }
     }
 }
@@ -157,8 +157,8 @@ impl Wiring {
 
     pub(super) fn target_height(&self, scene: &Scene) -> f64 {
         match self.height {
-            Some(Cell::Supplied { supply, lane }) => {
-                Scalar::F32.decode(self.supplies[supply as usize].content(scene)[lane as usize])
+            Some(Cell::Supplied { supply, nth }) => {
+                Scalar::F32.decode(self.supplies[supply as usize].content(scene)[nth as usize])
             }
             _ => scene.size[1].into(),
         }
@@ -182,8 +182,8 @@ impl Wiring {
         self.buffers.get(&buffer).map(|view| view.length)
     }
 
-    pub(super) fn cell(&self, buffer: GlobalId, lane: usize) -> Cell {
-        self.buffers.get(&buffer).map_or(Cell::Padding, |view| view.cell(lane))
+    pub(super) fn cell(&self, buffer: GlobalId, nth: usize) -> Cell {
+        self.buffers.get(&buffer).map_or(Cell::Padding, |view| view.cell(nth))
     }
 
     /// Appends what the host has put in a buffer. False if the buffer is not connected.
@@ -197,15 +197,15 @@ impl Wiring {
             Some(Cells::Each(cells)) => cells,
         };
         let mut contents = vec![None; self.supplies.len()];
-        for (own_lane, &cell) in cells.iter().enumerate() {
+        for (own_index, &cell) in cells.iter().enumerate() {
             bits.push(match cell {
-                Cell::Supplied { supply, lane } => {
+                Cell::Supplied { supply, nth } => {
                     let supply = supply as usize;
-                    contents[supply].get_or_insert_with(|| self.supplies[supply].content(scene))[lane as usize]
+                    contents[supply].get_or_insert_with(|| self.supplies[supply].content(scene))[nth as usize]
                 }
                 Cell::TargetSize(axis) => Scalar::F32.encode(scene.size[usize::from(axis)].into()),
                 // Not zero, so that a shader that reads padding shows it.
-                Cell::Padding => super::assign::scalar_at(module, allocation.ty, own_lane).encode(77.0),
+                Cell::Padding => super::assign::scalar_at(module, allocation.ty, own_index).encode(77.0),
             });
         }
         true
@@ -213,11 +213,11 @@ impl Wiring {
 
     /// The host's name for a cell, such as `tiles[3].origin.x`.
     pub(super) fn path(&self, cell: Cell) -> String {
-        let Cell::Supplied { supply, lane } = cell else { return "the target's size".to_owned() };
+        let Cell::Supplied { supply, nth } = cell else { return "the target's size".to_owned() };
         let supply = &self.supplies[supply as usize];
         let Allocation { global, ty, .. } = *supply.allocation();
         let module = &supply.module;
-        text::path(module, &module[module.globals[global].name], ty, lane as usize)
+        text::path(module, &module[module.globals[global].name], ty, nth as usize)
     }
 }
 
