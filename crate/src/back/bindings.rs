@@ -13,7 +13,7 @@
 //!
 //! The fixed numbers let a vertex and a fragment shader that were compiled apart share one layout.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::{Binding, GlobalId, Module, Space, Table};
 
@@ -26,11 +26,12 @@ pub(crate) fn assign(module: &Module) -> Table<GlobalId, Option<Binding>> {
     let (mut bindings, mut taken) = (Table::<GlobalId, Option<Binding>>::default(), Taken::default());
     // WGSL lets entry points use one binding for different things.
     let may_share = !module.settings.lenient.bindings;
+    let clashing = clashing(module);
     let is_loose = |id: GlobalId| {
         module.globals[id].ty.space().is_some() && module.globals[id].resource().is_some_and(|it| it.loose)
     };
     for (id, _, resource) in resources().filter(|(id, _, resource)| resource.sampler_of.is_none() && !is_loose(*id)) {
-        bindings[id] = resource.binding.filter(|&stated| taken.claim(stated) || may_share);
+        bindings[id] = resource.binding.filter(|&stated| taken.claim(stated) || (may_share && !clashing.contains(&id)));
     }
     let first = Binding { group: 0, binding: 0 };
     let block = resources().any(|(id, ..)| is_loose(id)).then(|| taken.claim_from(first));
@@ -49,6 +50,21 @@ pub(crate) fn assign(module: &Module) -> Table<GlobalId, Option<Binding>> {
         bindings[id] = if is_loose(id) { block } else { bindings[id].or_else(|| Some(taken.claim_from(start))) };
     }
     bindings
+}
+
+/// The resources that state the binding of an earlier one in the same entry point, as the elements of an array do.
+fn clashing(module: &Module) -> FxHashSet<GlobalId> {
+    let mut clashing = FxHashSet::default();
+    for entry in module.entry_points().filter_map(|(_, function)| function.entry.as_ref()) {
+        let mut seen = FxHashSet::default();
+        for &id in &entry.static_use.globals {
+            let stated = module.globals[id].resource().and_then(|resource| resource.binding);
+            if stated.is_some_and(|stated| !seen.insert(stated)) {
+                clashing.insert(id);
+            }
+        }
+    }
+    clashing
 }
 
 /// For each binding in use, a number below which nothing from it upwards is free.

@@ -75,6 +75,9 @@ impl Pass for SplitHandleArrays {
         // After a fatal error some uses are left.
         if !cx.is_stopped() {
             arrays.into_iter().for_each(|id| cx.remove_item(Item::Global(id), REASON));
+            // No browser knows the extension that declared them.
+            let extension = cx.tables().symbol("wgpu_binding_array");
+            cx.edit_settings().enables.retain(|&name| name != extension);
         }
     }
 }
