@@ -1,6 +1,5 @@
 //! The check of a whole compilation: each pass, and then the output, which is read back for the purpose.
 
-use crate::back::bindings;
 use crate::compilation::{Compilation, Output};
 use crate::compiler::Compiler;
 use crate::eval::{Checker, Linkage, Reading, Verdict};
@@ -141,7 +140,7 @@ fn first_message(error: &crate::Error) -> &str {
 /// Reads an output as its consumer would, knowing nothing of where it came from but its stage.
 fn read_back(output: &Output, written: &Module) -> Result<(Module, Reading), String> {
     let mut options = Options { passes: "none".to_owned(), ..Options::default() };
-    let mut reading = Reading { linkage: Linkage::ByNumber(bindings::assign(written)), keeps_outside_loads: false };
+    let mut reading = Reading { linkage: Linkage::ByNumber(written.bindings()), keeps_outside_loads: false };
     match output.format {
         Format::Wgsl => {
             options.from = Some(Language::Wgsl);

@@ -1,6 +1,5 @@
 //! Back ends: each turns IR into one output format.
 
-pub(crate) mod bindings;
 pub(crate) mod dot;
 mod glsl;
 mod json;

@@ -2,7 +2,7 @@
 
 use super::remove_unused_items::keep_only;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Build, FunctionId, GlobalKind, Item};
+use crate::ir::{Build, FunctionId, Global, GlobalKind, Item};
 use crate::options::{Options, Stage};
 use crate::source::Span;
 use crate::transform::{Context, Pass, Scope};
@@ -57,10 +57,10 @@ pub(super) fn keep_entry(cx: &mut Context, others: Vec<FunctionId>) {
 /// one at a time then fit the same bind groups.
 fn keep_layout(cx: &mut Context, needs_target_size: bool) {
     let module = cx.module();
-    let mut resources = module.globals.iter().filter_map(|(_, global)| global.resource());
+    let is_unnumbered = |global: &Global| global.resource().is_some_and(|resource| resource.binding.is_none());
     // A number that is not the source's own depends on all the other resources.
-    let keeps_resources = module.settings.lenient.bindings || resources.any(|resource| resource.binding.is_none());
-    drop(resources);
+    let keeps_resources =
+        module.settings.lenient.bindings || module.globals.iter().any(|(_, global)| is_unnumbered(global));
     let kept = module.entry_points().next().map(|(id, _)| Item::Function(id));
     if let Some(kept) = kept.filter(|_| keeps_resources && needs_target_size) {
         cx.open(kept, |cx| {

@@ -89,6 +89,20 @@ fn every_step_and_its_stored_forms_have_one_reflection() {
 }
 
 #[test]
+fn other_targets_keep_the_resources_of_removed_code() {
+    let shader = Shader::file("host/phony-binding.wgsl");
+    let arguments =
+        |msl: String| msl.lines().filter(|line| line.contains(")]]")).map(str::to_owned).collect::<Vec<_>>();
+    let expected = arguments(shader.text(Format::Msl));
+    assert_has(&expected.join("\n"), &["spare [[buffer(1)]]", "picture [[texture(0)]]", "debugGain [[buffer(2)]]"]);
+    for passes in PRESETS {
+        let shader = shader.clone().passes(passes);
+        assert_eq!(arguments(shader.text(Format::Msl)).len(), expected.len(), "{passes}");
+        assert_eq!(places(&shader.through(Format::Spirv).reflection()), places(&shader.reflection()), "{passes}");
+    }
+}
+
+#[test]
 fn static_use_is_what_the_text_names() {
     let reflection = Shader::file("host/dead-uses.wgsl").passes("min").reflection();
     let [place, shade, count] = [0, 1, 2].map(|index| &reflection["entryPoints"][index]);
@@ -174,6 +188,7 @@ fn entry_points_and_overrides_keep_names_that_wgsl_also_has() {
 fn a_minified_library_serves_the_code_that_used_it() {
     let library = "struct Ray { start: vec3f, dir: vec3f }
         struct Hit { distance: f32 }
+        struct Counter { hits: atomic<u32> }
         const FAR = 100.0;
         const UP = vec3f(0, 1, 0);
         var<private> steps: i32;
@@ -181,7 +196,9 @@ fn a_minified_library_serves_the_code_that_used_it() {
         fn ray_at(r: Ray, t: f32, unused: f32) -> vec3f { steps++; return r.start + twice(r.dir) * t; }";
     let user = "let hit = Hit(FAR); let p = ray_at(Ray(UP, twice(UP)), hit.distance, 0);
         out = array(p.x, p.y, Ray().dir.z + a + b, f32(steps));";
-    let run = |library: &str| Shader::kernel(&format!("{library} const a = 1; const b = 2;"), user).run();
+    let run = |library: &str| {
+        Shader::kernel(&format!("{library} const a = 1; const b = 2; var<workgroup> c: Counter;"), user).run()
+    };
     let minified = Shader::new("library.wgsl", library).passes("min").text(Format::Wgsl);
     assert!(minified.len() < library.len());
     assert_eq!(run(&minified), run(library));

@@ -7,8 +7,12 @@ import type { Reflection } from "./reflected";
 
 const PRESETS = ["none", "port", "opt", "fast", "min"];
 
-const WGSL = ["host/phony-binding.wgsl", "host/dead-uses.wgsl", "host/features.wgsl"];
-const PORTED = [
+const SHADERS = [
+  "host/phony-binding.wgsl",
+  "host/dead-uses.wgsl",
+  "host/features.wgsl",
+  "host/depth-sampler.wgsl",
+  "host/sample-types.wgsl",
   "host/preset-moves-binding.frag",
   "host/linked.vert host/linked.frag",
   "host/narrowed.slir",
@@ -16,19 +20,14 @@ const PORTED = [
   "spirv/blocks.vert.spv",
   "spirv/specialized.comp.spv",
 ];
-/** An automatic layout takes every sampler to filter, which these do not allow. */
-const EXPLICIT_ONLY = ["host/depth-sampler.wgsl", "host/sample-types.wgsl"];
 
 const compiled = (files: string, passes: string, to = "wgsl") =>
   cli(["compile", ...files.split(" ").map((file) => `tests/${file}`), "--passes", passes, "--to", to]);
 const reflected = (files: string) => JSON.parse(compiled(files, "port", "reflection")) as Reflection;
 const original = (file: string) => readFileSync(path.join(ROOT, "tests", file), "utf8");
 
-describe.each([
-  { layout: "auto", shaders: [...WGSL, ...PORTED] },
-  { layout: "explicit", shaders: [...WGSL, ...PORTED, ...EXPLICIT_ONLY] },
-] as const)("with an $layout layout", ({ layout, shaders }) => {
-  test.each(shaders)("%s and its outputs take the same bind groups", async (files) => {
+describe.each(["auto", "explicit"] as const)("with an %s layout", (layout) => {
+  test.each(SHADERS)("%s and its outputs take the same bind groups", async (files) => {
     const reflection = reflected(files);
     if (files.endsWith(".wgsl")) expect(await bindingErrors(original(files), reflection, layout)).toEqual([]);
     for (const passes of PRESETS)

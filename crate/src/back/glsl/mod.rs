@@ -15,9 +15,9 @@ mod words;
 use rustc_hash::FxHashMap;
 
 use self::qualifiers::Defaults;
+use super::Printed;
 use super::restructure::{Dialect, Formula, Tree, restructure};
 use super::text::{Name, Names, Printer, Usage};
-use super::{Printed, bindings};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Binding, GlobalId, Io, Module, Table};
 use crate::ops::{Broadcast, Op, Spelling};
@@ -98,7 +98,7 @@ fn write(module: &Module) -> Result<Printed> {
         stage,
         early_fragment_tests: entries.any(|entry| entry.early_depth_test),
         ports,
-        bindings: bindings::assign(module),
+        bindings: module.bindings(),
         exposed,
         has_null_initializer: false,
         defaults: Defaults::choose(module, &program),

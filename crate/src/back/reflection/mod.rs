@@ -4,17 +4,19 @@ mod features;
 mod members;
 mod sampling;
 mod schema;
+mod varyings;
 
 use rustc_hash::FxHashSet;
 
 use self::features::Features;
 use self::sampling::Sampling;
 pub use self::schema::*;
+use self::varyings::{Varying, varyings};
 use super::text::{Name, Suffixes};
 use super::wgsl::host_name;
 use crate::ir::{
-    self, Access, EntryPoint, Function, Global, GlobalId, GlobalKind, Initializer, Interpolation, Io, Location, Module,
-    SampledPair, Scalar, Space, StaticUse, Table, Texture, TextureKind, Type, Value,
+    Access, EntryPoint, Function, Global, GlobalId, GlobalKind, Initializer, Module, SampledPair, Space, StaticUse,
+    Table, Texture, TextureKind, Type, Value,
 };
 use crate::options::Stage;
 
@@ -131,60 +133,6 @@ fn workgroup_axis(module: &Module, size: &Initializer) -> WorkgroupAxis {
         Some(constant) => WorkgroupAxis::Fixed(scratch.constants[constant].lanes[0] as u32),
         None => WorkgroupAxis::Override(spelled(module, size, size.value())),
     }
-}
-
-struct Varying<'a> {
-    name: &'a str,
-    ty: Type,
-    io: Io,
-}
-
-fn varyings<'a>(module: &'a Module, name: &'a str, ty: Type, io: Option<Io>) -> Vec<Varying<'a>> {
-    match (io, ty) {
-        (Some(io), _) => vec![Varying { name, ty, io }],
-        (None, Type::Struct(id)) => module.types[id]
-            .members
-            .iter()
-            .flat_map(|member| varyings(module, &module[member.name], member.ty, member.io))
-            .collect(),
-        (None, _) => Vec::new(),
-    }
-}
-
-impl Varying<'_> {
-    fn finish(self, module: &Module, is_interpolated: bool, is_attribute: bool) -> VaryingInfo {
-        let (builtin, location) = match self.io {
-            Io::Builtin { builtin, .. } => (Some(builtin.name()), None),
-            Io::Location(location) => (None, Some(location)),
-        };
-        let interpolated = location.filter(|_| is_interpolated).map(interpolation_of);
-        VaryingInfo {
-            name: if self.name.is_empty() { builtin.unwrap_or("output") } else { self.name }.to_owned(),
-            ty: module.type_name(self.ty),
-            location: location.map(|location| location.location),
-            builtin: builtin.map(str::to_owned),
-            interpolation: interpolated.map(|(interpolation, _)| interpolation.name().to_owned()),
-            sampling: interpolated.map(|(_, sampling)| sampling.name().to_owned()),
-            blend_source: location.and_then(|location| location.blend_source),
-            format: location.filter(|_| is_attribute).and_then(|_| vertex_format(self.ty)),
-        }
-    }
-}
-
-/// With WGSL's defaults filled in.
-fn interpolation_of(location: Location) -> (Interpolation, ir::Sampling) {
-    let interpolation = location.interpolation.unwrap_or(Interpolation::Perspective);
-    let default = if interpolation == Interpolation::Flat { ir::Sampling::First } else { ir::Sampling::Center };
-    (interpolation, location.sampling.unwrap_or(default))
-}
-
-fn vertex_format(ty: Type) -> Option<String> {
-    let component = match ty.scalar()? {
-        Scalar::U32 => "uint32",
-        Scalar::I32 => "sint32",
-        _ => "float32",
-    };
-    Some(if ty.width()? == 1 { component.to_owned() } else { format!("{component}x{}", ty.width()?) })
 }
 
 fn binding_info(

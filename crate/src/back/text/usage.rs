@@ -47,7 +47,7 @@ impl Usage {
         let used = module.types.structs().filter(|(id, _)| self.structs[*id] > 0);
         let mut names: FxHashSet<_> = used.map(|(_, definition)| definition.name).collect();
         for (id, definition) in module.types.structs() {
-            let is_plain = module.types.is_constructible(Type::Struct(id));
+            let is_plain = definition.members.iter().all(|member| !module.types.is_handle(member.ty));
             if is_plain && self.structs[id] == 0 && names.insert(definition.name) {
                 self.ty(module, Type::Struct(id));
             }

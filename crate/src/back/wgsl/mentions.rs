@@ -56,10 +56,7 @@ impl Printer<'_, Wgsl> {
 
     pub(super) fn mention(&mut self, id: GlobalId) {
         // A storage buffer may have a type that cannot be loaded.
-        let by_address = match self.module.globals[id].ty.space() {
-            None | Some(Space::Uniform | Space::PushConstant) => false,
-            Some(_) => true,
-        };
+        let by_address = matches!(self.module.globals[id].ty.space(), Some(Space::Storage | Space::StorageReadWrite));
         self.put(if by_address { "_ = &" } else { "_ = " });
         self.page.put(self.names.global(id));
         self.page.line(";");

@@ -1,11 +1,12 @@
-//! The host's view of a shader, as far as it follows from the code: what each entry point uses, what is done with
-//! each image and buffer, and which features are needed.
+//! The host's view of a shader, as far as it is not declared: the numbers of resources, what each entry point uses,
+//! what is done with each image and buffer, and which features are needed.
 //!
-//! The host's code is written against these facts, so removing code must not change them. They are recorded once, at
-//! lowering, by [`Module::fix_host_view`]. A pass may still add code, so each query here gives the record together
-//! with what the code says now.
+//! The host's code is written against these facts, so removing code must not change them. Those that follow from
+//! code are recorded once, at lowering, by [`Module::fix_host_view`]. A pass may still add code, so each query gives
+//! the record together with what the code says now.
 
 mod access;
+mod bindings;
 mod features;
 mod names;
 mod position;

@@ -7,7 +7,9 @@
 //! ```
 
 use super::shared::{entries, move_to_space};
-use crate::ir::{Access, Accesses, Build, GlobalId, Item, Module, Space, TexelFormat, Texture, TextureKind, Type};
+use crate::ir::{
+    Access, Accesses, Build, GlobalId, GlobalKind, Item, Module, Space, TexelFormat, Texture, TextureKind, Type,
+};
 use crate::options::Stage;
 use crate::transform::{Context, Pass, Scope};
 
@@ -55,6 +57,10 @@ impl Pass for NarrowAccess {
                     Access::Read
                 }
             };
+            // Its type says it all now.
+            if let GlobalKind::Resource(resource) = &mut cx.edit_global(id).kind {
+                resource.accesses = Accesses::default();
+            }
             let global = &cx.module().globals[id];
             let name = global.name;
             cx.remark(global.span, |cx| format!("`{}` is now {}-only", &cx.module()[name], access.name()));

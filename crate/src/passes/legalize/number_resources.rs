@@ -8,7 +8,6 @@
 use rustc_hash::FxHashSet;
 
 use super::Api;
-use crate::back::bindings;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{Binding, Build, Global, GlobalId, GlobalKind, Layout, Module, Space};
 use crate::transform::{Context, Pass, Scope};
@@ -38,7 +37,7 @@ impl Pass for NumberResources {
         if self.is_numbered(cx.module()) {
             return;
         }
-        let assigned = bindings::assign(cx.module());
+        let assigned = cx.module().bindings();
         let globals = cx.module().globals.ids();
         for &id in &globals {
             if let Some(binding) = assigned[id] {

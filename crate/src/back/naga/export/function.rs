@@ -73,12 +73,26 @@ impl<'a> FunctionExporter<'a> {
         self.out.name = Some(self.module.ir[self.function.name].to_owned());
         self.signature();
         if self.function.entry.is_some() {
+            self.mention_resources()?;
             self.store_late_initializers()?;
         }
         self.region(self.function.body())?;
         self.prologue.extend_block(self.block);
         self.out.body = self.prologue;
         Ok(self.out)
+    }
+
+    /// naga counts a global with a named expression as used. So a resource whose code is gone stays among the entry
+    /// point's arguments in MSL, and among the variables in SPIR-V.
+    fn mention_resources(&mut self) -> Result<()> {
+        let Some(entry) = &self.function.entry else { return Ok(()) };
+        for &global in &entry.static_use.globals {
+            if self.module.ir.globals[global].resource().is_some() {
+                let expression = self.expression(global.into())?;
+                self.out.named_expressions.insert(expression, "phony".to_owned());
+            }
+        }
+        Ok(())
     }
 
     fn store_late_initializers(&mut self) -> Result<()> {

@@ -20,8 +20,15 @@ use crate::ir::{Binding, GlobalId, Module, Space, Table};
 const SAMPLER_OFFSET: u32 = 100;
 const PUSH_CONSTANT_BINDING: u32 = 200;
 
-/// The binding of every resource. Loose uniforms, textures aside, all have that of their block.
-pub(crate) fn assign(module: &Module) -> Table<GlobalId, Option<Binding>> {
+impl Module {
+    /// The binding of every resource. Loose uniforms, textures aside, all have that of their block. No preset removes
+    /// a resource, so this is the same at every step.
+    pub(crate) fn bindings(&self) -> Table<GlobalId, Option<Binding>> {
+        assign(self)
+    }
+}
+
+fn assign(module: &Module) -> Table<GlobalId, Option<Binding>> {
     let resources = || module.globals.iter().filter_map(|(id, global)| Some((id, global.ty, global.resource()?)));
     let (mut bindings, mut taken) = (Table::<GlobalId, Option<Binding>>::default(), Taken::default());
     // WGSL lets entry points use one binding for different things.
