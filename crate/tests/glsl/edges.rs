@@ -91,7 +91,7 @@ fn comparing_a_float_with_itself_tests_its_bits() {
         c = vec4(v.y != v.y, !(y == v.y), lost(v) && notEqual(v, v).y, v.x == v.x);";
     assert_colour("a.glsl", &toy(items, body), [1.0; 4]);
     let wgsl = port(&toy(items, body));
-    assert!(!wgsl.contains("!=") && !wgsl.contains("=="), "{wgsl}");
+    assert!(["!=", "==", "!!"].iter().all(|test| !wgsl.contains(test)), "{wgsl}");
 }
 
 #[test]

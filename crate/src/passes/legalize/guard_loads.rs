@@ -14,7 +14,8 @@
 use rustc_hash::FxHashMap;
 
 use crate::ir::{
-    Build, Builder, Function, FunctionId, GlobalId, InstId, Interners, Scalar, Texture, TextureKind, Type, Value,
+    Build, Builder, Dimension, Function, FunctionId, GlobalId, InstId, Interners, Scalar, Texture, TextureKind, Type,
+    Value,
 };
 use crate::ops::{Op, Role, texture_roles};
 use crate::transform::{Context, Pass, Scope};
@@ -83,7 +84,7 @@ fn add_helper(cx: &mut Context, load: InstId, form: &Form) -> FunctionId {
     let roles = texture_roles(Op::TextureLoad, &form.operands).expect("the verifier accepted these operands");
     let name = match form.image {
         Some(image) => format!("{}_or_zero", &cx.module()[cx.module().globals[image].name]),
-        None => "texel_or_zero".to_owned(),
+        None => helper_name(form.operands[0]),
     };
     let (result, span) = (cx[load].ty, cx[load].span);
     let function = Function::new(cx.tables().symbol(&name), result, span);
@@ -109,6 +110,23 @@ fn add_helper(cx: &mut Context, load: InstId, form: &Form) -> FunctionId {
     builder.terminate(Op::Return, &[zero]);
     let function = builder.function;
     cx.add_function(function)
+}
+
+/// `texel_or_zero`, then whatever sets the texture apart from a 2D one of floats.
+fn helper_name(ty: Type) -> String {
+    let mut words = vec!["texel_or_zero"];
+    if let Type::Texture(texture) = ty {
+        if texture.dimension != Dimension::D2 {
+            words.push(texture.dimension.name());
+        }
+        if texture.arrayed {
+            words.push("array");
+        }
+        if texture.scalar() != Scalar::F32 {
+            words.push(texture.scalar().name());
+        }
+    }
+    words.join("_")
 }
 
 fn add_parameter(builder: &mut Builder<dyn Interners + '_>, role: Role, ty: Type) -> Value {

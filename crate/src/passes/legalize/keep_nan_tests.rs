@@ -14,6 +14,8 @@ use crate::transform::{Context, Pass};
 /// How many instructions are looked at to tell that two operands are the same.
 const MAX_STEPS: usize = 256;
 
+const BY_BITS: &str = "the target may assume that there are no NaNs";
+
 pub(crate) struct KeepNanTests;
 
 impl Pass for KeepNanTests {
@@ -42,14 +44,22 @@ fn keep(cx: &mut Context, id: InstId) {
     let single = ty.with_scalar(Scalar::F32);
     let Some(is_nan) = polyfill(cx.tables(), "isnan", &[single]) else { return };
     let number = if ty == single { left } else { cx.emit(Op::Convert, single, &[left]).into() };
-    let (op, operand) = match cx[id].op {
-        Op::Ne => (is_nan, number),
-        _ => (Op::Not, cx.op(is_nan, &[number])),
-    };
     cx.remark(cx[id].span, |_| "a float is compared with itself: its bits are tested for a NaN instead");
-    let test = cx.edit(id, "the target may assume that there are no NaNs");
-    test.op = op;
-    test.args = [operand].into_iter().collect();
+    let negation = cx[id].next().filter(|&next| cx[next].op == Op::Not && cx[next].args[0] == id.into());
+    let (test, op, operand) = match (cx[id].op, negation) {
+        (Op::Ne, _) => (id, is_nan, number),
+        // `!(x == x)`
+        (_, Some(negation)) if cx[id].name.is_none() && count_uses(cx.function(), id) == 1 => {
+            (negation, is_nan, number)
+        }
+        _ => (id, Op::Not, cx.op(is_nan, &[number])),
+    };
+    let edited = cx.edit(test, BY_BITS);
+    edited.op = op;
+    edited.args = [operand].into_iter().collect();
+    if test != id {
+        cx.remove(id, BY_BITS);
+    }
     if right != left {
         remove_if_unused(cx, right);
     }
@@ -61,15 +71,15 @@ fn remove_if_unused(cx: &mut Context, value: Value) {
     while let Some(value) = pending.pop() {
         let Some(id) = value.inst().filter(|&id| cx.function().contains(id)) else { continue };
         let is_spare = matches!(cx[id].op.def().effect, Effect::Pure | Effect::Reads) && cx[id].name.is_none();
-        if is_spare && !is_used(cx.function(), id) {
+        if is_spare && count_uses(cx.function(), id) == 0 {
             pending.extend(cx[id].args.iter().copied());
             cx.remove(id, "its result is never used");
         }
     }
 }
 
-fn is_used(function: &Function, id: InstId) -> bool {
-    function.walk_region(function.region_of(id)).any(|user| function[user].args.contains(&id.into()))
+fn count_uses(function: &Function, id: InstId) -> usize {
+    function.walk_region(function.region_of(id)).filter(|&user| function[user].args.contains(&id.into())).count()
 }
 
 struct Comparison<'a> {
