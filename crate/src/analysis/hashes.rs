@@ -16,6 +16,8 @@ use crate::ops::Op;
 
 /// A periodic function of a number this large is taken to be a hash.
 const LARGE: f32 = 300.0;
+/// The direction of a difference between two numbers this large is noise too: their high bits cancel.
+const CANCELLING: f32 = 10_000.0;
 /// Sums and products of whole numbers are taken to be exact up to this estimate, which is far below 2^24.
 const EXACT: f32 = 4096.0;
 
@@ -28,6 +30,8 @@ pub(crate) enum HashRole {
     Feeds,
     /// They do so through sums and products alone, as those of the sine above.
     Magnified,
+    /// They are what is left when two large numbers cancel, whatever ops lie between.
+    Exposed,
 }
 
 #[derive(Default)]
@@ -85,7 +89,7 @@ impl Hashes {
             pending.extend(flows.sources.get(&node).into_iter().flatten().map(|&source| (source, role)));
             let Node::Inst(place) = node else { continue };
             let inst = &module.functions[place.function][place.inst];
-            let passed_on = if is_linear(inst.op) { role } else { HashRole::Feeds };
+            let passed_on = if role == HashRole::Exposed || is_linear(inst.op) { role } else { HashRole::Feeds };
             let operands = inst.args.iter().filter_map(|&arg| Node::of(place.function, arg));
             pending.extend(operands.map(|operand| (operand, passed_on)));
         }
@@ -199,6 +203,8 @@ impl Sizes {
             let args: SmallVec<[Size; 4]> = inst.args.iter().map(|&arg| self.size(module, at, arg)).collect();
             match inst.op {
                 Op::Store => self.raise(at, function.root(inst.args[0]), args[1]),
+                // A constant on one path says little: it mostly stands for "no hit yet", as in `nearest = 1e9`.
+                Op::Return if inst.args.iter().any(|&arg| module.as_constant(arg).is_some()) => {}
                 Op::Return => self.returned[at] = self.returned[at].max(largest(&args)),
                 Op::Call(callee) => {
                     for (&param, &arg) in module.functions[callee].params().iter().zip(&args) {
@@ -208,24 +214,31 @@ impl Sizes {
                 }
                 op if op == Op::Loop || op.is_terminator() => {
                     for (position, merge) in function.flows(id) {
-                        self.raise(at, merge.into(), args[position]);
+                        if module.as_constant(inst.args[position]).is_none() {
+                            self.raise(at, merge.into(), args[position]);
+                        }
                     }
                 }
                 _ => {
                     self.values[at][id] = Some(estimate(inst, &args));
-                    self.note_hash(function, Place { function: at, inst: id }, &args);
+                    self.note_hash(module, Place { function: at, inst: id }, &args);
                 }
             }
         }
     }
 
-    fn note_hash(&mut self, function: &Function, place: Place, args: &[Size]) {
+    fn note_hash(&mut self, module: &Module, place: Place, args: &[Size]) {
+        let function = &module.functions[place.function];
         let inst = &function[place.inst];
         let is_large = |period: f32| args[0].magnitude >= LARGE * period;
         let is_hash = match inst.op {
             Op::Fract | Op::Sin | Op::Cos | Op::Tan => is_large(1.0),
             Op::Rem | Op::Fragment(_) if args.len() == 2 => is_large(args[1].magnitude),
             Op::Sub => is_large(1.0) && is_own_floor(function, inst),
+            Op::Normalize if self.cancels(module, place.function, inst.args[0]) => {
+                self.seeds.push((Node::Inst(place), HashRole::Exposed));
+                false
+            }
             Op::Bitcast => {
                 self.seeds.extend(Node::of(place.function, inst.args[0]).map(|bits| (bits, HashRole::Feeds)));
                 false
@@ -236,6 +249,13 @@ impl Sizes {
             self.seeds.push((Node::Inst(place), HashRole::Feeds));
             self.seeds.extend(Node::of(place.function, inst.args[0]).map(|large| (large, HashRole::Magnified)));
         }
+    }
+
+    /// Whether a value is the difference between two very large ones.
+    fn cancels(&self, module: &Module, at: FunctionId, value: Value) -> bool {
+        let Some(id) = value.inst() else { return false };
+        let inst = &module.functions[at][id];
+        inst.op == Op::Sub && inst.args.iter().all(|&arg| self.size(module, at, arg).magnitude >= CANCELLING)
     }
 
     fn size(&self, module: &Module, at: FunctionId, value: Value) -> Size {
@@ -285,6 +305,10 @@ fn estimate(inst: &Inst, args: &[Size]) -> Size {
         Op::Floor | Op::Ceil | Op::Round | Op::Trunc | Op::Convert | Op::Neg | Op::Abs | Op::Length => of(0),
         Op::Extract | Op::Swizzle(_) | Op::Splat | Op::Let | Op::Load | Op::Access => of(0),
         Op::Add | Op::Sub | Op::Max | Op::Mix | Op::Construct | Op::Distance => largest(args),
+        Op::Min => of(0).min(of(1)),
+        Op::Sqrt => of(0).sqrt(),
+        // Higher powers are taken of numbers below 1.
+        Op::Pow if of(1) <= 2.0 => libm::powf(of(0), of(1)),
         Op::Select => largest(&args[1..]),
         Op::Var => largest(args).max(1.0),
         _ => 1.0,

@@ -237,9 +237,13 @@ impl OpDef {
         OpDef { work, ..self }
     }
 
-    /// Slow, and approximated differently by every GPU.
+    /// Every GPU approximates it in its own way.
+    pub(super) const fn approximate(self) -> Self {
+        OpDef { portable: false, ..self }
+    }
+
     pub(super) const fn transcendental(self) -> Self {
-        OpDef { portable: false, ..self.work(Work::Transcendental) }
+        self.approximate().work(Work::Transcendental)
     }
 
     pub(super) const fn typed(self) -> Self {

@@ -94,7 +94,7 @@ pub static SQRT: OpDef = unary!("sqrt", f64::sqrt)
     .range(root_range);
 pub static INVERSE_SQRT: OpDef = OpDef::new("inverse_sqrt", &["x"], floats)
     .lanes(|e| e.map(|[x]: [Real; 1]| x.with(1.0) / x.map(f64::sqrt)))
-    .work(Work::Transcendental)
+    .transcendental()
     .calls("inverseSqrt", "inversesqrt")
     .means("One over the square root.")
     .domain(POSITIVE);

@@ -75,6 +75,7 @@ pub static DISTANCE: OpDef = OpDef::new("distance", &["a", "b"], measure)
 pub static NORMALIZE: OpDef = OpDef::new("normalize", &["x"], float_vectors)
     .eval(|e| e.fill(|at, lane| at.real(0, lane) / norm(at.width(0), |lane| at.real(0, lane))))
     .work(Work::Custom(with_root::<2>))
+    .approximate()
     .means("The vector of length 1 in the direction of `x`.")
     .domain(&[require(NonZeroVector(0), "the vector is zero")])
     .range(|_| Some(Range::SIGNED_UNIT.or_nan(true)));

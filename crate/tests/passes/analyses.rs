@@ -52,7 +52,47 @@ fn a_hash_is_found_through_calls_variables_and_globals() {
 #[test]
 fn what_leads_to_a_whole_number_does_not_feed_a_hash() {
     let source = "void mainImage(out vec4 c, vec2 p) { c = vec4(fract(floor(p.x * sin(7.0)) * 9137.3)); }";
-    assert!(widths("opt", source, Op::Sin).is_empty());
+    assert_eq!(widths("opt", source, Op::Sin), [0u8; 0]);
+}
+
+#[test]
+fn a_direction_that_large_numbers_cancel_to_is_left_to_the_gpu() {
+    let source = |far: &str| {
+        format!(
+            "void mainImage(out vec4 c, vec2 p) {{
+                vec3 ahead = vec3(1, 2, 3);
+                vec3 at = normalize(ahead) * p.x * {far};
+                c = vec4(normalize(at * (p.y + 0.01) - at.yzx * p.y), 1);
+            }}"
+        )
+    };
+    assert_eq!(widths("opt", &source("50000.0"), Op::Normalize).len(), 2);
+    assert_eq!(widths("opt", &source("5.0"), Op::Normalize).len(), 1);
+}
+
+#[test]
+fn a_large_first_value_does_not_make_a_hash() {
+    let source = "void mainImage(out vec4 c, vec2 p) {
+        float nearest = 1e9;
+        for (int i = 0; i < iFrame; i++) if (p.x < nearest) nearest = p.y;
+        c = vec4(fract(nearest * sin(7.0)));
+    }";
+    assert_eq!(widths("promote-variables,inline,fold-constants", source, Op::Sin), [0u8; 0]);
+}
+
+#[test]
+fn qualifiers_keep_accesses_and_arithmetic() {
+    let count = |memory: &str, value: &str, op: Op| {
+        let source = format!(
+            "#version 450
+            layout(local_size_x = 1) in;
+            layout(binding = 0) {memory} buffer Data {{ float x; float y; }};
+            void main() {{ float unused = y; {value} float sum = x * 3.0 * 5.0; y = sum + x; }}"
+        );
+        instructions(compile("fast", &source).module().unwrap()).filter(|inst| inst.op == op).count()
+    };
+    assert_eq!(["", "coherent", "volatile"].map(|memory| count(memory, "", Op::Load)), [1, 2, 3]);
+    assert_eq!(["", "precise"].map(|value| count("", value, Op::Mul)), [1, 2]);
 }
 
 #[test]

@@ -50,3 +50,16 @@ fn a_barrier_that_cannot_be_made_uniform_has_a_warning() {
         assert_has(&kernel(body).messages(Format::Wgsl), &["a browser will refuse the output"]);
     }
 }
+
+#[test]
+fn a_value_is_found_to_vary_however_many_trips_it_takes() {
+    let kernel_from = |last: &str| {
+        let declarations: String = (0..50).map(|index| format!("uint v{index} = 0u; ")).collect();
+        let shifts: String = (0..49).map(|index| format!("v{index} = v{}; ", index + 1)).collect();
+        kernel(&format!(
+            "{declarations} for (uint i = 0u; i < count; i++) {{ if (v0 > 0u) wait(); {shifts} v49 = {last}; }}"
+        ))
+    };
+    assert_has(&kernel_from("lane").messages(Format::Wgsl), &["some may miss this one"]);
+    assert_eq!(kernel_from("count").messages(Format::Wgsl), "");
+}

@@ -173,7 +173,7 @@ fn body(
     let mut builder = Builder::new(module, dialect);
     builder.facts = nesting::decide(module, function, effects);
     for inst in function.walk() {
-        builder.facts[inst].is_chaotic = hashes.role(Place { function: id, inst }) == HashRole::Magnified;
+        builder.facts[inst].is_chaotic = hashes.role(Place { function: id, inst }) >= HashRole::Magnified;
     }
     let (params, block) = builder.body(function, late);
     let mut tree = builder.tree;
