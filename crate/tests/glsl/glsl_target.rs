@@ -87,6 +87,16 @@ fn overrides_are_computed_from_floats_and_with_functions() {
 }
 
 #[test]
+fn a_workgroup_has_the_size_that_its_override_computes() {
+    let kernel = "@compute @workgroup_size(width) fn main() {}";
+    let output = glsl("a.wgsl", &format!("const ROWS = 2; override width = ROWS * 4; {kernel}"), "port");
+    assert_has(&output, &["local_size_x = 8,"]);
+    glslang(&[("comp", &output)]);
+    let derived = compile("a.wgsl", &format!("override rows = 2; override width = rows * 4; {kernel}"), "port");
+    assert_has(&derived.output(Format::Glsl).unwrap_err().to_string(), &["workgroup size"]);
+}
+
+#[test]
 fn a_vertex_input_may_be_an_array() {
     let source =
         "#version 450\nlayout(location = 0) in vec4 corner[2]; void main() { gl_Position = corner[0] + corner[1]; }";

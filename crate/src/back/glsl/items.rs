@@ -292,8 +292,8 @@ impl<'a> Printer<'a, Glsl> {
                     Some(format!("local_size_{axis} = {}", self.module.constants[value].lanes[0]))
                 }
                 _ => {
-                    let default = self.module.globals[id].init.as_ref().and_then(|init| init.inputs().last());
-                    let default = default.map_or(Some(1), |value| self.module.as_index(value))?;
+                    let default = self.module.globals[id].init.as_ref().and_then(|init| init.as_plain());
+                    let default = self.module.as_index(default?)?;
                     Some(format!("local_size_{axis} = {default}, local_size_{axis}_id = {}", self.constant_id(id)))
                 }
             },

@@ -127,7 +127,9 @@ fn choose(cx: &mut Context) -> Vec<GlobalId> {
                     format!("`{}` is computed from another override, so GLSL cannot set it", &module[global.name]);
                 cx.report(Diagnostic::warning(global.span, message).with_code(Code::InterfaceChanged));
             }
-        } else if needs_helper && let Some(value) = init.evaluate(cx.tables()) {
+        } else if (needs_helper || (is_override(global) && init.code().is_some() && is_size(module, id)))
+            && let Some(value) = init.evaluate(cx.tables())
+        {
             cx.remark(cx.module().globals[id].span, |_| "GLSL cannot compute this outside a function, so it is folded");
             cx.edit_global(id).init = Some(Initializer::of(Value::Const(value)));
         }
