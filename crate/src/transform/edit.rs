@@ -93,7 +93,11 @@ impl Context<'_> {
         self.record(id, ChangeKind::Replaced(value), reason);
         if let Value::Inst(output) = value {
             self.attributes.follow(self.place(id), self.place(output));
-            let merged = self[output].qualifiers.merge(self[id].qualifiers);
+            let mut merged = self[output].qualifiers.merge(self[id].qualifiers);
+            if self[id].op == Op::Load || self[output].op == Op::Param {
+                // Handing a value on asks for no more precision than it was declared with.
+                merged.precision = self[output].qualifiers.precision;
+            }
             if merged != self[output].qualifiers {
                 self.function_mut()[output].qualifiers = merged;
             }

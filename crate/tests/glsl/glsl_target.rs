@@ -179,9 +179,10 @@ const HANDSHAKE: &str = "#version 450
 fn memory_qualifiers_and_fences_are_kept_by_glsl_and_dropped_aloud_by_wgsl() {
     for passes in ["port", "opt"] {
         let compilation = compile("a.comp", HANDSHAKE, passes);
-        let spirv = glslang(&[("comp", &text(&compilation, Format::Glsl))]);
-        assert_has(&spirv, &["Coherent", "Volatile", "MemoryBarrier", "(image) Coherent"]);
-        assert_eq!(spirv.matches("(int) Load").count(), 2, "each volatile read happens:\n{spirv}");
+        let output = text(&compilation, Format::Glsl);
+        let spirv = glslang(&[("comp", &output)]);
+        assert_has(&spirv, &["Coherent", "Volatile", "MemoryBarrier", "(image) Coherent", "(X) Block"]);
+        assert_eq!(output.matches("data").count(), 4, "a declaration, a write and both reads:\n{output}");
         assert_eq!(warnings(&compilation, Format::Glsl), "");
         assert_has(&warnings(&compilation, Format::Wgsl), &["`coherent` or `volatile`", "fence is dropped"]);
     }

@@ -12,6 +12,8 @@ pub fn expose_members(module: &Module, names: &mut Names) -> FxHashMap<GlobalId,
     let anonymous = module.globals.iter().filter(|(_, global)| global.resource().is_some_and(|it| it.anonymous));
     let members = |(id, global): (GlobalId, &Global)| {
         let Type::Struct(block) = held(global) else { return None };
+        // The global itself is never spelled, so it leaves its name to the block, by which the host finds it.
+        names.fix_global(id, module[global.name].into());
         Some((id, module.types[block].members.iter().map(|member| names.claim(&module[member.name], true)).collect()))
     };
     anonymous.filter_map(members).collect()
