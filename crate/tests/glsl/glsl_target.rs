@@ -188,6 +188,19 @@ fn memory_qualifiers_and_fences_are_kept_by_glsl_and_dropped_aloud_by_wgsl() {
     }
 }
 
+#[test]
+fn a_fence_is_dropped_aloud_unless_a_barrier_does_its_work() {
+    for format in [Format::Wgsl, Format::Msl] {
+        let warns = |body: &str| {
+            let source = format!("#version 450\nlayout(binding = 0) buffer B {{ uint n; }}; void main() {{ {body} }}");
+            warnings(&compile("a.comp", &source, "port"), format).contains("fence is dropped")
+        };
+        assert!(!warns("n++; memoryBarrierBuffer(); barrier(); n++;"));
+        assert!(!warns("n++; barrier(); memoryBarrierBuffer(); n++;"));
+        assert!(warns("barrier(); n++; memoryBarrierBuffer(); n++;"));
+    }
+}
+
 const MIXED: &str = "#version 300 es
     precision mediump float;
     uniform float gain;

@@ -1,13 +1,15 @@
-//! WebGPU orders memory only at barriers, so each barrier does what any fence in the shader asks for.
+//! WebGPU and Metal order memory only at barriers, so each barrier does what any fence in the shader asks for.
 //!
 //! ```text
 //! memoryBarrierBuffer();        storageBarrier();
 //! barrier();               =>   workgroupBarrier();
 //! ```
 
+use rustc_hash::FxHashSet;
+
 use super::shared::{edit_functions, functions_with};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::ir::{Access, Build, Module, Texture, TextureKind, Type};
+use crate::ir::{Access, Build, Function, InstId, Module, Texture, TextureKind, Type};
 use crate::ops::{Effect, Op};
 use crate::transform::{Context, Pass, Scope};
 
@@ -19,7 +21,7 @@ impl Pass for FencesToBarriers {
     }
 
     fn help(&self) -> &'static str {
-        "Moves the work of memory fences, which WGSL lacks, to the barriers"
+        "Moves the work of memory fences, which the target lacks, to the barriers"
     }
 
     fn scope(&self) -> Scope {
@@ -35,16 +37,18 @@ impl Pass for FencesToBarriers {
         let waiting = functions_with(module, |_, inst| inst.op == Op::WorkgroupBarrier);
         let barriers = barriers_asked_for(module);
         edit_functions(cx, fenced, |cx| {
+            let awaited = fences_at_barriers(cx.function());
             cx.each_where(
                 |inst| inst.op.def().effect == Effect::Fence,
                 |cx, id| {
-                    if waiting.is_empty() {
-                        let message = "WebGPU orders memory only at a `barrier`: this fence is dropped";
+                    if !awaited.contains(&id) {
+                        let message =
+                            "the target orders memory only at a `barrier`, and none follows: this fence is dropped";
                         cx.report(Diagnostic::warning(cx[id].span, message).with_code(Code::Dropped));
                     } else {
                         cx.remark(cx[id].span, |_| "this fence takes effect at the next `barrier`");
                     }
-                    cx.remove(id, "WGSL has no fences");
+                    cx.remove(id, "the target has no fences");
                 },
             );
         });
@@ -59,6 +63,25 @@ impl Pass for FencesToBarriers {
             );
         });
     }
+}
+
+/// The fences that a barrier of the same function follows, or directly precedes.
+fn fences_at_barriers(function: &Function) -> FxHashSet<InstId> {
+    let (mut found, mut waiting) = (FxHashSet::default(), Vec::new());
+    let mut follows_barrier = false;
+    for id in function.walk() {
+        match function[id].op {
+            Op::WorkgroupBarrier => {
+                found.extend(waiting.drain(..));
+                follows_barrier = true;
+            }
+            Op::Comment { .. } => {}
+            op if op.def().effect != Effect::Fence => follows_barrier = false,
+            _ if follows_barrier => _ = found.insert(id),
+            _ => waiting.push(id),
+        }
+    }
+    found
 }
 
 /// The barriers for the kinds of memory that the module's fences order, workgroup memory aside.

@@ -95,6 +95,8 @@ fn naga(format: Format) -> Schedule {
     if format == Format::Msl {
         // Metal, like WebGPU, wants a component for each of the target's.
         schedule.push(Box::new(WidenColors));
+        // naga writes a fence for Metal as a barrier, which every invocation would have to reach.
+        schedule.push(Box::new(FencesToBarriers));
     }
     schedule.push(Box::new(OutlineFragments::All));
     schedule
