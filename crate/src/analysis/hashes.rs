@@ -14,12 +14,13 @@ use super::numbers;
 use crate::ir::{Function, FunctionId, GlobalId, Inst, InstId, Module, Place, Table, Value};
 use crate::ops::Op;
 
-/// A periodic function of a number this large is taken to be a hash.
+/// The fraction of a number this large is taken to be a hash. Hashes without a sine get there by squaring about 20.
 const LARGE: f32 = 300.0;
-/// The direction of a difference between two numbers this large is noise too: their high bits cancel.
-const CANCELLING: f32 = 10_000.0;
-/// Sums and products of whole numbers are taken to be exact up to this estimate, which is far below 2^24.
-const EXACT: f32 = 4096.0;
+/// From here on the last bit of a number shows by itself, with no jump to magnify it: in its sine, or in its
+/// difference from a number near it. Smaller angles are fine ripples.
+const HUGE: f32 = 10_000.0;
+/// Sums and products of whole numbers are taken to be exact up to this estimate, a quarter of what an `f32` holds.
+const EXACT: f32 = (1 << 22) as f32;
 
 /// What a value is to the hashes of a module. Each role includes the one before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -220,7 +221,11 @@ impl Sizes {
                     }
                 }
                 _ => {
-                    self.values[at][id] = Some(estimate(inst, &args));
+                    let mut size = estimate(inst, &args);
+                    if let Some(period) = remainder_period(module, function, inst) {
+                        size.magnitude = period;
+                    }
+                    self.values[at][id] = Some(size);
                     self.note_hash(module, Place { function: at, inst: id }, &args);
                 }
             }
@@ -232,9 +237,13 @@ impl Sizes {
         let inst = &function[place.inst];
         let is_large = |period: f32| args[0].magnitude >= LARGE * period;
         let is_hash = match inst.op {
-            Op::Fract | Op::Sin | Op::Cos | Op::Tan => is_large(1.0),
+            Op::Fract | Op::Tan => is_large(1.0),
+            Op::Sin | Op::Cos => args[0].magnitude >= HUGE,
             Op::Rem | Op::Fragment(_) if args.len() == 2 => is_large(args[1].magnitude),
-            Op::Sub => is_large(1.0) && is_own_floor(function, inst),
+            Op::Sub => match remainder_period(module, function, inst) {
+                Some(period) => is_large(period),
+                None => is_large(1.0) && is_own_floor(function, inst),
+            },
             Op::Normalize if self.cancels(module, place.function, inst.args[0]) => {
                 self.seeds.push((Node::Inst(place), HashRole::Exposed));
                 false
@@ -255,7 +264,7 @@ impl Sizes {
     fn cancels(&self, module: &Module, at: FunctionId, value: Value) -> bool {
         let Some(id) = value.inst() else { return false };
         let inst = &module.functions[at][id];
-        inst.op == Op::Sub && inst.args.iter().all(|&arg| self.size(module, at, arg).magnitude >= CANCELLING)
+        inst.op == Op::Sub && inst.args.iter().all(|&arg| self.size(module, at, arg).magnitude >= HUGE)
     }
 
     fn size(&self, module: &Module, at: FunctionId, value: Value) -> Size {
@@ -288,6 +297,24 @@ impl Sizes {
 /// Whether the operands are `x` and `floor(x)`.
 fn is_own_floor(function: &Function, inst: &Inst) -> bool {
     inst.args[1].inst().is_some_and(|id| function[id].op == Op::Floor && function[id].args[0] == inst.args[0])
+}
+
+/// The `c` of `x - floor(…) * c`, which is a remainder written out.
+fn remainder_period(module: &Module, function: &Function, inst: &Inst) -> Option<f32> {
+    if inst.op != Op::Sub {
+        return None;
+    }
+    let product = &function[inst.args[1].inst()?];
+    if product.op != Op::Mul {
+        return None;
+    }
+    let quotient = product.args.iter().filter_map(|arg| arg.inst()).find(|&id| function[id].op == Op::Floor)?;
+    let divided = &function[function[quotient].args[0].inst()?];
+    if !matches!(divided.op, Op::Mul | Op::Div) || !divided.args.contains(&inst.args[0]) {
+        return None;
+    }
+    let period = product.args.iter().find_map(|&arg| module.as_number(arg))?;
+    Some(period.abs() as f32)
 }
 
 fn largest(sizes: &[Size]) -> f32 {
