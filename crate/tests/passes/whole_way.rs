@@ -5,7 +5,7 @@ use shaderlens::ir::{Build, Builtin, GlobalKind, Item, Layout};
 use shaderlens::transform::{Context, InterfaceChange, Pass, Scope};
 use shaderlens::{Compilation, Compiler, DepthRange, Format, Input, Options, Origin};
 
-use crate::{options, verdicts};
+use crate::options;
 
 const FAULT: &str = "planted";
 const FORMATS: [Format; 3] = [Format::Wgsl, Format::Glsl, Format::Spirv];
@@ -96,7 +96,8 @@ fn compile(compiler: Compiler, (name, text): Shader) -> Compilation {
 }
 
 fn doubts(compilation: &Compilation) -> Vec<(&'static str, Verdict)> {
-    verdicts(compilation).filter(|(_, verdict)| !matches!(verdict, Verdict::Same(_))).collect()
+    let verdicts = compilation.checked_steps().zip(compilation.check().with_scenes(4));
+    verdicts.filter(|(_, verdict)| !matches!(verdict, Verdict::Same(_))).collect()
 }
 
 #[test]
@@ -106,7 +107,7 @@ fn every_step_to_every_format_is_compared() {
             for preset in ["port", "min"] {
                 let compilation = compile(Compiler::new(options_for(preset, format)), shader);
                 assert_eq!(doubts(&compilation), [], "{} under {preset} to {}", shader.1, format.name());
-                assert_eq!(verdicts(&compilation).last().unwrap().0, "output");
+                assert_eq!(compilation.checked_steps().last(), Some("output"));
             }
         }
     }

@@ -1,4 +1,4 @@
-//! Textures. Each has one level, and holds a fixed pattern or the user's image. Samplers are linear and repeat.
+//! Textures. Each holds a fixed pattern or the user's image. Samplers are linear and repeat.
 
 use std::collections::BTreeMap;
 
@@ -84,7 +84,7 @@ struct Request {
     layer: i64,
     /// Whether the texture lacks the layer, the level or the sample that was asked for.
     is_outside: bool,
-    /// Made from the level, bias, gradients or sample, none of which a texture with one level depends on.
+    /// Made from the level, bias, gradients or sample, all of which shift the pattern in a seeded scene.
     detail: f64,
     reference: Option<f32>,
     component: usize,
