@@ -47,9 +47,14 @@ impl Pass for NumberResources {
         for id in globals {
             let global = &cx.module().globals[id];
             let binding = assigned[id].filter(|_| !self.stays_pushed(global));
-            if global.resource().is_some_and(|resource| resource.binding != binding)
-                && let GlobalKind::Resource(resource) = &mut cx.edit_global(id).kind
-            {
+            if global.resource().is_none_or(|resource| resource.binding == binding) {
+                continue;
+            }
+            let (name, span) = (global.name, global.span);
+            if let Some(Binding { group, binding }) = binding {
+                cx.remark(span, |cx| format!("`{}` is at group {group} binding {binding}", &cx.module()[name]));
+            }
+            if let GlobalKind::Resource(resource) = &mut cx.edit_global(id).kind {
                 resource.binding = binding;
             }
         }

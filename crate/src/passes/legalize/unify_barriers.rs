@@ -10,11 +10,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::shared::{map_operands, rewrite, set_name};
+use super::shared::{entries, map_operands, rewrite, set_name};
 use crate::analysis::uniformity::Collective;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{Build, Function, InstId, Item, Place, Position, RegionId, Type, Value};
 use crate::ops::{Effect, Op};
+use crate::options::Stage;
 use crate::source::Span;
 use crate::transform::{Context, Pass, Scope};
 
@@ -40,7 +41,8 @@ impl Pass for UnifyBarriers {
 
     fn transform_module(&mut self, cx: &mut Context) {
         let module = cx.module();
-        if !module.settings.lenient.uniformity {
+        // Only a compute shader has barriers, and this is cheaper to see than their absence.
+        if !module.settings.lenient.uniformity || entries(module, Stage::Compute).is_empty() {
             return;
         }
         if !Collective::Barrier.occurs_in(module, cx.effects()) {
