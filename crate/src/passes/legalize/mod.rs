@@ -1,7 +1,8 @@
 //! The passes that give a module the shape that a target can spell, and the order in which each target runs them.
 //!
-//! Each is valid anywhere in any list, and changes nothing the second time. So an output can be made from any step of
-//! a trace, also from one in the middle of a target's passes.
+//! Each is valid anywhere in any list, and changes nothing the second time, but that GLSL's guards and clamps are
+//! harmlessly added again. So an output can be made from any step of a trace, also from one in the middle of a
+//! target's passes.
 
 mod buffers;
 mod choose_spaces;
