@@ -223,3 +223,14 @@ fn neighbours_of_a_discarded_fragment_keep_their_derivatives() {
     let text = disassemble(&shader.output(Spirv).bytes);
     assert!(text.find("OpDPdx").unwrap() < text.find("OpKill").unwrap(), "{text}");
 }
+
+#[test]
+fn a_storage_texture_counts_its_layers() {
+    let shader = Shader::kernel(
+        "alias Stack = texture_storage_2d_array<r32float, read_write>;
+        @group(0) @binding(1) var stack: Stack;
+        fn layers(given: Stack) -> f32 { return f32(textureNumLayers(given)); }",
+        "out[0] = f32(textureNumLayers(stack)); out[1] = layers(stack);",
+    );
+    assert_eq!(values(&shader.through(Spirv)), values(&shader));
+}

@@ -7,7 +7,7 @@ mod hlsl_samplers;
 mod msl;
 mod resources;
 mod spirv;
-mod spirv_workgroup;
+mod spirv_amendments;
 
 use std::ops::Range;
 

@@ -5,7 +5,7 @@ use naga::valid::{ModuleInfo, ValidationFlags};
 use naga::{Binding, BuiltIn, Module, TypeInner};
 
 use super::resources::{Class, resources};
-use super::{IN_BOUNDS, has_builtin, refusal, source_span, spirv_workgroup, uses_subgroups, validate};
+use super::{IN_BOUNDS, has_builtin, refusal, source_span, spirv_amendments, uses_subgroups, validate};
 use crate::diagnostic::Diagnostic;
 use crate::options::Format;
 
@@ -31,7 +31,7 @@ pub(super) fn write(module: &Module) -> Result<Vec<u8>, Diagnostic> {
     };
     let info = validate_for_vulkan(module)?;
     let words = write_vec(module, &info, &options, None).map_err(|error| refusal(Format::Spirv, &error))?;
-    let words = spirv_workgroup::without_explicit_layout(&words);
+    let words = spirv_amendments::amend(&words);
     Ok(words.into_iter().flat_map(u32::to_le_bytes).collect())
 }
 

@@ -1,8 +1,9 @@
-//! Leaves out the layout of the types in workgroup memory.
+//! The two places where naga's SPIR-V is edited, since it is invalid there whatever the module and the options are.
 //!
-//! Vulkan forbids offsets and strides there (VUID-StandaloneSpirv-None-10684), and naga gives them to every array and
-//! struct, whatever the module and the options are. So this is the one place where its SPIR-V is edited, and only
-//! decorations are dropped. The export gives these variables types that no buffer shares.
+//! - Vulkan forbids offsets and strides in workgroup memory (VUID-StandaloneSpirv-None-10684), and naga gives them to
+//!   every array and struct. They are dropped. The export gives these variables types that no buffer shares.
+//! - naga counts the layers of every texture with `OpImageQuerySizeLod`, which storage and multisampled ones do not
+//!   take. They get `OpImageQuerySize`.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{Decoration, Op, StorageClass};
@@ -14,17 +15,25 @@ struct Instruction<'a> {
     words: &'a [u32],
 }
 
-pub(super) fn without_explicit_layout(words: &[u32]) -> Vec<u32> {
+pub(super) fn amend(words: &[u32]) -> Vec<u32> {
     let (header, rest) = words.split_at(HEADER_WORDS);
     let instructions = split(rest);
-    let types = workgroup_types(&instructions);
-    let mut kept = header.to_vec();
+    let in_workgroup = workgroup_types(&instructions);
+    let without_levels = images_without_levels(&instructions);
+    let mut amended = header.to_vec();
     for instruction in &instructions {
-        if !laid_out_type(instruction).is_some_and(|id| types.contains(&id)) {
-            kept.extend_from_slice(instruction.words);
+        match *instruction.words {
+            _ if laid_out_type(instruction).is_some_and(|id| in_workgroup.contains(&id)) => {}
+            [_, ty, result, image, _level]
+                if instruction.op == Some(Op::ImageQuerySizeLod) && without_levels.contains(&image) =>
+            {
+                let word_count = 4;
+                amended.extend([word_count << 16 | Op::ImageQuerySize as u32, ty, result, image]);
+            }
+            _ => amended.extend_from_slice(instruction.words),
         }
     }
-    kept
+    amended
 }
 
 fn split(mut words: &[u32]) -> Vec<Instruction<'_>> {
@@ -75,4 +84,24 @@ fn laid_out_type(instruction: &Instruction) -> Option<u32> {
         Some(Decoration::ArrayStride | Decoration::Offset | Decoration::MatrixStride | Decoration::ColMajor)
     );
     is_layout.then_some(instruction.words[1])
+}
+
+/// The ids of the storage and multisampled image types, and of their values.
+fn images_without_levels(instructions: &[Instruction]) -> FxHashSet<u32> {
+    /// The `Sampled` operand of a storage image's type.
+    const STORAGE: u32 = 2;
+    let mut ids = FxHashSet::default();
+    for instruction in instructions {
+        let id = match (instruction.op, instruction.words) {
+            (Some(Op::TypeImage), &[_, id, _, _, _, _, multisampled, sampled, ..])
+                if multisampled != 0 || sampled == STORAGE =>
+            {
+                id
+            }
+            (Some(Op::Load | Op::FunctionParameter), &[_, ty, id, ..]) if ids.contains(&ty) => id,
+            _ => continue,
+        };
+        ids.insert(id);
+    }
+    ids
 }
