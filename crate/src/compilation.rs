@@ -35,6 +35,7 @@ pub struct Compilation {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Output {
+    /// The format that was asked for.
     pub format: Format,
     /// UTF-8 for every format but SPIR-V.
     pub bytes: Vec<u8>,

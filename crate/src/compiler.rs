@@ -38,6 +38,7 @@ pub struct Compiler {
 }
 
 impl Compiler {
+    /// A compiler with the built-in passes and ops, which reads no file from disk.
     pub fn new(options: Options) -> Self {
         let (registries, passes, files, include_dirs) = Default::default();
         Compiler { options, registries, passes, files, include_dirs, reads_disk: false, on_progress: None }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::options::keywords;
 use crate::source::Span;
 
+/// How much a diagnostic matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "js", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
@@ -50,9 +51,13 @@ keywords! {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct Diagnostic {
+    /// Whether there is still a result.
     pub severity: Severity,
+    /// Its kind, for programs.
     pub code: Code,
+    /// One sentence, for people. Any release may reword it.
     pub message: std::borrow::Cow<'static, str>,
+    /// Its place in the source, or [`Span::NONE`].
     pub span: Span,
     /// Text for places in the source: for `span` itself, or others such as a macro's definition.
     pub labels: Vec<(Span, String)>,
@@ -61,31 +66,38 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
+    /// A diagnostic with the code [`Code::Other`].
     pub fn new(severity: Severity, span: Span, message: impl Into<std::borrow::Cow<'static, str>>) -> Self {
         Diagnostic { severity, code: Code::Other, message: message.into(), span, labels: Vec::new(), notes: Vec::new() }
     }
 
+    /// Why there is no result.
     pub fn error(span: Span, message: impl Into<std::borrow::Cow<'static, str>>) -> Self {
         Self::new(Severity::Error, span, message)
     }
 
+    /// What a usable result has lost or changed.
     pub fn warning(span: Span, message: impl Into<std::borrow::Cow<'static, str>>) -> Self {
         Self::new(Severity::Warning, span, message)
     }
 
+    /// What the compiler did, or did not do and why.
     pub fn remark(span: Span, message: impl Into<std::borrow::Cow<'static, str>>) -> Self {
         Self::new(Severity::Remark, span, message)
     }
 
+    /// Sets its kind.
     pub fn with_code(self, code: Code) -> Self {
         Diagnostic { code, ..self }
     }
 
+    /// Adds text at a place in the source.
     pub fn with_label(mut self, span: Span, text: impl Into<String>) -> Self {
         self.labels.push((span, text.into()));
         self
     }
 
+    /// Adds a line under the source.
     pub fn with_note(mut self, text: impl Into<String>) -> Self {
         self.notes.push(text.into());
         self
@@ -102,6 +114,7 @@ impl Diagnostic {
         }
     }
 
+    /// Whether it means that there is no result.
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

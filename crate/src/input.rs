@@ -9,11 +9,14 @@ const MAX_INPUT_BYTES: u64 = 64 << 20;
 /// A file: text, SPIR-V or an archive. Its name gives a hint of its language and appears in messages.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Input {
+    /// A file's name or path.
     pub name: String,
+    /// Its content.
     pub bytes: Vec<u8>,
 }
 
 impl Input {
+    /// A file that is already in memory.
     pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
         Input { name: name.into(), bytes: bytes.into() }
     }

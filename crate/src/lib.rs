@@ -5,6 +5,8 @@
 //!
 //! [`ir`], [`ops`], [`transform`] and [`registry`] are for programs that bring passes or ops of their own.
 
+#![deny(missing_docs, unreachable_pub)]
+
 mod analysis;
 mod back;
 mod checking;
@@ -34,7 +36,6 @@ pub mod transform;
 #[doc(hidden)]
 pub mod view;
 
-pub use back::reflection;
 pub use checking::Verdicts;
 pub use compilation::{Compilation, Output};
 pub use compiler::Compiler;

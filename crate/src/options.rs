@@ -6,20 +6,24 @@ use serde::{Deserialize, Serialize};
 
 /// Declares an enum whose values the CLI, JSON and JavaScript all spell the same way.
 macro_rules! keywords {
-    ($(#[$meta:meta])* pub enum $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal,)* }) => {
+    ($(#[$meta:meta])* $visibility:vis enum $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal,)* }) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
         #[cfg_attr(feature = "js", derive(tsify::Tsify))]
-        pub enum $name { $($(#[$doc])* #[serde(rename = $text)] $variant,)* }
+        $visibility enum $name { $($(#[$doc])* #[doc = concat!("\n\nSpelled `", $text, "`.")] #[serde(rename = $text)] $variant,)* }
 
+        #[allow(dead_code, reason = "not every enum needs all three")]
         impl $name {
-            pub const ALL: &[$name] = &[$($name::$variant),*];
+            /// Every value.
+            $visibility const ALL: &[$name] = &[$($name::$variant),*];
 
-            pub fn name(self) -> &'static str {
+            /// How options, JSON and JavaScript spell it.
+            $visibility fn name(self) -> &'static str {
                 match self { $($name::$variant => $text,)* }
             }
 
-            pub fn from_name(name: &str) -> Option<Self> {
+            /// The value that is spelled so.
+            $visibility fn from_name(name: &str) -> Option<Self> {
                 Self::ALL.iter().copied().find(|known| known.name() == name)
             }
         }
@@ -134,8 +138,11 @@ keywords! {
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Options {
+    /// The input's language.
     pub from: Option<Language>,
+    /// The family of GLSL whose rules apply.
     pub dialect: Option<Dialect>,
+    /// The stage of a GLSL shader.
     pub stage: Option<Stage>,
     /// The one entry point to keep.
     pub entry: Option<String>,

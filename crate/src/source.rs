@@ -7,15 +7,15 @@ use serde::{Deserialize, Serialize};
 /// A range of bytes in [`Sources`]. All files share one run of offsets, so a span also names its file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Span {
-    pub start: u32,
-    pub end: u32,
+    pub(crate) start: u32,
+    pub(crate) end: u32,
 }
 
 impl Span {
     /// No place. Offsets start at 1, so this lies in no file.
     pub const NONE: Span = Span { start: 0, end: 0 };
 
-    pub fn is_none(self) -> bool {
+    pub(crate) fn is_none(self) -> bool {
         self == Span::NONE
     }
 
@@ -25,20 +25,20 @@ impl Span {
     }
 
     /// The smallest span that covers both.
-    pub fn to(self, other: Span) -> Span {
+    pub(crate) fn to(self, other: Span) -> Span {
         let (a, b) = (self.or(other), other.or(self));
         Span { start: a.start.min(b.start), end: a.end.max(b.end) }
     }
 
-    pub fn contains(self, other: Span) -> bool {
+    pub(crate) fn contains(self, other: Span) -> bool {
         !other.is_none() && self.start <= other.start && other.end <= self.end
     }
 
-    pub fn len(self) -> u32 {
+    pub(crate) fn len(self) -> u32 {
         self.end - self.start
     }
 
-    pub fn is_empty(self) -> bool {
+    pub(crate) fn is_empty(self) -> bool {
         self.start == self.end
     }
 }
@@ -46,7 +46,9 @@ impl Span {
 /// One text, as the user gave it: a byte-order mark and CRLF stay, so that positions match an editor's.
 #[derive(Clone, Debug)]
 pub struct SourceFile {
+    /// The name that messages give it.
     pub name: String,
+    /// Its content.
     pub text: std::sync::Arc<str>,
     base: u32,
     line_starts: std::sync::OnceLock<Vec<u32>>,
@@ -54,7 +56,7 @@ pub struct SourceFile {
 
 impl SourceFile {
     /// The span of a range of bytes in this file's text.
-    pub fn span(&self, bytes: Range<usize>) -> Span {
+    pub(crate) fn span(&self, bytes: Range<usize>) -> Span {
         Span { start: self.base + bytes.start as u32, end: self.base + bytes.end as u32 }
     }
 
@@ -70,7 +72,7 @@ impl SourceFile {
     }
 
     /// The bytes of a zero-based line, with its line ending and without a byte-order mark.
-    pub fn line(&self, line: usize) -> Range<usize> {
+    pub(crate) fn line(&self, line: usize) -> Range<usize> {
         let start_of = |line: usize| self.line_starts().get(line).map_or(self.text.len(), |&start| start as usize);
         let mark = if line == 0 && self.text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
         start_of(line) + mark..start_of(line + 1)
@@ -82,7 +84,7 @@ impl SourceFile {
     }
 
     /// The byte at which each line starts.
-    pub fn line_starts(&self) -> &[u32] {
+    pub(crate) fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
             std::iter::once(0).chain(self.text.match_indices('\n').map(|(at, _)| at as u32 + 1)).collect()
         })
@@ -97,7 +99,7 @@ pub struct Sources {
 
 impl Sources {
     /// Adds a text and returns a cheap copy of its entry, which makes spans.
-    pub fn add(&mut self, name: &str, text: &str) -> SourceFile {
+    pub(crate) fn add(&mut self, name: &str, text: &str) -> SourceFile {
         let base = self.files.last().map_or(1, |last| last.base + last.text.len() as u32 + 1);
         // A carriage return by itself ends a line too. Its stand-in is as long, so positions stay.
         let lines: Vec<String> = text.split("\r\n").map(|line| line.replace('\r', "\n")).collect();
@@ -111,15 +113,17 @@ impl Sources {
         file
     }
 
+    /// In the order in which they were read.
     pub fn files(&self) -> &[SourceFile] {
         &self.files
     }
 
     /// The position in [`Sources::files`] of the file in which a span starts.
-    pub fn index_of(&self, span: Span) -> Option<usize> {
+    pub(crate) fn index_of(&self, span: Span) -> Option<usize> {
         self.files.partition_point(|file| file.base <= span.start).checked_sub(1)
     }
 
+    /// The file that a span is in.
     pub fn file_of(&self, span: Span) -> Option<&SourceFile> {
         self.index_of(span).map(|index| &self.files[index])
     }

@@ -28,7 +28,7 @@ pub(crate) fn node_id(place: Place) -> String {
     format!("f{}_{}", place.function.index(), place.inst.index())
 }
 
-pub fn write(module: &Module) -> String {
+pub(crate) fn write(module: &Module) -> String {
     write_view(module, &View::default())
 }
 

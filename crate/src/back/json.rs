@@ -12,7 +12,7 @@ use crate::text::{Names, attributes};
 /// How far back the start of a line is looked for; a longer line counts its columns in bytes.
 const MAX_COLUMN_SCAN: usize = 1024;
 
-pub fn write(module: &Module, sources: &Sources) -> String {
+pub(crate) fn write(module: &Module, sources: &Sources) -> String {
     let names = Names::new(module);
     let mut writer = Writer { module, names: &names, sources, used_sources: IndexSet::new() };
     let globals = module.globals.iter().map(|(id, _)| writer.global(id)).collect();

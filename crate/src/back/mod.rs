@@ -5,7 +5,7 @@ mod glsl;
 mod json;
 mod naga;
 pub(crate) mod nnef;
-pub mod reflection;
+pub(crate) mod reflection;
 mod restructure;
 mod text;
 mod wgsl;
@@ -44,7 +44,7 @@ pub(crate) struct Writer<'a> {
 
 impl Writer<'_> {
     /// The output's bytes and marks, for a module that is legal for the format.
-    pub fn write(&mut self, module: &Module, format: Format) -> Option<(Vec<u8>, Vec<Mark>)> {
+    pub(crate) fn write(&mut self, module: &Module, format: Format) -> Option<(Vec<u8>, Vec<Mark>)> {
         let unmarked = |text: String| Printed { text, marks: Vec::new() };
         let Printed { text, marks } = match format {
             Format::Wgsl => wgsl::print(module, self.diagnostics)?,

@@ -29,13 +29,13 @@ Exit status: 0 fine, 1 bad input or a failed check, 2 bad usage.";
 /// A shader compiler that you can see through. Reads GLSL, Shadertoy, WGSL, SPIR-V and NNEF.
 #[derive(Parser)]
 #[command(name = "shaderlens", version, after_help = EXAMPLES)]
-pub struct Arguments {
+pub(crate) struct Arguments {
     #[command(subcommand)]
     pub command: Command,
 }
 
 #[derive(Subcommand)]
-pub enum Command {
+pub(crate) enum Command {
     /// Compile a shader to another language, a graph or reflection data
     Compile {
         #[command(flatten)]
@@ -68,7 +68,7 @@ pub enum Command {
 }
 
 #[derive(Args)]
-pub struct Shader {
+pub(crate) struct Shader {
     /// The shader, or a GLSL vertex and fragment shader; - is standard input
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
@@ -122,7 +122,7 @@ pub struct Shader {
 
 impl Shader {
     /// The options, but for those that are read from files or that depend on the command.
-    pub fn options(&self) -> Options {
+    pub(crate) fn options(&self) -> Options {
         let mut channels = [None; 4];
         self.channels.iter().for_each(|&(number, kind)| channels[number] = Some(kind));
         Options {

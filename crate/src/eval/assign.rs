@@ -9,7 +9,7 @@ use crate::source::Span;
 /// A value for a global, or for one part of it.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Assignment {
+pub(crate) struct Assignment {
     /// As the user wrote it.
     pub name: String,
     pub global: GlobalId,
@@ -25,7 +25,7 @@ pub struct Assignment {
 ///
 /// A name is a uniform, an override, a buffer or a member of a block, then any `.member` and `[index]`. One that
 /// matches nothing is skipped, since a pass may have removed what it named.
-pub fn assignments(module: &Module, set: &BTreeMap<String, String>) -> Result<Vec<Assignment>, Diagnostic> {
+pub(crate) fn assignments(module: &Module, set: &BTreeMap<String, String>) -> Result<Vec<Assignment>, Diagnostic> {
     let mut found = Vec::new();
     for (name, text) in set {
         let parts = |by_member| {

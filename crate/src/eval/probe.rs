@@ -22,8 +22,11 @@ const MAX_LANES: usize = 16;
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Probe {
+    /// In pixels.
     pub width: u32,
+    /// In pixels.
     pub height: u32,
+    /// The value's type, as WGSL spells it.
     pub ty: String,
     /// The scalars kept for each pixel.
     pub lanes: usize,
@@ -33,6 +36,7 @@ pub struct Probe {
     pub visits: Vec<u32>,
     /// The least and the greatest finite value, if there is any.
     pub min: Option<f64>,
+    /// The greatest of the same.
     pub max: Option<f64>,
     /// How many pixels hold a NaN.
     pub nan_count: u32,
@@ -41,7 +45,7 @@ pub struct Probe {
 }
 
 /// Runs a module and records one instruction.
-pub fn probe(module: &Module, place: Place, inputs: &Inputs) -> Result<Probe, Diagnostic> {
+pub(crate) fn probe(module: &Module, place: Place, inputs: &Inputs) -> Result<Probe, Diagnostic> {
     let function = module.functions.get(place.function).filter(|function| function.contains(place.inst));
     let function = function.ok_or_else(|| Diagnostic::error(Span::NONE, "there is no such instruction to probe"))?;
     let job = Job::new(module, inputs, Some(place))?;

@@ -23,8 +23,11 @@ const VERTICES: u32 = 8;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "js", derive(tsify::Tsify))]
 pub struct Image {
+    /// In pixels.
     pub width: u32,
+    /// In pixels.
     pub height: u32,
+    /// Four bytes a pixel.
     #[cfg_attr(feature = "js", tsify(type = "Uint8Array | number[]"))]
     pub rgba: Vec<u8>,
 }
@@ -59,11 +62,14 @@ impl Default for Inputs {
     }
 }
 
+/// What running a shader gives.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "js", derive(tsify::Tsify))]
 #[serde(tag = "kind", rename_all = "camelCase")]
 pub enum Run {
+    /// Of a fragment shader.
     Picture(Picture),
+    /// Of a vertex or a compute shader.
     Table(Table),
 }
 
@@ -72,14 +78,18 @@ pub enum Run {
 #[cfg_attr(feature = "js", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Picture {
+    /// In pixels.
     pub width: u32,
+    /// In pixels.
     pub height: u32,
     /// Red, green, blue and alpha for each pixel, not clamped. A discarded pixel is all zeros.
     pub pixels: Vec<f32>,
+    /// For each pixel, whether its invocation discarded.
     pub discarded: Vec<bool>,
 }
 
 impl Picture {
+    /// Four bytes a pixel, as a screen would take them.
     pub fn to_rgba8(&self) -> Vec<u8> {
         self.pixels.iter().map(|channel| (255.0 * channel).round() as u8).collect()
     }
@@ -90,33 +100,41 @@ impl Picture {
 #[cfg_attr(feature = "js", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Table {
+    /// The inputs and outputs.
     pub columns: Vec<Column>,
+    /// One for each invocation, with a value for each column.
     pub rows: Vec<Vec<String>>,
     /// The buffers and storage textures that the shader can write to.
     pub buffers: Vec<Buffer>,
 }
 
+/// An input or an output of a [`Table`].
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "js", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Column {
+    /// Its name in the source.
     pub name: String,
+    /// Its type, as WGSL spells it.
     pub ty: String,
+    /// Whether the shader is given it.
     pub is_input: bool,
 }
 
+/// A buffer after a run.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "js", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Buffer {
+    /// Its name in the source.
     pub name: String,
     /// Each scalar or texel that changed: its path, its value before (empty for a texel) and its value after.
     pub changes: Vec<[String; 3]>,
 }
 
 /// Runs a module's entry point.
-pub fn run(module: &Module, inputs: &Inputs) -> Result<Run, Diagnostic> {
+pub(crate) fn run(module: &Module, inputs: &Inputs) -> Result<Run, Diagnostic> {
     let job = Job::new(module, inputs, None)?;
     let outcome = job.run(&mut |_| {})?;
     Ok(match job.launch {
@@ -133,7 +151,7 @@ pub(super) struct Job<'m> {
 }
 
 impl<'m> Job<'m> {
-    pub fn new(module: &'m Module, inputs: &Inputs, watched: Option<Place>) -> Result<Self, Diagnostic> {
+    pub(crate) fn new(module: &'m Module, inputs: &Inputs, watched: Option<Place>) -> Result<Self, Diagnostic> {
         let entry = choose_entry(module, inputs.entry.as_deref(), watched)?;
         let scene =
             Scene { size: inputs.size, set: inputs.set.clone(), image: inputs.image.clone(), ..Scene::default() };
@@ -151,7 +169,7 @@ impl<'m> Job<'m> {
         Ok(Job { program, scene, launch })
     }
 
-    pub fn run(&self, watcher: &mut dyn FnMut(Event)) -> Result<Outcome, Diagnostic> {
+    pub(crate) fn run(&self, watcher: &mut dyn FnMut(Event)) -> Result<Outcome, Diagnostic> {
         let schedule = Schedule { serial: false, budget: MAX_STEPS };
         let outcome = self.program.launch(&self.scene, &self.launch, schedule, watcher).and_then(|outcome| {
             let endless = format!("it takes more than {MAX_STEPS} steps; does every loop end?");
@@ -161,12 +179,12 @@ impl<'m> Job<'m> {
     }
 
     /// The picture's size, or one row with all invocations.
-    pub fn extent(&self) -> [u32; 2] {
+    pub(crate) fn extent(&self) -> [u32; 2] {
         if let Launch::Quads(_) = self.launch { self.scene.size } else { [self.launch.len() as u32, 1] }
     }
 
     /// Where an invocation comes in the extent, top row first. One that only completes a quad has no place.
-    pub fn position(&self, index: usize) -> Option<usize> {
+    pub(crate) fn position(&self, index: usize) -> Option<usize> {
         let Invocation::Fragment { pixel: [x, y], .. } = self.launch.invocation(index) else { return Some(index) };
         let [width, height] = self.scene.size;
         let is_flipped = self.program.module.settings.origin == Origin::BottomLeft;

@@ -21,7 +21,7 @@ use crate::text::{self, attributes};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
-pub fn read(reader: &mut super::Reader, input: &Input) -> Option<Module> {
+pub(crate) fn read(reader: &mut super::Reader, input: &Input) -> Option<Module> {
     // A graph is many times the size of its shader, so only the limit on any input applies.
     let file = reader.sources.add(&input.name, &String::from_utf8_lossy(&input.bytes));
     let loaded = parse(&file).and_then(|graph| {

@@ -32,13 +32,13 @@ pub(crate) struct Reader<'a> {
 
 impl Reader<'_> {
     /// Reports an error, for `return reader.fail(…)`.
-    pub fn fail<T>(&mut self, error: Diagnostic) -> Option<T> {
+    pub(crate) fn fail<T>(&mut self, error: Diagnostic) -> Option<T> {
         self.diagnostics.push(error);
         None
     }
 
     /// Adds an input to the sources as text. Bytes that are not UTF-8 become U+FFFD, which only comments can hold.
-    pub fn text(&mut self, input: &Input) -> Option<SourceFile> {
+    pub(crate) fn text(&mut self, input: &Input) -> Option<SourceFile> {
         self.text_up_to(input, MAX_SOURCE_BYTES)
     }
 
@@ -55,7 +55,7 @@ impl Reader<'_> {
     }
 
     /// Reads one file, or a GLSL vertex and fragment shader together.
-    pub fn read(&mut self, language: Language, inputs: &[Input]) -> Option<Module> {
+    pub(crate) fn read(&mut self, language: Language, inputs: &[Input]) -> Option<Module> {
         match (language, inputs) {
             (Language::Glsl | Language::Shadertoy, [_, ..]) => {
                 let files: Vec<SourceFile> = inputs.iter().map(|input| self.text(input)).collect::<Option<_>>()?;

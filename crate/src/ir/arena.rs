@@ -10,13 +10,17 @@ use rustc_hash::FxBuildHasher;
 
 /// A typed index.
 pub trait Id: Copy {
+    /// The id at a position.
     fn new(index: usize) -> Self;
+    /// Its position, from 0.
     fn index(self) -> usize;
 }
 
 macro_rules! id {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
+        #[doc = ""]
+        #[doc = "An index into one of the IR's tables."]
         #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
         pub struct $name(std::num::NonZeroU32);
 
@@ -43,7 +47,7 @@ pub(super) use id;
 
 /// Gives equal values the same id. It only grows, so an id stays good in every later state of a module.
 #[derive(Clone, Debug)]
-pub struct Interner<I, T> {
+pub(crate) struct Interner<I, T> {
     pub(super) values: IndexSet<T, FxBuildHasher>,
     id: PhantomData<I>,
 }
@@ -55,11 +59,11 @@ impl<I, T> Default for Interner<I, T> {
 }
 
 impl<I: Id, T: Hash + Eq> Interner<I, T> {
-    pub fn intern(&mut self, value: T) -> I {
+    pub(crate) fn intern(&mut self, value: T) -> I {
         I::new(self.values.insert_full(value).0)
     }
 
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = (I, &T)> {
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = (I, &T)> {
         self.values.iter().enumerate().map(|(index, value)| (I::new(index), value))
     }
 }
@@ -87,38 +91,41 @@ impl<I, T> Default for Items<I, T> {
 }
 
 impl<I: Id, T> Items<I, T> {
-    pub fn add(&mut self, item: T) -> I {
+    pub(crate) fn add(&mut self, item: T) -> I {
         self.slots.push(Some(Arc::new(item)));
         I::new(self.slots.len() - 1)
     }
 
     /// An id whose item comes later, through [`Items::set`].
-    pub fn reserve(&mut self) -> I {
+    pub(crate) fn reserve(&mut self) -> I {
         self.slots.push(None);
         I::new(self.slots.len() - 1)
     }
 
     /// Fills, replaces or empties a slot.
-    pub fn set(&mut self, id: I, item: Option<Arc<T>>) {
+    pub(crate) fn set(&mut self, id: I, item: Option<Arc<T>>) {
         if self.slots.len() <= id.index() {
             self.slots.resize_with(id.index() + 1, || None);
         }
         self.slots[id.index()] = item;
     }
 
-    pub fn remove(&mut self, id: I) {
+    pub(crate) fn remove(&mut self, id: I) {
         self.set(id, None);
     }
 
+    /// An item, unless it has been removed.
     #[inline]
     pub fn get(&self, id: I) -> Option<&Arc<T>> {
         self.slots.get(id.index())?.as_ref()
     }
 
+    /// The items that have not been removed, in the order of their ids.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (I, &T)> {
         self.slots.iter().enumerate().filter_map(|(index, slot)| Some((I::new(index), slot.as_deref()?)))
     }
 
+    /// Their ids, so that the items can change meanwhile.
     pub fn ids(&self) -> Vec<I> {
         self.iter().map(|(id, _)| id).collect()
     }
@@ -142,7 +149,7 @@ impl<I: Id, T: Clone> IndexMut<I> for Items<I, T> {
 
 /// A dense side table: every id has a value, the default one until it is set.
 #[derive(Clone, Debug)]
-pub struct Table<I, T> {
+pub(crate) struct Table<I, T> {
     values: Vec<T>,
     default: T,
     id: PhantomData<I>,
@@ -156,11 +163,11 @@ impl<I, T: Default> Default for Table<I, T> {
 
 impl<I, T: Default + Clone> Table<I, T> {
     /// A table that will not have to grow for ids below `length`.
-    pub fn with_length(length: usize) -> Self {
+    pub(crate) fn with_length(length: usize) -> Self {
         Table { values: vec![T::default(); length], ..Table::default() }
     }
 
-    pub fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.values.clear();
     }
 }

@@ -6,13 +6,16 @@ use crate::source::Span;
 
 /// Something that adds instructions to a function, one after another.
 pub trait Build {
+    /// The module, to read.
     fn module(&self) -> &Module;
     /// For interning types, constants, names and fragments.
     fn tables(&mut self) -> &mut dyn Interners;
+    /// The function that is being added to.
     fn function(&self) -> &Function;
     /// Adds an instruction of a given type, unchecked.
     fn emit(&mut self, op: Op, ty: Type, args: &[Value]) -> InstId;
 
+    /// The type of a value of that function.
     fn type_of(&self, value: Value) -> Type {
         self.module().type_of(self.function(), value)
     }
@@ -40,10 +43,12 @@ pub trait Build {
         self.emit(Op::Var, Type::pointer(Space::Function, ty), initial.as_slice())
     }
 
+    /// What a pointer points to.
     fn load(&mut self, pointer: Value) -> Value {
         self.op(Op::Load, &[pointer])
     }
 
+    /// Writes a value through a pointer.
     fn store(&mut self, pointer: Value, value: Value) -> InstId {
         self.emit(Op::Store, Type::Void, &[pointer, value])
     }
@@ -54,6 +59,7 @@ pub trait Build {
         self.op(Op::Access, &[pointer, index])
     }
 
+    /// A part of a composite value.
     fn extract(&mut self, composite: Value, index: usize) -> Value {
         let index = self.tables().index(index);
         self.op(Op::Extract, &[composite, index])
@@ -67,6 +73,7 @@ pub trait Build {
         }
     }
 
+    /// A vector, matrix, array or struct from its parts.
     fn construct(&mut self, ty: Type, parts: &[Value]) -> Value {
         self.emit(Op::Construct, ty, parts).into()
     }
@@ -84,7 +91,8 @@ pub trait Build {
 ///
 /// A reader gives it the module, and a pass the [tables](Build::tables) of its context.
 pub struct Builder<'m, M: Interners + ?Sized = Module> {
-    pub module: &'m mut M,
+    pub(crate) module: &'m mut M,
+    /// What has been built so far.
     pub function: Function,
     /// Where instructions go.
     pub region: RegionId,
@@ -93,6 +101,7 @@ pub struct Builder<'m, M: Interners + ?Sized = Module> {
 }
 
 impl<'m, M: Interners + ?Sized> Builder<'m, M> {
+    /// Starts at the end of the function's body.
     pub fn new(module: &'m mut M, function: Function) -> Self {
         Builder { module, region: function.body(), span: function.span, function }
     }
@@ -103,7 +112,7 @@ impl<'m, M: Interners + ?Sized> Builder<'m, M> {
         (id, [self.function.add_region(id), self.function.add_region(id)])
     }
 
-    pub fn is_terminated(&self) -> bool {
+    pub(crate) fn is_terminated(&self) -> bool {
         self.function[self.region].last().is_some_and(|last| self.function[last].op.is_terminator())
     }
 

@@ -16,7 +16,7 @@ id!(
 
 /// A value of any constructible type, as its scalars in order.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Constant {
+pub(crate) struct Constant {
     pub ty: Type,
     pub lanes: SmallVec<[Bits; 4]>,
 }
@@ -24,7 +24,7 @@ pub struct Constant {
 impl Scalar {
     /// The number that bits of this type stand for; every scalar fits exactly.
     #[inline]
-    pub fn decode(self, bits: Bits) -> f64 {
+    pub(crate) fn decode(self, bits: Bits) -> f64 {
         match self {
             Scalar::F32 => f32::from_bits(bits as u32).into(),
             Scalar::I32 => (bits as i32).into(),
@@ -36,7 +36,7 @@ impl Scalar {
 
     /// The nearest float, or the integer towards zero within the type's range.
     #[inline]
-    pub fn encode(self, number: f64) -> Bits {
+    pub(crate) fn encode(self, number: f64) -> Bits {
         match self {
             Scalar::F32 => (number as f32).to_bits().into(),
             Scalar::I32 => (number as i32 as u32).into(),
@@ -49,17 +49,17 @@ impl Scalar {
 }
 
 impl Module {
-    pub fn constant(&mut self, ty: Type, lanes: &[Bits]) -> Value {
+    pub(crate) fn constant(&mut self, ty: Type, lanes: &[Bits]) -> Value {
         debug_assert_eq!(self.types.lanes(ty), lanes.len());
         Value::Const(self.constants.intern(Constant { ty, lanes: SmallVec::from_slice(lanes) }))
     }
 
     /// A scalar, vector or matrix with `number` in every lane.
-    pub fn number(&mut self, ty: Type, number: f64) -> Value {
+    pub(crate) fn number(&mut self, ty: Type, number: f64) -> Value {
         self.filled(ty, ty.scalar().expect("a scalar, vector or matrix").encode(number))
     }
 
-    pub fn zero(&mut self, ty: Type) -> Value {
+    pub(crate) fn zero(&mut self, ty: Type) -> Value {
         self.filled(ty, 0)
     }
 
@@ -67,18 +67,18 @@ impl Module {
         Value::Const(self.constants.intern(Constant { ty, lanes: SmallVec::from_elem(bits, self.types.lanes(ty)) }))
     }
 
-    pub fn boolean(&mut self, value: bool) -> Value {
+    pub(crate) fn boolean(&mut self, value: bool) -> Value {
         self.filled(Type::BOOL, value.into())
     }
 
     /// The `i32` constant that selects a part of a composite.
-    pub fn index(&mut self, index: usize) -> Value {
+    pub(crate) fn index(&mut self, index: usize) -> Value {
         self.filled(Type::I32, index as Bits)
     }
 
     /// The content of a literal or a named constant.
     #[inline]
-    pub fn as_constant(&self, value: Value) -> Option<&Constant> {
+    pub(crate) fn as_constant(&self, value: Value) -> Option<&Constant> {
         match value {
             Value::Const(id) => Some(&self.constants[id]),
             Value::Global(id) => match self.globals.get(id)?.kind {
@@ -108,7 +108,7 @@ impl Module {
     }
 
     /// A constant integer as an index. A negative one comes out past any length.
-    pub fn as_index(&self, value: Value) -> Option<usize> {
+    pub(crate) fn as_index(&self, value: Value) -> Option<usize> {
         let constant = self.as_constant(value)?;
         matches!(constant.ty, Type::I32 | Type::U32).then(|| constant.lanes[0] as usize)
     }

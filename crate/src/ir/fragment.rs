@@ -14,24 +14,24 @@ id!(
 /// An op whose type rule, evaluation and cost all follow from its body. See [`crate::ops::fragment`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Fragment {
-    pub name: Arc<str>,
-    pub params: Vec<FragmentParam>,
+    pub(crate) name: Arc<str>,
+    pub(crate) params: Vec<FragmentParam>,
     /// Pure ops, each over parameters, literals and earlier steps.
-    pub steps: Vec<FragmentStep>,
-    pub result: FragmentOperand,
+    pub(crate) steps: Vec<FragmentStep>,
+    pub(crate) result: FragmentOperand,
     /// The GLSL function that does the same, if there is one. Elsewhere the fragment becomes a helper function.
-    pub glsl: Option<Arc<str>>,
+    pub(crate) glsl: Option<Arc<str>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct FragmentParam {
+pub(crate) struct FragmentParam {
     pub name: Arc<str>,
     /// A scalar, vector or matrix; `None` takes whatever the body can.
     pub ty: Option<Type>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct FragmentStep {
+pub(crate) struct FragmentStep {
     /// It may be another fragment of the same module.
     pub op: Op,
     /// The result of an op that is told its type. `construct` and `splat` take it as it is; `convert` and `bitcast`
@@ -41,7 +41,7 @@ pub struct FragmentStep {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum FragmentOperand {
+pub(crate) enum FragmentOperand {
     Param(u32),
     Step(u32),
     /// A scalar's type and bits. An `f32` takes the float type of the step's other operands.

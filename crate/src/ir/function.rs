@@ -20,18 +20,25 @@ id!(RegionId);
 /// An instruction of a module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Place {
+    /// The function that holds it.
     pub function: FunctionId,
+    /// Its id there.
     pub inst: InstId,
 }
 
+/// An operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Value {
+    /// The value of an instruction, parameter or result of the same function.
     Inst(InstId),
+    /// A named constant, an override, a handle, or a pointer to a global.
     Global(GlobalId),
+    /// A literal.
     Const(Const),
 }
 
 impl Value {
+    /// The instruction that gives it, if one does.
     #[inline]
     pub fn inst(self) -> Option<InstId> {
         if let Value::Inst(id) = self { Some(id) } else { None }
@@ -50,20 +57,25 @@ impl From<GlobalId> for Value {
     }
 }
 
+/// The operands of an instruction.
 pub type Operands = SmallVec<[Value; 3]>;
 
+/// An instruction, a parameter or a result.
 #[derive(Clone, Debug)]
 pub struct Inst {
+    /// What it does.
     pub op: Op,
     /// `Void` if it has no value. Control flow has none: its [`Inst::results`] do.
     pub ty: Type,
+    /// Its operands.
     pub args: Operands,
     /// What the source called the value.
     pub name: Option<Symbol>,
-    pub qualifiers: Qualifiers,
+    pub(crate) qualifiers: Qualifiers,
+    /// The source that it came from.
     pub span: Span,
     /// How the source wrote it, where that is not how a printer would.
-    pub notation: Option<Arc<Notation>>,
+    pub(crate) notation: Option<Arc<Notation>>,
     nested: Option<Box<Nested>>,
     parent: Parent,
     previous: Option<InstId>,
@@ -85,7 +97,7 @@ enum Parent {
 }
 
 impl Inst {
-    pub fn new(op: Op, ty: Type, args: &[Value], span: Span) -> Self {
+    pub(crate) fn new(op: Op, ty: Type, args: &[Value], span: Span) -> Self {
         let args = SmallVec::from_slice(args);
         let qualifiers = Qualifiers::default();
         Inst {
@@ -107,6 +119,7 @@ impl Inst {
         Arc::make_mut(self.notation.get_or_insert_default())
     }
 
+    /// The regions of an `if`, `switch` or `loop`; none for any other.
     #[inline]
     pub fn regions(&self) -> &[RegionId] {
         self.nested.as_ref().map_or(&[], |nested| &nested.regions)
@@ -118,11 +131,13 @@ impl Inst {
         self.nested.as_ref().map_or(&[], |nested| &nested.results)
     }
 
+    /// The instruction after it in its region.
     #[inline]
     pub fn next(&self) -> Option<InstId> {
         self.next
     }
 
+    /// The instruction before it in its region.
     #[inline]
     pub fn previous(&self) -> Option<InstId> {
         self.previous
@@ -134,13 +149,15 @@ impl Inst {
 pub enum Case {
     /// The bits of an `i32` or `u32`.
     Value(u32),
+    /// Any value that no other case has.
     Default,
 }
 
+/// A list of instructions that ends in a terminator.
 #[derive(Clone, Debug, Default)]
 pub struct Region {
     /// Its selectors, in a `switch`.
-    pub cases: Vec<Case>,
+    pub(crate) cases: Vec<Case>,
     params: SmallVec<[InstId; 4]>,
     owner: Option<InstId>,
     first: Option<InstId>,
@@ -158,6 +175,7 @@ impl Region {
         self.owner
     }
 
+    /// Its first instruction, unless it is empty.
     pub fn first(&self) -> Option<InstId> {
         self.first
     }
@@ -171,22 +189,31 @@ impl Region {
 /// Where an instruction goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Position {
+    /// Just before this one.
     Before(InstId),
+    /// Just after this one.
     After(InstId),
+    /// First in a region.
     Start(RegionId),
+    /// Last in a region.
     End(RegionId),
 }
 
+/// A tree of regions, with the instructions in them.
 #[derive(Clone, Debug)]
 pub struct Function {
+    /// Its name in the source. Two functions may share one.
     pub name: Symbol,
+    /// The type that it returns, or `Void`.
     pub result: Type,
     /// Those of its result.
-    pub qualifiers: Qualifiers,
+    pub(crate) qualifiers: Qualifiers,
+    /// How it connects to a pipeline, if it is an entry point.
     pub entry: Option<EntryPoint>,
-    pub filters: Vec<DiagnosticFilter>,
+    pub(crate) filters: Vec<DiagnosticFilter>,
+    /// Its declaration in the source.
     pub span: Span,
-    pub comment: Option<Symbol>,
+    pub(crate) comment: Option<Symbol>,
     insts: Vec<Inst>,
     regions: Vec<Region>,
 }
@@ -208,10 +235,12 @@ impl Function {
         }
     }
 
+    /// Its outermost region.
     pub fn body(&self) -> RegionId {
         RegionId::new(0)
     }
 
+    /// The parameters of its body.
     pub fn params(&self) -> &[InstId] {
         self[self.body()].params()
     }
@@ -253,13 +282,13 @@ impl Function {
     }
 
     /// The parameters of an instruction's regions, then its results.
-    pub fn pseudo_insts(&self, id: InstId) -> impl Iterator<Item = InstId> {
+    pub(crate) fn pseudo_insts(&self, id: InstId) -> impl Iterator<Item = InstId> {
         let params = self[id].regions().iter().flat_map(|&region| self[region].params());
         params.chain(self[id].results()).copied()
     }
 
     /// Every parameter, instruction and result.
-    pub fn definitions(&self) -> impl Iterator<Item = InstId> {
+    pub(crate) fn definitions(&self) -> impl Iterator<Item = InstId> {
         let insts = self.walk().flat_map(|id| std::iter::once(id).chain(self.pseudo_insts(id)));
         self.params().iter().copied().chain(insts)
     }
@@ -274,7 +303,7 @@ impl Function {
     }
 
     /// The control flow that gives a result, and which of its results that is.
-    pub fn result_of(&self, id: InstId) -> Option<(InstId, usize)> {
+    pub(crate) fn result_of(&self, id: InstId) -> Option<(InstId, usize)> {
         let Parent::ResultOf(owner) = self[id].parent else { return None };
         Some((owner, self[owner].results().iter().position(|&result| result == id)?))
     }
@@ -286,7 +315,7 @@ impl Function {
     }
 
     /// The `if`, `switch` or `loop` that a `yield`, `break`, `continue` or `break_if` belongs to.
-    pub fn target(&self, terminator: InstId) -> Option<InstId> {
+    pub(crate) fn target(&self, terminator: InstId) -> Option<InstId> {
         let mut ancestors = self.ancestors(terminator);
         match self[terminator].op {
             Op::Yield | Op::BreakIf => ancestors.next(),
@@ -297,7 +326,7 @@ impl Function {
     }
 
     /// For a terminator or a `loop`: each parameter or result that it sets, with the position of the operand it gets.
-    pub fn flows(&self, id: InstId) -> impl Iterator<Item = (usize, InstId)> {
+    pub(crate) fn flows(&self, id: InstId) -> impl Iterator<Item = (usize, InstId)> {
         let params = |owner: InstId, region: usize| self[self[owner].regions()[region]].params();
         let (skipped, first, second): (usize, &[InstId], &[InstId]) = match (self[id].op, self.target(id)) {
             (Op::Loop, _) => (0, params(id, 0), &[]),
@@ -311,7 +340,7 @@ impl Function {
     }
 
     /// The variable or parameter that a pointer points into.
-    pub fn root(&self, mut pointer: Value) -> Value {
+    pub(crate) fn root(&self, mut pointer: Value) -> Value {
         while let Value::Inst(id) = pointer
             && matches!(self[id].op, Op::Access | Op::Let)
         {
@@ -321,7 +350,7 @@ impl Function {
     }
 
     /// How often each value is an operand.
-    pub fn use_counts(&self) -> Table<InstId, u32> {
+    pub(crate) fn use_counts(&self) -> Table<InstId, u32> {
         let mut counts = Table::with_length(self.id_bound());
         for used in self.walk().flat_map(|id| &self[id].args).filter_map(|arg| arg.inst()) {
             counts[used] += 1;
@@ -338,19 +367,19 @@ impl Function {
 /// Edits. Front ends make these through a [`Builder`](super::Builder), passes through their context.
 impl Function {
     /// Gives an instruction an id, without placing it.
-    pub fn create(&mut self, inst: Inst) -> InstId {
+    pub(crate) fn create(&mut self, inst: Inst) -> InstId {
         self.insts.push(inst);
         InstId::new(self.insts.len() - 1)
     }
 
-    pub fn insert(&mut self, position: Position, inst: Inst) -> InstId {
+    pub(crate) fn insert(&mut self, position: Position, inst: Inst) -> InstId {
         let id = self.create(inst);
         self.place(id, position);
         id
     }
 
     /// Puts an instruction, with its regions, at a position; it leaves the one that it had.
-    pub fn place(&mut self, id: InstId, position: Position) {
+    pub(crate) fn place(&mut self, id: InstId, position: Position) {
         self.unlink(id);
         let (region, previous, next) = match position {
             Position::Before(next) => (self.region_of(next), self[next].previous, Some(next)),
@@ -385,7 +414,7 @@ impl Function {
 
     /// Removes an instruction with all that it holds, or a parameter or result, and reports each.
     /// Uses, and the operands that flowed into a parameter or result, are the caller's to mend.
-    pub fn remove(&mut self, id: InstId, removed: &mut impl FnMut(InstId)) {
+    pub(crate) fn remove(&mut self, id: InstId, removed: &mut impl FnMut(InstId)) {
         self.unlink(id);
         removed(id);
         if self[id].nested.is_none() {
@@ -404,7 +433,7 @@ impl Function {
     }
 
     /// Gives an `if`, `switch` or `loop` its next region.
-    pub fn add_region(&mut self, owner: InstId) -> RegionId {
+    pub(crate) fn add_region(&mut self, owner: InstId) -> RegionId {
         let region = RegionId::new(self.regions.len());
         self.regions.push(Region { owner: Some(owner), ..Region::default() });
         self.nested_mut(owner).regions.push(region);
@@ -412,7 +441,7 @@ impl Function {
     }
 
     /// Takes an emptied region from a `switch`.
-    pub fn remove_region(&mut self, region: RegionId) {
+    pub(crate) fn remove_region(&mut self, region: RegionId) {
         debug_assert!(self[region].first.is_none());
         if let Some(owner) = self[region].owner {
             self.nested_mut(owner).regions.retain(|other| *other != region);
@@ -420,17 +449,17 @@ impl Function {
     }
 
     /// Exchanges the two arms of an `if`.
-    pub fn swap_arms(&mut self, owner: InstId) {
+    pub(crate) fn swap_arms(&mut self, owner: InstId) {
         self.nested_mut(owner).regions.swap(0, 1);
     }
 
-    pub fn add_param(&mut self, region: RegionId, ty: Type, span: Span) -> InstId {
+    pub(crate) fn add_param(&mut self, region: RegionId, ty: Type, span: Span) -> InstId {
         let id = self.create(Inst { parent: Parent::Region(region), ..Inst::new(Op::Param, ty, &[], span) });
         self[region].params.push(id);
         id
     }
 
-    pub fn add_result(&mut self, owner: InstId, ty: Type, span: Span) -> InstId {
+    pub(crate) fn add_result(&mut self, owner: InstId, ty: Type, span: Span) -> InstId {
         let id = self.create(Inst { parent: Parent::ResultOf(owner), ..Inst::new(Op::Result, ty, &[], span) });
         self.nested_mut(owner).results.push(id);
         id
@@ -456,7 +485,7 @@ impl Function {
     }
 
     /// Rewrites the operands of every instruction that has not been removed.
-    pub fn map_operands(&mut self, mut map: impl FnMut(Value) -> Value) {
+    pub(crate) fn map_operands(&mut self, mut map: impl FnMut(Value) -> Value) {
         for inst in self.insts.iter_mut().filter(|inst| inst.parent != Parent::None) {
             inst.args.iter_mut().for_each(|arg| *arg = map(*arg));
         }

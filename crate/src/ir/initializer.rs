@@ -8,7 +8,7 @@ use crate::ops;
 /// They are ordinary instructions: pure ones, over literals, named constants and overrides. Each has one use, since
 /// every format writes an initialiser as one expression.
 #[derive(Clone, Debug)]
-pub struct Initializer {
+pub(crate) struct Initializer {
     /// Straight-line code with no terminator. A literal or a global needs none.
     code: Option<Box<Function>>,
     value: Value,
@@ -16,13 +16,13 @@ pub struct Initializer {
 
 impl Initializer {
     /// A literal, a named constant or an override.
-    pub fn of(value: Value) -> Initializer {
+    pub(crate) fn of(value: Value) -> Initializer {
         debug_assert!(value.inst().is_none(), "an instruction needs its code: use `extract`");
         Initializer { code: None, value }
     }
 
     /// A copy of a function's value, with the instructions that lead to it.
-    pub fn extract(function: &Function, value: Value) -> Initializer {
+    pub(crate) fn extract(function: &Function, value: Value) -> Initializer {
         fn copy(from: &Function, value: Value, code: &mut Function) -> Value {
             let Value::Inst(id) = value else { return value };
             let mut inst = Inst::new(from[id].op, from[id].ty, &from[id].args, from[id].span);
@@ -38,32 +38,32 @@ impl Initializer {
     }
 
     /// The result. If it is an instruction, that is one of [`Initializer::code`].
-    pub fn value(&self) -> Value {
+    pub(crate) fn value(&self) -> Value {
         self.value
     }
 
     /// The result, if it takes no instruction.
-    pub fn as_plain(&self) -> Option<Value> {
+    pub(crate) fn as_plain(&self) -> Option<Value> {
         self.code.is_none().then_some(self.value)
     }
 
     /// The instructions, as the body of a function.
-    pub fn code(&self) -> Option<&Function> {
+    pub(crate) fn code(&self) -> Option<&Function> {
         self.code.as_deref()
     }
 
     /// The instructions in order.
-    pub fn insts(&self) -> impl Iterator<Item = &Inst> {
+    pub(crate) fn insts(&self) -> impl Iterator<Item = &Inst> {
         self.code().into_iter().flat_map(|code| code.walk().map(|id| &code[id]))
     }
 
     /// The instruction that gives a value, if one does.
-    pub fn definition(&self, value: Value) -> Option<&Inst> {
+    pub(crate) fn definition(&self, value: Value) -> Option<&Inst> {
         Some(&self.code()?[value.inst()?])
     }
 
     /// The type of the result, or of any other value in the code.
-    pub fn type_of(&self, module: &Module, value: Value) -> Type {
+    pub(crate) fn type_of(&self, module: &Module, value: Value) -> Type {
         match value {
             Value::Inst(_) => self.definition(value).map_or(Type::Void, |inst| inst.ty),
             Value::Const(id) => module.constants[id].ty,
@@ -72,13 +72,13 @@ impl Initializer {
     }
 
     /// The literals and globals that it uses.
-    pub fn inputs(&self) -> impl Iterator<Item = Value> {
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = Value> {
         let operands = self.insts().flat_map(|inst| &inst.args).copied();
         operands.chain([self.value]).filter(|value| value.inst().is_none())
     }
 
     /// Rewrites each instruction's type, and each of the [inputs](Initializer::inputs). Both calls get `state`.
-    pub fn map<S: ?Sized>(
+    pub(crate) fn map<S: ?Sized>(
         &mut self,
         state: &mut S,
         map_type: impl Fn(&mut S, Type) -> Type,
@@ -96,7 +96,7 @@ impl Initializer {
 
     /// Goes through the instructions in order. `make` gets each with the values made for its operands.
     /// Returns the value made for the result, or `None` as soon as `make` does.
-    pub fn replay(&self, mut make: impl FnMut(&Inst, &[Value]) -> Option<Value>) -> Option<Value> {
+    pub(crate) fn replay(&self, mut make: impl FnMut(&Inst, &[Value]) -> Option<Value>) -> Option<Value> {
         let Some(code) = self.code() else { return Some(self.value) };
         let mut made = super::Table::with_length(code.id_bound());
         for id in code.walk() {
@@ -108,13 +108,13 @@ impl Initializer {
     }
 
     /// Adds the code to a function, and returns its result there.
-    pub fn emit(&self, builder: &mut impl Build) -> Value {
+    pub(crate) fn emit(&self, builder: &mut impl Build) -> Value {
         let value = self.replay(|inst, args| Some(builder.emit(inst.op, inst.ty, args).into()));
         value.expect("each operand is defined before its use")
     }
 
     /// The result, unless it depends on an override.
-    pub fn evaluate(&self, tables: &mut dyn Interners) -> Option<Const> {
+    pub(crate) fn evaluate(&self, tables: &mut dyn Interners) -> Option<Const> {
         match self.replay(|inst, args| ops::fold(tables, inst.op, inst.ty, args))? {
             Value::Const(constant) => Some(constant),
             Value::Global(id) => match tables.module().globals.get(id)?.kind {

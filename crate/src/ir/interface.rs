@@ -34,7 +34,7 @@ keywords! {
 }
 
 keywords! {
-    pub enum Interpolation {
+    pub(crate) enum Interpolation {
         Perspective = "perspective",
         Linear = "linear",
         Flat = "flat",
@@ -42,7 +42,7 @@ keywords! {
 }
 
 keywords! {
-    pub enum Sampling {
+    pub(crate) enum Sampling {
         Center = "center",
         Centroid = "centroid",
         Sample = "sample",
@@ -53,7 +53,7 @@ keywords! {
 
 keywords! {
     /// The vertex of a primitive that gives a flat varying its value.
-    pub enum ProvokingVertex {
+    pub(crate) enum ProvokingVertex {
         First = "first",
         /// OpenGL's and WebGL's.
         Last = "last",
@@ -62,7 +62,7 @@ keywords! {
 
 /// A numbered input or output. A matrix or an array takes this location and the following ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Location {
+pub(crate) struct Location {
     pub location: u32,
     pub interpolation: Option<Interpolation>,
     pub sampling: Option<Sampling>,
@@ -71,13 +71,13 @@ pub struct Location {
 
 /// What an entry point's parameter, result or struct member is connected to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Io {
+pub(crate) enum Io {
     Builtin { builtin: Builtin, invariant: bool },
     Location(Location),
 }
 
 impl Io {
-    pub fn builtin(builtin: Builtin) -> Io {
+    pub(crate) fn builtin(builtin: Builtin) -> Io {
         Io::Builtin { builtin, invariant: false }
     }
 
@@ -91,31 +91,33 @@ impl Io {
         }
     }
 
-    pub fn location(location: u32) -> Io {
+    pub(crate) fn location(location: u32) -> Io {
         Io::Location(Location { location, ..Location::default() })
     }
 }
 
+/// How a function connects to a pipeline.
 #[derive(Clone, Debug, PartialEq)]
 pub struct EntryPoint {
+    /// The stage that it runs in.
     pub stage: Stage,
     /// One per parameter; `None` for a struct, whose members say.
-    pub inputs: Vec<Option<Io>>,
+    pub(crate) inputs: Vec<Option<Io>>,
     /// `None` for no result, or a struct.
-    pub output: Option<Io>,
+    pub(crate) output: Option<Io>,
     /// The source's name for an output that is not a struct, such as `fragColor`.
-    pub output_name: Option<Symbol>,
+    pub(crate) output_name: Option<Symbol>,
     /// One to three sizes for a compute shader, else none.
-    pub workgroup_size: Vec<Initializer>,
-    pub early_depth_test: bool,
+    pub(crate) workgroup_size: Vec<Initializer>,
+    pub(crate) early_depth_test: bool,
     /// Its stage declares numbers of one kind at several precisions, so a copy may be what widens a value.
-    pub mixes_precisions: bool,
+    pub(crate) mixes_precisions: bool,
     /// What it used when it was lowered. Every output keeps that, whatever code is left.
-    pub static_use: StaticUse,
+    pub(crate) static_use: StaticUse,
 }
 
 impl EntryPoint {
-    pub fn new(stage: Stage) -> Self {
+    pub(crate) fn new(stage: Stage) -> Self {
         EntryPoint {
             stage,
             inputs: Vec::new(),
@@ -130,7 +132,7 @@ impl EntryPoint {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Binding {
+pub(crate) struct Binding {
     pub group: u32,
     pub binding: u32,
 }
@@ -148,18 +150,19 @@ keywords! {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Resource {
     /// As the source gave it. Outputs number the rest.
-    pub binding: Option<Binding>,
+    pub(crate) binding: Option<Binding>,
+    /// The rule that places a buffer's members.
     pub layout: Layout,
     /// A GLSL uniform outside any block.
-    pub loose: bool,
+    pub(crate) loose: bool,
     /// A uniform into which the host has to write the size of the render target, since y is flipped with it.
-    pub is_target_size: bool,
+    pub(crate) is_target_size: bool,
     /// A GLSL block without an instance name, whose members are in scope by themselves.
-    pub anonymous: bool,
+    pub(crate) anonymous: bool,
     /// For the sampler half of a combined sampler: its texture.
-    pub sampler_of: Option<GlobalId>,
+    pub(crate) sampler_of: Option<GlobalId>,
     /// What the code did with it when it was lowered, where a target may narrow its access.
-    pub accesses: Accesses,
+    pub(crate) accesses: Accesses,
 }
 
 impl Default for Resource {
@@ -178,7 +181,7 @@ impl Default for Resource {
 
 /// WGSL's `diagnostic(severity, rule)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct DiagnosticFilter {
+pub(crate) struct DiagnosticFilter {
     pub severity: Symbol,
     pub rule: Symbol,
 }

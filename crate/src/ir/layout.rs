@@ -8,13 +8,13 @@ use super::{Layout, Length, Scalar, StructId, StructType, Type, Types};
 
 /// The bytes that a value takes, and what its offset is a multiple of. Sizes past `u32` saturate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Extent {
+pub(crate) struct Extent {
     pub size: u32,
     pub align: u32,
 }
 
 #[derive(Clone, Debug)]
-pub struct StructLayout {
+pub(crate) struct StructLayout {
     pub offsets: Vec<u32>,
     pub extent: Extent,
 }
@@ -22,17 +22,17 @@ pub struct StructLayout {
 /// Lays out the types of one module under one rule. `row_major` applies to every matrix inside a type, and an array
 /// whose length is not fixed counts as one element.
 #[derive(Clone, Debug)]
-pub struct Layouter {
+pub(crate) struct Layouter {
     rule: Layout,
     structs: FxHashMap<(StructId, bool), Arc<StructLayout>>,
 }
 
 impl Layouter {
-    pub fn new(rule: Layout) -> Self {
+    pub(crate) fn new(rule: Layout) -> Self {
         Layouter { rule, structs: FxHashMap::default() }
     }
 
-    pub fn extent(&mut self, types: &Types, ty: Type, row_major: bool) -> Extent {
+    pub(crate) fn extent(&mut self, types: &Types, ty: Type, row_major: bool) -> Extent {
         match ty {
             Type::Scalar(scalar) | Type::Atomic(scalar) => vector(scalar, 1),
             Type::Vector(scalar, lanes) => vector(scalar, lanes),
@@ -50,7 +50,7 @@ impl Layouter {
     }
 
     /// The bytes from one element of an array to the next, or from one column or row of a matrix.
-    pub fn stride(&mut self, types: &Types, ty: Type, row_major: bool) -> u32 {
+    pub(crate) fn stride(&mut self, types: &Types, ty: Type, row_major: bool) -> u32 {
         let part = match ty {
             Type::Matrix(scalar, columns, rows) => vector(scalar, if row_major { columns } else { rows }),
             _ => self.extent(types, types.part(ty, 0).unwrap_or_default(), row_major),
@@ -58,7 +58,7 @@ impl Layouter {
         self.repeated(part, 1).size
     }
 
-    pub fn structure(&mut self, types: &Types, id: StructId, row_major: bool) -> Arc<StructLayout> {
+    pub(crate) fn structure(&mut self, types: &Types, id: StructId, row_major: bool) -> Arc<StructLayout> {
         if let Some(known) = self.structs.get(&(id, row_major)) {
             return known.clone();
         }
@@ -68,7 +68,7 @@ impl Layouter {
     }
 
     /// Keeps only those of a struct's explicit offsets, and its size, that differ from what the rule gives.
-    pub fn simplify(&mut self, types: &Types, definition: &mut StructType) {
+    pub(crate) fn simplify(&mut self, types: &Types, definition: &mut StructType) {
         let (mut end, mut align) = (0, self.aggregate(1));
         for member in &mut definition.members {
             let extent = self.extent(types, member.ty, member.row_major);
@@ -114,7 +114,7 @@ fn round_up(bytes: u32, align: u32) -> u32 {
 
 impl Types {
     /// How many locations a stage input or output of this type takes.
-    pub fn locations(&self, ty: Type) -> u32 {
+    pub(crate) fn locations(&self, ty: Type) -> u32 {
         match ty {
             Type::Matrix(_, columns, _) => columns.into(),
             Type::Array(id) => self.locations(self[id].element).saturating_mul(self.part_count(ty).unwrap_or(1) as u32),

@@ -37,30 +37,31 @@ mod qualifiers;
 mod types;
 mod verify;
 
-pub use arena::{Id, Interner, Items, Table};
+pub use arena::{Id, Items};
+pub(crate) use arena::{Interner, Table};
 pub use build::{Build, Builder};
-pub use constant::{Bits, Const, Constant};
-pub use fragment::{Fragment, FragmentId, FragmentOperand, FragmentParam, FragmentStep};
+pub use constant::{Bits, Const};
+pub(crate) use constant::{Constant};
+pub use fragment::{Fragment, FragmentId};
+pub(crate) use fragment::{FragmentOperand, FragmentParam, FragmentStep};
 pub use function::{Case, Function, FunctionId, Inst, InstId, Operands, Place, Position, Region, RegionId, Value};
-pub use host::{Accesses, Feature, SampledPair, StaticUse};
-pub use initializer::Initializer;
-pub use interface::{
-    Binding, Builtin, DiagnosticFilter, EntryPoint, Interpolation, Io, Layout, Location, ProvokingVertex, Resource,
-    Sampling,
-};
+pub(crate) use host::{Accesses, Feature, SampledPair, StaticUse};
+pub(crate) use initializer::Initializer;
+pub use interface::{Builtin, EntryPoint, Layout, Resource};
+pub(crate) use interface::{Binding, DiagnosticFilter, Interpolation, Io, Location, ProvokingVertex, Sampling};
 pub use interners::Interners;
-pub use layout::{Extent, Layouter, StructLayout};
-pub use module::{Global, GlobalId, GlobalKind, GlslSettings, Item, Leniency, Module, Settings, Symbol};
-pub use notation::{Magnitude, Notation};
-pub use qualifiers::{Precision, Qualifiers};
-pub use types::{
-    Access, ArrayId, ArrayType, Dimension, Length, Member, Pointee, Scalar, Space, StructId, StructType, TexelFormat,
-    Texture, TextureKind, Type, Types,
-};
-pub use verify::{verify, verify_function};
+pub(crate) use layout::{Layouter};
+pub use module::{Global, GlobalId, GlobalKind, Item, Module, Symbol};
+pub(crate) use module::{GlslSettings, Leniency, Settings};
+pub(crate) use notation::{Magnitude, Notation};
+pub(crate) use qualifiers::{Precision, Qualifiers};
+pub use types::{ArrayType, ArrayId, Length, Pointee, Scalar, Space, StructId, StructType, Texture, Type, Types};
+pub(crate) use types::{Access, Dimension, Member, TexelFormat, TextureKind};
+pub use verify::{verify};
+pub(crate) use verify::{verify_function};
 
 /// The deepest that regions nest. Every walk over the IR may recurse this far, also on the small wasm stack.
-pub const MAX_NESTING: usize = 256;
+pub(crate) const MAX_NESTING: usize = 256;
 
 /// The most scalars in a value, or in a variable outside a buffer.
-pub const MAX_LANES: usize = 1 << 20;
+pub(crate) const MAX_LANES: usize = 1 << 20;

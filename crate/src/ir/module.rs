@@ -18,13 +18,16 @@ id!(
 );
 id!(GlobalId);
 
+/// A whole shader. `&module[symbol]` is a name's text.
 #[derive(Clone, Debug, Default)]
 pub struct Module {
+    /// Its arrays and structs.
     pub types: Types,
-    pub constants: Interner<Const, Constant>,
-    pub fragments: Interner<FragmentId, Arc<Fragment>>,
+    pub(crate) constants: Interner<Const, Constant>,
+    pub(crate) fragments: Interner<FragmentId, Arc<Fragment>>,
     symbols: Interner<Symbol, Arc<str>>,
-    pub settings: Settings,
+    pub(crate) settings: Settings,
+    /// Its constants, overrides, variables and resources.
     pub globals: Items<GlobalId, Global>,
     /// In any order; they never recurse.
     pub functions: Items<FunctionId, Function>,
@@ -32,7 +35,7 @@ pub struct Module {
 
 /// What holds for a whole module.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Settings {
+pub(crate) struct Settings {
     /// What a fragment's position counts from, and so the sign of `dpdy`. An output with the other origin flips them.
     pub origin: Origin,
     /// What the source counted from, once y has been flipped.
@@ -61,7 +64,7 @@ pub struct Settings {
 
 /// What the passes for GLSL output have settled.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct GlslSettings {
+pub(crate) struct GlslSettings {
     /// Vulkan GLSL 450 is needed, by this stage or by another of the same module.
     pub is_vulkan: bool,
     /// By location, the name of each varying that the module's stages called differently. WebGL links by name.
@@ -72,7 +75,7 @@ pub struct GlslSettings {
 
 /// Where a module's source is freer than WGSL. The default is WGSL itself.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Leniency {
+pub(crate) struct Leniency {
     /// Derivatives, samples, subgroup ops and barriers may stand under any condition.
     pub uniformity: bool,
     /// A buffer or an image may be declared with more access than the shader makes, or than WebGPU allows.
@@ -86,7 +89,7 @@ pub struct Leniency {
 
 impl Leniency {
     /// GLSL's and SPIR-V's.
-    pub const ALL: Leniency = Leniency { uniformity: true, access: true, bindings: true, edge_cases: true };
+    pub(crate) const ALL: Leniency = Leniency { uniformity: true, access: true, bindings: true, edge_cases: true };
 }
 
 impl Default for Settings {
@@ -109,33 +112,43 @@ impl Default for Settings {
     }
 }
 
+/// Something that a module declares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Item {
+    /// A constant, override, variable or resource.
     Global(GlobalId),
+    /// A function or an entry point.
     Function(FunctionId),
 }
 
+/// A constant, override, variable or resource.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Global {
+    /// Its name in the source.
     pub name: Symbol,
     /// The type of `Value::Global`: a pointer for a variable or buffer, the value's own for anything else.
     pub ty: Type,
+    /// What it is.
     pub kind: GlobalKind,
-    pub qualifiers: super::Qualifiers,
+    pub(crate) qualifiers: super::Qualifiers,
     /// A private variable's first value (else zero), an override's default, or a constant as it was written.
-    pub init: Option<Initializer>,
+    pub(crate) init: Option<Initializer>,
+    /// Its declaration in the source.
     pub span: Span,
     /// Comments are held without their `//` or `/* */`, with `\n` between lines.
-    pub comment: Option<Symbol>,
+    pub(crate) comment: Option<Symbol>,
     /// How the source wrote its value, where that is not how a printer would.
-    pub notation: Option<Arc<Notation>>,
+    pub(crate) notation: Option<Arc<Notation>>,
 }
 
+/// What a [`Global`] is.
 #[derive(Clone, Debug, PartialEq)]
 pub enum GlobalKind {
     /// A named constant.
     Constant(Const),
+    /// A constant that the host can set when it makes a pipeline.
     Override {
+        /// The number by which the host sets it, if not by name.
         id: Option<u32>,
     },
     /// In the private or workgroup space.
@@ -145,6 +158,7 @@ pub enum GlobalKind {
 }
 
 impl Global {
+    /// A global with no initial value.
     pub fn new(name: Symbol, ty: Type, kind: GlobalKind, span: Span) -> Self {
         Global {
             name,
@@ -162,12 +176,14 @@ impl Global {
         Arc::make_mut(self.notation.get_or_insert_default())
     }
 
+    /// How the host provides it, if it is a resource.
     pub fn resource(&self) -> Option<&Resource> {
         if let GlobalKind::Resource(resource) = &self.kind { Some(resource) } else { None }
     }
 }
 
 impl Module {
+    /// Interns a name or a comment.
     pub fn symbol(&mut self, text: &str) -> Symbol {
         match self.symbols.values.get_index_of(text) {
             Some(index) => Symbol::new(index),
@@ -180,6 +196,7 @@ impl Module {
         self.symbols.values.get_index_of(text).map(Symbol::new)
     }
 
+    /// The type of a value in a function of this module.
     #[inline]
     pub fn type_of(&self, function: &Function, value: Value) -> Type {
         match value {
@@ -189,12 +206,13 @@ impl Module {
         }
     }
 
+    /// The functions that a pipeline can start at.
     pub fn entry_points(&self) -> impl Iterator<Item = (FunctionId, &Function)> {
         self.functions.iter().filter(|(_, function)| function.entry.is_some())
     }
 
     /// Calls `visit` with every item that `item` names directly, perhaps more than once.
-    pub fn each_reference(&self, item: Item, visit: &mut impl FnMut(Item)) {
+    pub(crate) fn each_reference(&self, item: Item, visit: &mut impl FnMut(Item)) {
         self.each_reference_in_code(item, visit);
         if let Item::Function(id) = item
             && let Some(entry) = &self.functions[id].entry
@@ -239,7 +257,7 @@ impl Module {
     }
 
     /// `roots` and all that they use, each item after those that it names; or an item that reaches itself.
-    pub fn reachable(&self, roots: impl IntoIterator<Item = Item>) -> Result<Vec<Item>, Item> {
+    pub(crate) fn reachable(&self, roots: impl IntoIterator<Item = Item>) -> Result<Vec<Item>, Item> {
         self.post_order(roots, true)
     }
 
@@ -290,7 +308,7 @@ impl Module {
     }
 
     /// Every function, each after those that it calls.
-    pub fn callees_first(&self) -> Vec<FunctionId> {
+    pub(crate) fn callees_first(&self) -> Vec<FunctionId> {
         let items = self.reachable(self.functions.iter().map(|(id, _)| Item::Function(id)));
         let items = items.expect("functions do not recurse");
         items.into_iter().filter_map(|item| if let Item::Function(id) = item { Some(id) } else { None }).collect()

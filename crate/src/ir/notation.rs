@@ -13,7 +13,7 @@ const MAX_LITERAL_LENGTH: usize = 64;
 
 /// What a port keeps of the way in which something was written.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Notation {
+pub(crate) struct Notation {
     /// It is the first instruction of a statement that followed an empty line.
     pub starts_paragraph: bool,
     /// The last line of a global's comment stood beside its declaration.
@@ -37,7 +37,7 @@ impl Notation {
 
 /// The value of a literal, less its sign.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Magnitude {
+pub(crate) enum Magnitude {
     /// Of an `i32` or a `u32`.
     Integer(u32),
     /// The bits of an `f32`.

@@ -21,14 +21,14 @@ fn scientific(scalar: Scalar, magnitude: f64) -> String {
 }
 
 /// The number that a compiler reads from the literal for an `f32`, before it rounds.
-pub fn as_read(number: f32) -> f64 {
+pub(crate) fn as_read(number: f32) -> f64 {
     let number = f64::from(number);
     scientific(Scalar::F32, number.abs()).parse().map_or(number, |read: f64| read.copysign(number))
 }
 
 /// How much of a float literal can go.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Style {
+pub(crate) enum Style {
     /// `0.5`, `2.0`
     Readable,
     /// `.5`, `2.`
@@ -38,7 +38,7 @@ pub enum Style {
 }
 
 /// Writes a finite float.
-pub fn float(out: &mut String, scalar: Scalar, number: f64, style: Style) {
+pub(crate) fn float(out: &mut String, scalar: Scalar, number: f64, style: Style) {
     if number.is_sign_negative() {
         out.push('-');
     }
@@ -75,7 +75,7 @@ pub fn float(out: &mut String, scalar: Scalar, number: f64, style: Style) {
 }
 
 /// Writes an integer: in hexadecimal where that shows a reader a mask.
-pub fn integer(out: &mut String, number: i64, minify: bool) {
+pub(crate) fn integer(out: &mut String, number: i64, minify: bool) {
     let is_mask = |bits: u32| bits.to_le_bytes().iter().all(|byte| matches!(byte, 0x00 | 0xff | 0x7f | 0x80));
     let is_hex = match u32::try_from(number) {
         Ok(bits) => !minify && bits > 255 && (is_mask(bits) || (bits >= 1 << 16 && bits.trailing_zeros() >= 16)),

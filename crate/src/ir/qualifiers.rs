@@ -4,7 +4,7 @@ use crate::options::keywords;
 
 keywords! {
     /// Less than the full precision of a type, which is all that a GPU then has to keep.
-    pub enum Precision {
+    pub(crate) enum Precision {
         /// GLSL's `lowp`.
         Low = "low",
         /// GLSL's `mediump`, and SPIR-V's `RelaxedPrecision`.
@@ -14,7 +14,7 @@ keywords! {
 
 /// The qualifiers of a value, a global, a struct's member or a function's result. The interpreter ignores them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Qualifiers {
+pub(crate) struct Qualifiers {
     /// It is computed as written: never fused, regrouped or simplified. Readers mark each instruction that contributes.
     pub precise: bool,
     /// The precision that it was declared with; `None` is full precision. More is always allowed.
@@ -29,7 +29,7 @@ pub struct Qualifiers {
 
 impl Qualifiers {
     /// The qualifiers of one value that stands for two.
-    pub fn merge(self, other: Qualifiers) -> Qualifiers {
+    pub(crate) fn merge(self, other: Qualifiers) -> Qualifiers {
         let precision = match (self.precision, other.precision) {
             (None, _) | (_, None) => None,
             (Some(Precision::Low), higher) => higher,

@@ -16,16 +16,18 @@ keywords! {
 }
 
 impl Scalar {
+    /// Whether it is `f16`, `f32` or `f64`.
     pub fn is_float(self) -> bool {
         matches!(self, Scalar::F32 | Scalar::F16 | Scalar::F64)
     }
 
+    /// Whether it is `i32` or `u32`.
     pub fn is_integer(self) -> bool {
         matches!(self, Scalar::I32 | Scalar::U32)
     }
 
     /// Its size in a buffer.
-    pub fn bytes(self) -> u32 {
+    pub(crate) fn bytes(self) -> u32 {
         match self {
             Scalar::F16 => 2,
             Scalar::F64 => 8,
@@ -49,23 +51,23 @@ keywords! {
 }
 
 impl Space {
-    pub fn is_writable(self) -> bool {
+    pub(crate) fn is_writable(self) -> bool {
         !matches!(self, Space::Uniform | Space::Storage | Space::PushConstant)
     }
 
     /// Whether other invocations can write to it.
-    pub fn is_shared(self) -> bool {
+    pub(crate) fn is_shared(self) -> bool {
         matches!(self, Space::Workgroup | Space::StorageReadWrite)
     }
 
     /// Whether the host provides the memory.
-    pub fn is_buffer(self) -> bool {
+    pub(crate) fn is_buffer(self) -> bool {
         !matches!(self, Space::Function | Space::Private | Space::Workgroup)
     }
 }
 
 keywords! {
-    pub enum Dimension {
+    pub(crate) enum Dimension {
         D1 = "1d",
         D2 = "2d",
         D3 = "3d",
@@ -75,7 +77,7 @@ keywords! {
 
 impl Dimension {
     /// The lanes in a coordinate.
-    pub fn coordinates(self) -> u8 {
+    pub(crate) fn coordinates(self) -> u8 {
         match self {
             Dimension::D1 => 1,
             Dimension::D2 => 2,
@@ -85,7 +87,7 @@ impl Dimension {
 }
 
 keywords! {
-    pub enum Access {
+    pub(crate) enum Access {
         Read = "read",
         Write = "write",
         ReadWrite = "read_write",
@@ -94,7 +96,7 @@ keywords! {
 
 keywords! {
     /// The format of a storage texture, by its WGSL name.
-    pub enum TexelFormat {
+    pub(crate) enum TexelFormat {
         R8Unorm = "r8unorm", R8Snorm = "r8snorm", R8Uint = "r8uint", R8Sint = "r8sint",
         Rg8Unorm = "rg8unorm", Rg8Snorm = "rg8snorm", Rg8Uint = "rg8uint", Rg8Sint = "rg8sint",
         Rgba8Unorm = "rgba8unorm", Rgba8Snorm = "rgba8snorm", Rgba8Uint = "rgba8uint", Rgba8Sint = "rgba8sint",
@@ -112,7 +114,7 @@ keywords! {
 }
 
 impl TexelFormat {
-    pub fn scalar(self) -> Scalar {
+    pub(crate) fn scalar(self) -> Scalar {
         match self.name() {
             name if name.ends_with("uint") => Scalar::U32,
             name if name.ends_with("sint") => Scalar::I32,
@@ -122,24 +124,25 @@ impl TexelFormat {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum TextureKind {
+pub(crate) enum TextureKind {
     Sampled(Scalar),
     Depth,
     Storage(TexelFormat, Access),
     External,
 }
 
+/// A texture's kind and shape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Texture {
-    pub kind: TextureKind,
-    pub dimension: Dimension,
-    pub arrayed: bool,
-    pub multisampled: bool,
+    pub(crate) kind: TextureKind,
+    pub(crate) dimension: Dimension,
+    pub(crate) arrayed: bool,
+    pub(crate) multisampled: bool,
 }
 
 impl Texture {
     /// The scalar in a texel.
-    pub fn scalar(self) -> Scalar {
+    pub(crate) fn scalar(self) -> Scalar {
         match self.kind {
             TextureKind::Sampled(scalar) => scalar,
             TextureKind::Storage(format, _) => format.scalar(),
@@ -154,20 +157,28 @@ id!(StructId);
 /// A type. Two types are the same when they compare equal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Type {
+    /// The type of an instruction that gives no value.
     #[default]
     Void,
+    /// One number or truth value.
     Scalar(Scalar),
     /// Two to four lanes.
     Vector(Scalar, u8),
     /// Columns, then rows. Its lanes go column by column.
     Matrix(Scalar, u8, u8),
+    /// An integer in memory that only atomic ops touch.
     Atomic(Scalar),
     /// Of data, or of textures or samplers: a binding array, indexed with `extract`.
     Array(ArrayId),
+    /// Named members.
     Struct(StructId),
+    /// The address of something in a space.
     Pointer(Space, Pointee),
+    /// A texture or a storage image.
     Texture(Texture),
+    /// How a texture is filtered.
     Sampler {
+        /// Whether it compares depths.
         comparison: bool,
     },
 }
@@ -188,9 +199,13 @@ enum Stored {
 }
 
 impl Type {
+    /// `bool`.
     pub const BOOL: Type = Type::Scalar(Scalar::Bool);
+    /// `i32`.
     pub const I32: Type = Type::Scalar(Scalar::I32);
+    /// `u32`.
     pub const U32: Type = Type::Scalar(Scalar::U32);
+    /// `f32`.
     pub const F32: Type = Type::Scalar(Scalar::F32);
 
     /// A scalar for one lane, a vector for more.
@@ -212,6 +227,7 @@ impl Type {
         Type::Pointer(space, Pointee(stored))
     }
 
+    /// What it points to, if it is a pointer.
     pub fn pointee(self) -> Option<Type> {
         let Type::Pointer(_, Pointee(stored)) = self else { return None };
         Some(match stored {
@@ -225,6 +241,7 @@ impl Type {
         })
     }
 
+    /// The space that it points into, if it is a pointer.
     pub fn space(self) -> Option<Space> {
         if let Type::Pointer(space, _) = self { Some(space) } else { None }
     }
@@ -257,8 +274,10 @@ impl Type {
     }
 }
 
+/// How many elements an array has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Length {
+    /// Known when the shader is compiled.
     Fixed(u32),
     /// As many as fit in the buffer.
     Runtime,
@@ -268,12 +287,12 @@ pub enum Length {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ArrayType {
-    pub element: Type,
-    pub length: Length,
+    pub(crate) element: Type,
+    pub(crate) length: Length,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Member {
+pub(crate) struct Member {
     pub name: Symbol,
     pub ty: Type,
     /// Its byte offset, where that is not what the buffer's layout rule gives.
@@ -291,7 +310,7 @@ pub struct Member {
 }
 
 impl Member {
-    pub fn new(name: Symbol, ty: Type) -> Self {
+    pub(crate) fn new(name: Symbol, ty: Type) -> Self {
         Member {
             name,
             ty,
@@ -309,11 +328,11 @@ impl Member {
 /// Names need not be unique, here or anywhere in the IR: printers make them so.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct StructType {
-    pub name: Symbol,
-    pub members: Vec<Member>,
+    pub(crate) name: Symbol,
+    pub(crate) members: Vec<Member>,
     /// Its size in bytes, where that is not what the buffer's layout rule gives.
-    pub size: Option<u32>,
-    pub comment: Option<Symbol>,
+    pub(crate) size: Option<u32>,
+    pub(crate) comment: Option<Symbol>,
 }
 
 /// The arrays and structs of a module.
@@ -334,7 +353,7 @@ struct Summary {
 }
 
 impl Types {
-    pub fn array(&mut self, element: Type, length: Length) -> Type {
+    pub(crate) fn array(&mut self, element: Type, length: Length) -> Type {
         let id = self.arrays.intern(ArrayType { element, length });
         let inner = self.summary(element);
         let count = if let Length::Fixed(count) = length { count as usize } else { 0 };
@@ -346,7 +365,7 @@ impl Types {
         Type::Array(id)
     }
 
-    pub fn structure(&mut self, definition: StructType) -> Type {
+    pub(crate) fn structure(&mut self, definition: StructType) -> Type {
         let mut summary = Summary { lanes: 0, depth: 1, constructible: true };
         for inner in definition.members.iter().map(|member| self.summary(member.ty)) {
             summary.lanes = summary.lanes.saturating_add(inner.lanes);
@@ -359,7 +378,7 @@ impl Types {
     }
 
     /// Every struct ever made, used or not, each after those that it contains.
-    pub fn structs(&self) -> impl Iterator<Item = (StructId, &StructType)> {
+    pub(crate) fn structs(&self) -> impl Iterator<Item = (StructId, &StructType)> {
         self.structs.iter()
     }
 
@@ -379,22 +398,22 @@ impl Types {
 
     /// How many scalars a value holds. An array whose length is not fixed counts as empty.
     #[inline]
-    pub fn lanes(&self, ty: Type) -> usize {
+    pub(crate) fn lanes(&self, ty: Type) -> usize {
         self.summary(ty).lanes
     }
 
     /// How deep arrays and structs nest in a type.
-    pub fn depth(&self, ty: Type) -> usize {
+    pub(crate) fn depth(&self, ty: Type) -> usize {
         self.summary(ty).depth
     }
 
     /// Whether values of the type can be made, loaded, stored and carried through control flow.
-    pub fn is_constructible(&self, ty: Type) -> bool {
+    pub(crate) fn is_constructible(&self, ty: Type) -> bool {
         self.summary(ty).constructible
     }
 
     /// Whether it is a texture, a sampler or an array of them.
-    pub fn is_handle(&self, ty: Type) -> bool {
+    pub(crate) fn is_handle(&self, ty: Type) -> bool {
         match ty {
             Type::Array(id) => self.is_handle(self[id].element),
             _ => matches!(ty, Type::Texture(_) | Type::Sampler { .. }),
@@ -434,7 +453,7 @@ impl Types {
     }
 
     /// Which of a composite's lanes one part takes.
-    pub fn part_lanes(&self, ty: Type, index: usize) -> std::ops::Range<usize> {
+    pub(crate) fn part_lanes(&self, ty: Type, index: usize) -> std::ops::Range<usize> {
         let length = self.part(ty, index).map_or(0, |part| self.lanes(part));
         let start = match ty {
             Type::Struct(id) => self[id].members.iter().take(index).map(|member| self.lanes(member.ty)).sum(),

@@ -39,7 +39,7 @@ pub fn verify(module: &Module) -> Result<(), Diagnostic> {
 }
 
 /// [`verify`] for one function alone.
-pub fn verify_function(module: &Module, function: &Function) -> Result<(), Diagnostic> {
+pub(crate) fn verify_function(module: &Module, function: &Function) -> Result<(), Diagnostic> {
     let mut checker = Checker { module, function, in_scope: Table::with_length(function.id_bound()), at: None };
     checker.function().map_err(|message| {
         let span = checker.at.map_or(function.span, |id| function[id].span.or(function.span));

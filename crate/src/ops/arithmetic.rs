@@ -17,7 +17,7 @@ const DIVISION: &[Requirement] = &[
     no_overflow(|args, lane| if args[1].number(lane) == -1.0 { -args[0].number(lane) } else { 0.0 }),
 ];
 
-pub static ADD: OpDef = OpDef::new("add", &["a", "b"], sum)
+pub(crate) static ADD: OpDef = OpDef::new("add", &["a", "b"], sum)
     .lanes(|e| e.numeric(|[a, b]| a + b, |[a, b]| a + b))
     .flipped(Op::Add)
     .spelled(Infix("+", Any))
@@ -25,14 +25,14 @@ pub static ADD: OpDef = OpDef::new("add", &["a", "b"], sum)
     .domain(&[no_overflow(|args, lane| args[0].number(lane) + args[1].number(lane))])
     .range(|b| b.if_float(|| b.arg(0).corners(b.arg(1), b.result, |x, y| x + y)));
 
-pub static SUB: OpDef = OpDef::new("sub", &["a", "b"], sum)
+pub(crate) static SUB: OpDef = OpDef::new("sub", &["a", "b"], sum)
     .lanes(|e| e.numeric(|[a, b]| a - b, |[a, b]| a - b))
     .spelled(Infix("-", Any))
     .means("`a` minus `b`; integers wrap.")
     .domain(&[no_overflow(|args, lane| args[0].number(lane) - args[1].number(lane))])
     .range(|b| b.if_float(|| b.arg(0).corners(b.arg(1).negated(), b.result, |x, y| x + y)));
 
-pub static MUL: OpDef = OpDef::new("mul", &["a", "b"], product)
+pub(crate) static MUL: OpDef = OpDef::new("mul", &["a", "b"], product)
     .lanes(|e| e.numeric(|[a, b]| a * b, |[a, b]| a.wrapping_mul(b)))
     .flipped(Op::Mul)
     .spelled(Infix("*", Any))
@@ -40,7 +40,7 @@ pub static MUL: OpDef = OpDef::new("mul", &["a", "b"], product)
     .domain(&[no_overflow(|args, lane| args[0].number(lane) * args[1].number(lane))])
     .range(|b| b.if_float(|| product_range(b)));
 
-pub static DIV: OpDef = OpDef::new("div", &["a", "b"], numbers)
+pub(crate) static DIV: OpDef = OpDef::new("div", &["a", "b"], numbers)
     .lanes(|e| e.numeric(|[a, b]| a / b, |[a, b]| if b == 0 { a } else { a / b }))
     .spelled(Infix("/", Any))
     .means("`a` divided by `b`; integers round towards zero, and give `a` if `b` is zero.")
@@ -58,7 +58,7 @@ pub static DIV: OpDef = OpDef::new("div", &["a", "b"], numbers)
     ]);
 
 /// GLSL's `%` takes no floats, and no negative integers.
-pub static REM: OpDef = OpDef::new("rem", &["a", "b"], numbers)
+pub(crate) static REM: OpDef = OpDef::new("rem", &["a", "b"], numbers)
     .lanes(|e| e.numeric(|[a, b]| a - b * (a / b).map(f64::trunc), |[a, b]| if b == 0 { 0 } else { a % b }))
     .spelled(Infix("%", Any))
     .means("The remainder of `a` divided by `b`, with the sign of `a`; for integers, zero if `b` is zero.")
@@ -76,40 +76,40 @@ pub static REM: OpDef = OpDef::new("rem", &["a", "b"], numbers)
         ),
     ]);
 
-pub static NEG: OpDef = OpDef::new("neg", &["x"], signed_numbers)
+pub(crate) static NEG: OpDef = OpDef::new("neg", &["x"], signed_numbers)
     .lanes(|e| e.numeric(|[x]| -x, |[x]| -x))
     .spelled(Prefix("-"))
     .means("`x` with the other sign.")
     .domain(&[no_overflow(|args, lane| -args[0].number(lane))])
     .range(|b| b.if_float(|| b.arg(0).negated()));
 
-pub static ABS: OpDef = OpDef::new("abs", &["x"], numbers)
+pub(crate) static ABS: OpDef = OpDef::new("abs", &["x"], numbers)
     .lanes(|e| e.numeric(|[x]| x.map(f64::abs), |[x]| x.abs()))
     .means("`x` without its sign; the most negative integer stays as it is.")
     .domain(&[no_overflow(|args, lane| args[0].number(lane).abs())])
     .range(|b| b.if_float(|| Range { low: 0.0, ..b.arg(0).union(b.arg(0).negated()) }))
     .polyfills(&[Polyfill::when(|it| it.takes(Scalar::U32), Alias(Op::Let))]);
 
-pub static SIGN: OpDef = OpDef::new("sign", &["x"], signed_numbers)
+pub(crate) static SIGN: OpDef = OpDef::new("sign", &["x"], signed_numbers)
     .lanes(|e| e.map(|[x]: [f64; 1]| f64::from(i8::from(x > 0.0) - i8::from(x < 0.0))))
     .means("1 for a positive `x`, -1 for a negative one, and otherwise 0.")
     .range(|b| b.if_float(|| Range::SIGNED_UNIT));
 
-pub static MIN: OpDef = OpDef::new("min", &["a", "b"], numbers)
+pub(crate) static MIN: OpDef = OpDef::new("min", &["a", "b"], numbers)
     .lanes(|e| e.numeric(|[a, b]| Real::min(a, b), |[a, b]| a.min(b)))
     .flipped(Op::Min)
     .glsl(Call("min", Together(&[1])))
     .means("The lesser of `a` and `b`.")
     .range(|b| Some(b.arg(0).min(b.arg(1))));
 
-pub static MAX: OpDef = OpDef::new("max", &["a", "b"], numbers)
+pub(crate) static MAX: OpDef = OpDef::new("max", &["a", "b"], numbers)
     .lanes(|e| e.numeric(|[a, b]| Real::max(a, b), |[a, b]| a.max(b)))
     .flipped(Op::Max)
     .glsl(Call("max", Together(&[1])))
     .means("The greater of `a` and `b`.")
     .range(|b| Some(b.arg(0).max(b.arg(1))));
 
-pub static CLAMP: OpDef = OpDef::new("clamp", &["x", "low", "high"], numbers)
+pub(crate) static CLAMP: OpDef = OpDef::new("clamp", &["x", "low", "high"], numbers)
     .lanes(|e| e.numeric(|[x, low, high]| x.max(low).min(high), |[x, low, high]| x.max(low).min(high)))
     .work(Work::Arithmetic(2))
     .glsl(Call("clamp", Together(&[1, 2])))
@@ -117,7 +117,7 @@ pub static CLAMP: OpDef = OpDef::new("clamp", &["x", "low", "high"], numbers)
     .domain(&[require(Ordered(1, 2), "`low` is above `high`").checked_early()])
     .range(|b| Some(b.arg(0).max(b.arg(1)).min(b.arg(2))));
 
-pub static CONVERT: OpDef = OpDef::new("convert", &["x"], conversion)
+pub(crate) static CONVERT: OpDef = OpDef::new("convert", &["x"], conversion)
     .typed()
     .lanes(convert)
     .spelled(Syntax)

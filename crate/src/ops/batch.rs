@@ -9,13 +9,13 @@ use crate::ir::{Bits, Interners, Module, Scalar, Type, Value};
 
 /// One operand in every invocation: the first scalar of each, then the second of each, and so on.
 #[derive(Clone, Copy)]
-pub struct Operand<'a> {
+pub(crate) struct Operand<'a> {
     pub ty: Type,
     pub bits: &'a [Bits],
 }
 
 /// An op's operands and the room for its result, in `count` invocations.
-pub struct Batch<'a> {
+pub(crate) struct Batch<'a> {
     pub module: &'a Module,
     pub op: Op,
     pub args: &'a [Operand<'a>],
@@ -26,7 +26,7 @@ pub struct Batch<'a> {
 }
 
 /// Fills `batch.out`. False for an op that has effects or works on pointers or textures.
-pub fn evaluate(batch: &mut Batch) -> bool {
+pub(crate) fn evaluate(batch: &mut Batch) -> bool {
     match (batch.op, batch.op.def().eval) {
         (Op::Fragment(id), _) => fragment::evaluate(batch, id),
         (_, Some(eval)) => eval(batch),
@@ -36,7 +36,7 @@ pub fn evaluate(batch: &mut Batch) -> bool {
 }
 
 /// The constant that an op gives, if it is pure and every operand is a literal or a named constant.
-pub fn fold(tables: &mut dyn Interners, op: Op, result: Type, args: &[Value]) -> Option<Value> {
+pub(crate) fn fold(tables: &mut dyn Interners, op: Op, result: Type, args: &[Value]) -> Option<Value> {
     let mut out: SmallVec<[Bits; 16]>;
     {
         let module = tables.module();
@@ -58,7 +58,7 @@ pub(super) struct Real {
 impl Real {
     /// Another number of the same width.
     #[inline]
-    pub fn with(self, value: f64) -> Real {
+    pub(crate) fn with(self, value: f64) -> Real {
         let value = match self.scalar {
             Scalar::F32 => (value as f32).into(),
             Scalar::F16 => half::f16::from_f64(value).into(),
@@ -68,24 +68,24 @@ impl Real {
     }
 
     #[inline]
-    pub fn map(self, function: impl Fn(f64) -> f64) -> Real {
+    pub(crate) fn map(self, function: impl Fn(f64) -> f64) -> Real {
         self.with(function(self.value))
     }
 
     /// The lesser; a NaN loses, and -0 is below +0, so that the operands commute.
     #[inline]
-    pub fn min(self, other: Real) -> Real {
+    pub(crate) fn min(self, other: Real) -> Real {
         let is_less = self.value < other.value || (self.value == other.value && self.value.is_sign_negative());
         if is_less || other.value.is_nan() { self } else { other }
     }
 
     #[inline]
-    pub fn max(self, other: Real) -> Real {
+    pub(crate) fn max(self, other: Real) -> Real {
         -(-self).min(-other)
     }
 
     #[inline]
-    pub fn saturate(self) -> Real {
+    pub(crate) fn saturate(self) -> Real {
         self.max(self.with(0.0)).min(self.with(1.0))
     }
 }
@@ -197,21 +197,21 @@ pub(super) struct Invocation<'a> {
 
 impl Invocation<'_> {
     #[inline]
-    pub fn get<T: Number>(self, arg: usize, lane: usize) -> T {
+    pub(crate) fn get<T: Number>(self, arg: usize, lane: usize) -> T {
         T::read(scalar_of(self.args[arg].ty), self.args[arg].bits[lane * self.count + self.index])
     }
 
     #[inline]
-    pub fn real(self, arg: usize, lane: usize) -> Real {
+    pub(crate) fn real(self, arg: usize, lane: usize) -> Real {
         self.get(arg, lane)
     }
 
-    pub fn ty(self, arg: usize) -> Type {
+    pub(crate) fn ty(self, arg: usize) -> Type {
         self.args[arg].ty
     }
 
     /// The lanes of a scalar or vector operand.
-    pub fn width(self, arg: usize) -> usize {
+    pub(crate) fn width(self, arg: usize) -> usize {
         self.ty(arg).width().unwrap_or(1).into()
     }
 }

@@ -21,28 +21,28 @@ const fn operator(def: OpDef, symbol: &'static str) -> OpDef {
     def.wgsl(Infix(symbol, Never)).glsl(Infix(symbol, Any))
 }
 
-pub static AND: OpDef = operator(OpDef::new("and", &["a", "b"], integers_or_bools), "&")
+pub(crate) static AND: OpDef = operator(OpDef::new("and", &["a", "b"], integers_or_bools), "&")
     .lanes(|e| e.map(|[a, b]: [Bits; 2]| a & b))
     .flipped(Op::And)
     .means("The bits that are set in both; on bools, both operands are computed.")
     .range(|b| Some(b.arg(1)).filter(|mask| mask.low >= 0.0).map(|mask| Range::between(0.0, mask.high)));
 
-pub static OR: OpDef = operator(OpDef::new("or", &["a", "b"], integers_or_bools), "|")
+pub(crate) static OR: OpDef = operator(OpDef::new("or", &["a", "b"], integers_or_bools), "|")
     .lanes(|e| e.map(|[a, b]: [Bits; 2]| a | b))
     .flipped(Op::Or)
     .means("The bits that are set in either; on bools, both operands are computed.");
 
-pub static XOR: OpDef = operator(OpDef::new("xor", &["a", "b"], integers), "^")
+pub(crate) static XOR: OpDef = operator(OpDef::new("xor", &["a", "b"], integers), "^")
     .lanes(|e| e.map(|[a, b]: [Bits; 2]| a ^ b))
     .flipped(Op::Xor)
     .means("The bits that are set in just one of the two.");
 
-pub static COMPLEMENT: OpDef = OpDef::new("complement", &["x"], integers)
+pub(crate) static COMPLEMENT: OpDef = OpDef::new("complement", &["x"], integers)
     .lanes(|e| e.map(|[x]: [i64; 1]| !x))
     .spelled(Prefix("~"))
     .means("`x` with every bit inverted.");
 
-pub static SHL: OpDef = OpDef::new("shl", &["x", "count"], shift)
+pub(crate) static SHL: OpDef = OpDef::new("shl", &["x", "count"], shift)
     .lanes(|e| e.map(|[x, count]: [i64; 2]| x << (count & 31)))
     .wgsl(Infix("<<", Never))
     .glsl(Infix("<<", Together(&[1])))
@@ -53,7 +53,7 @@ pub static SHL: OpDef = OpDef::new("shl", &["x", "count"], shift)
         Inline("fragment masked_shl(x, count) = shl(x, and(count, 31u))"),
     )]);
 
-pub static SHR: OpDef = OpDef::new("shr", &["x", "count"], shift)
+pub(crate) static SHR: OpDef = OpDef::new("shr", &["x", "count"], shift)
     .lanes(|e| e.map(|[x, count]: [i64; 2]| x >> (count & 31)))
     .wgsl(Infix(">>", Never))
     .glsl(Infix(">>", Together(&[1])))
@@ -65,7 +65,7 @@ pub static SHR: OpDef = OpDef::new("shr", &["x", "count"], shift)
     )]);
 
 /// Not lane-wise: `vec2<f16>` and `u32` have the same bits in different lanes.
-pub static BITCAST: OpDef = OpDef::new("bitcast", &["x"], same_size)
+pub(crate) static BITCAST: OpDef = OpDef::new("bitcast", &["x"], same_size)
     .typed()
     .eval(bitcast)
     .work(Work::Free)
@@ -74,14 +74,14 @@ pub static BITCAST: OpDef = OpDef::new("bitcast", &["x"], same_size)
     .means("The same bits as another type of the same size.")
     .polyfills(&[Polyfill::when(|it| it.operand.width() != it.result.width(), Refusal)]);
 
-pub static COUNT_ONE_BITS: OpDef = OpDef::new("count_one_bits", &["x"], integers)
+pub(crate) static COUNT_ONE_BITS: OpDef = OpDef::new("count_one_bits", &["x"], integers)
     .lanes(|e| e.map(|[x]: [Bits; 1]| Bits::from(x.count_ones())))
     .wgsl(Call("countOneBits", Never))
     .glsl(Adapted("bitCount"))
     .means("How many bits are set.")
     .not_in_glsl_es();
 
-pub static COUNT_LEADING_ZEROS: OpDef = OpDef::new("count_leading_zeros", &["x"], integers)
+pub(crate) static COUNT_LEADING_ZEROS: OpDef = OpDef::new("count_leading_zeros", &["x"], integers)
     .lanes(|e| e.map(|[x]: [Bits; 1]| Bits::from((x as u32).leading_zeros())))
     .wgsl(Call("countLeadingZeros", Never))
     .glsl(Missing)
@@ -89,7 +89,7 @@ pub static COUNT_LEADING_ZEROS: OpDef = OpDef::new("count_leading_zeros", &["x"]
     .not_in_glsl_es()
     .polyfills(&[Polyfill::always(Helper("fragment leading_zeros(x) = 31u - first_leading_bit(convert<u32>(x))"))]);
 
-pub static COUNT_TRAILING_ZEROS: OpDef = OpDef::new("count_trailing_zeros", &["x"], integers)
+pub(crate) static COUNT_TRAILING_ZEROS: OpDef = OpDef::new("count_trailing_zeros", &["x"], integers)
     .lanes(|e| e.map(|[x]: [Bits; 1]| Bits::from((x as u32).trailing_zeros())))
     .wgsl(Call("countTrailingZeros", Never))
     .glsl(Missing)
@@ -99,27 +99,27 @@ pub static COUNT_TRAILING_ZEROS: OpDef = OpDef::new("count_trailing_zeros", &["x
         "fragment trailing_zeros(x) = min(first_trailing_bit(convert<u32>(x)), 32u)",
     ))]);
 
-pub static FIRST_LEADING_BIT: OpDef = OpDef::new("first_leading_bit", &["x"], integers)
+pub(crate) static FIRST_LEADING_BIT: OpDef = OpDef::new("first_leading_bit", &["x"], integers)
     .lanes(|e| e.map(|[x]: [i64; 1]| 63 - i64::from(x.max(!x).leading_zeros())))
     .wgsl(Call("firstLeadingBit", Never))
     .glsl(Adapted("findMSB"))
     .means("The position of the highest bit that is set (clear, in a negative number), or all ones if there is none.")
     .not_in_glsl_es();
 
-pub static FIRST_TRAILING_BIT: OpDef = OpDef::new("first_trailing_bit", &["x"], integers)
+pub(crate) static FIRST_TRAILING_BIT: OpDef = OpDef::new("first_trailing_bit", &["x"], integers)
     .lanes(|e| e.map(|[x]: [i64; 1]| if x == 0 { -1 } else { i64::from(x.trailing_zeros()) }))
     .wgsl(Call("firstTrailingBit", Never))
     .glsl(Adapted("findLSB"))
     .means("The position of the lowest bit that is set, or all ones if there is none.")
     .not_in_glsl_es();
 
-pub static REVERSE_BITS: OpDef = OpDef::new("reverse_bits", &["x"], integers)
+pub(crate) static REVERSE_BITS: OpDef = OpDef::new("reverse_bits", &["x"], integers)
     .lanes(|e| e.map(|[x]: [Bits; 1]| Bits::from((x as u32).reverse_bits())))
     .calls("reverseBits", "bitfieldReverse")
     .means("The bits in the opposite order.")
     .not_in_glsl_es();
 
-pub static EXTRACT_BITS: OpDef = OpDef::new("extract_bits", &["x", "offset", "count"], bit_field)
+pub(crate) static EXTRACT_BITS: OpDef = OpDef::new("extract_bits", &["x", "offset", "count"], bit_field)
     .lanes(extract_bits)
     .wgsl(Call("extractBits", Together(&[1, 2])))
     .glsl(Adapted("bitfieldExtract"))
@@ -136,7 +136,7 @@ pub static EXTRACT_BITS: OpDef = OpDef::new("extract_bits", &["x", "offset", "co
         ),
     )]);
 
-pub static INSERT_BITS: OpDef = OpDef::new("insert_bits", &["x", "bits", "offset", "count"], bit_field)
+pub(crate) static INSERT_BITS: OpDef = OpDef::new("insert_bits", &["x", "bits", "offset", "count"], bit_field)
     .lanes(|e| {
         e.map(|[x, bits, offset, count]: [i64; 4]| {
             let (offset, count) = field(offset, count);

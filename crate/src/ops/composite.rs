@@ -21,6 +21,7 @@ impl Swizzle {
         swizzle
     }
 
+    /// The lane of the operand that each lane of the result takes.
     pub fn lanes(&self) -> &[u8] {
         &self.lanes[..self.length.into()]
     }
@@ -34,14 +35,14 @@ impl std::fmt::Display for Swizzle {
 
 /// A vector from scalars and vectors, a matrix from its columns or from all its scalars, an array from its elements,
 /// a struct from its members.
-pub static CONSTRUCT: OpDef = OpDef::new("construct", &["parts…"], construction)
+pub(crate) static CONSTRUCT: OpDef = OpDef::new("construct", &["parts…"], construction)
     .typed()
     .eval(concatenate)
     .syntax()
     .means("A vector, matrix, array or struct from its parts.")
     .range(|b| (0..b.operand_count).map(|position| b.arg(position)).reduce(Range::union));
 
-pub static SPLAT: OpDef = OpDef::new("splat", &["x"], |signature| match (signature.declared, signature.args[0]) {
+pub(crate) static SPLAT: OpDef = OpDef::new("splat", &["x"], |signature| match (signature.declared, signature.args[0]) {
     (Type::Vector(lane, _), Type::Scalar(scalar)) if lane == scalar => Some(signature.declared),
     _ => None,
 })
@@ -51,7 +52,7 @@ pub static SPLAT: OpDef = OpDef::new("splat", &["x"], |signature| match (signatu
 .means("A vector with `x` in every lane.")
 .range(of_first);
 
-pub static EXTRACT: OpDef =
+pub(crate) static EXTRACT: OpDef =
     OpDef::new("extract", &["composite", "index"], |signature| part(signature, signature.args[0]))
         .eval(extract)
         .syntax()
@@ -59,7 +60,7 @@ pub static EXTRACT: OpDef =
         .speculation(Speculation::IfConstant(1))
         .range(of_first);
 
-pub static SWIZZLE: OpDef = OpDef::new("swizzle", &["vector"], |signature| match (signature.op, signature.args[0]) {
+pub(crate) static SWIZZLE: OpDef = OpDef::new("swizzle", &["vector"], |signature| match (signature.op, signature.args[0]) {
     (Op::Swizzle(swizzle), Type::Vector(scalar, width)) => {
         let fits = swizzle.length > 1 && swizzle.lanes().iter().all(|&lane| lane < width);
         fits.then_some(Type::Vector(scalar, swizzle.length))
@@ -76,7 +77,7 @@ pub static SWIZZLE: OpDef = OpDef::new("swizzle", &["vector"], |signature| match
 .means("Two to four lanes of a vector, in any order.")
 .range(of_first);
 
-pub static LET: OpDef = OpDef::new("let", &["x"], |signature| Some(signature.args[0]))
+pub(crate) static LET: OpDef = OpDef::new("let", &["x"], |signature| Some(signature.args[0]))
     .eval(concatenate)
     .syntax()
     .means("Its operand, under a name of its own.")

@@ -12,51 +12,51 @@ const fn pseudo(name: &'static str) -> OpDef {
     OpDef::new(name, &[], |signature| Some(signature.declared)).typed().effect(Effect::None).syntax()
 }
 
-pub static PARAM: OpDef = pseudo("param").means("A value that a function or a region of a loop is given.");
-pub static RESULT: OpDef = pseudo("result").means("A value that an `if`, `switch` or `loop` gives.");
-pub static COMMENT: OpDef =
+pub(crate) static PARAM: OpDef = pseudo("param").means("A value that a function or a region of a loop is given.");
+pub(crate) static RESULT: OpDef = pseudo("result").means("A value that an `if`, `switch` or `loop` gives.");
+pub(crate) static COMMENT: OpDef =
     OpDef::new("comment", &[], void).effect(Effect::None).syntax().means("A comment from the source.");
 
-pub static IF: OpDef = OpDef::new("if", &["condition"], conditional)
+pub(crate) static IF: OpDef = OpDef::new("if", &["condition"], conditional)
     .effect(Effect::Control)
     .syntax()
     .means("Runs its first region if `condition` holds, and otherwise its second.");
-pub static SWITCH: OpDef =
+pub(crate) static SWITCH: OpDef =
     OpDef::new("switch", &["selector"], |signature| is_index(signature.args[0]).then_some(Type::Void))
         .effect(Effect::Control)
         .syntax()
         .means("Runs the one region that has the selector's case, or the default.");
-pub static LOOP: OpDef = OpDef::new("loop", &["initial…"], void).effect(Effect::Control).syntax().means(
+pub(crate) static LOOP: OpDef = OpDef::new("loop", &["initial…"], void).effect(Effect::Control).syntax().means(
     "Runs its body and its continuing region in turn, carrying values from `initial` on, until a jump \
          leaves it.",
 );
 
-pub static YIELD: OpDef =
+pub(crate) static YIELD: OpDef =
     terminator("yield", &["values…"]).means("Gives an `if` its results, or a loop the values for its next trip.");
-pub static BREAK: OpDef =
+pub(crate) static BREAK: OpDef =
     terminator("break", &["results…"]).means("Leaves the innermost loop or `switch` with its results.");
-pub static CONTINUE: OpDef =
+pub(crate) static CONTINUE: OpDef =
     terminator("continue", &["values…"]).means("Goes on to the continuing region of the innermost loop.");
-pub static BREAK_IF: OpDef =
+pub(crate) static BREAK_IF: OpDef =
     OpDef { rule: conditional, ..terminator("break_if", &["condition", "next_then_results…"]) }
         .means("Leaves the loop if `condition` holds, and otherwise starts its next trip.");
-pub static RETURN: OpDef = terminator("return", &["value?"]).means("Leaves the function.");
-pub static UNREACHABLE: OpDef = terminator("unreachable", &[]).means("Follows control flow that never falls through.");
+pub(crate) static RETURN: OpDef = terminator("return", &["value?"]).means("Leaves the function.");
+pub(crate) static UNREACHABLE: OpDef = terminator("unreachable", &[]).means("Follows control flow that never falls through.");
 
-pub static DISCARD: OpDef = OpDef::new("discard", &[], void)
+pub(crate) static DISCARD: OpDef = OpDef::new("discard", &[], void)
     .effect(Effect::Discards)
     .syntax()
     .means("Throws the fragment away, as WGSL does: the invocation runs on as a helper.");
 
 /// GLSL's `discard`, after which the invocation runs no further. Like a call that never returns, it is no terminator:
 /// the code after it stays in place for the targets in which an invocation goes on.
-pub static TERMINATE_INVOCATION: OpDef = OpDef::new("terminate_invocation", &[], void)
+pub(crate) static TERMINATE_INVOCATION: OpDef = OpDef::new("terminate_invocation", &[], void)
     .effect(Effect::Discards)
     .syntax()
     .means("Throws the fragment away and ends the invocation.");
 
 /// As in WGSL, a pointer argument never overlaps another, or a global that the callee uses, if either is written.
-pub static CALL: OpDef = OpDef::new("call", &["arguments…"], call)
+pub(crate) static CALL: OpDef = OpDef::new("call", &["arguments…"], call)
     .effect(Effect::Calls)
     .syntax()
     .means("Runs a function and gives its result.");

@@ -9,7 +9,7 @@ use crate::ir::{Module, Type};
 
 /// What an op does besides giving a value, and so how freely it can move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effect {
+pub(crate) enum Effect {
     /// Its operands alone decide its result, and it is safe to run anywhere.
     Pure,
     /// Each run makes a new variable.
@@ -53,7 +53,7 @@ pub(crate) enum Speculation {
 
 /// Which operands of a vector op a target takes as scalars. Any other has to be splatted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Broadcast {
+pub(crate) enum Broadcast {
     Never,
     Any,
     /// The operands at these positions, all of them or none.
@@ -62,7 +62,7 @@ pub enum Broadcast {
 
 /// How a target language writes an op.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Spelling {
+pub(crate) enum Spelling {
     Infix(&'static str, Broadcast),
     Prefix(&'static str),
     /// A function of the operands in order.
@@ -81,14 +81,14 @@ pub enum Spelling {
 }
 
 impl Spelling {
-    pub const fn call(name: &'static str) -> Spelling {
+    pub(crate) const fn call(name: &'static str) -> Spelling {
         Spelling::Call(name, Broadcast::Never)
     }
 }
 
 /// What an op costs.
 #[derive(Clone, Copy, Debug)]
-pub enum Work {
+pub(crate) enum Work {
     Free,
     /// This many simple operations for each scalar of its widest operand or result.
     Arithmetic(u32),
@@ -103,14 +103,17 @@ pub enum Work {
 #[cfg_attr(feature = "js", derive(tsify::Tsify), tsify(rename = "OpCost"))]
 #[serde(rename_all = "camelCase")]
 pub struct Cost {
+    /// Additions, multiplications and their like, one for each lane.
     pub arithmetic: u32,
+    /// Sines, powers, roots and their like.
     pub transcendentals: u32,
+    /// Samples and loads.
     pub texture_reads: u32,
 }
 
 impl Cost {
     /// One figure to compare by: a transcendental counts as 4 simple operations, a texture read as 16.
-    pub fn weight(self) -> u32 {
+    pub(crate) fn weight(self) -> u32 {
         self.arithmetic + 4 * self.transcendentals + 16 * self.texture_reads
     }
 }
@@ -124,7 +127,7 @@ impl std::ops::AddAssign for Cost {
 }
 
 /// The cost of one op on operands of these types. A call costs nothing by itself.
-pub fn cost(module: &Module, op: Op, args: &[Type], result: Type) -> Cost {
+pub(crate) fn cost(module: &Module, op: Op, args: &[Type], result: Type) -> Cost {
     let scalars = |ty: Type| module.types.lanes(ty) as u32;
     match (op, op.def().work) {
         (Op::Fragment(id), _) => super::fragment::cost(module, id, args),
@@ -151,24 +154,24 @@ pub struct OpDef {
     pub meaning: &'static str,
     /// A name that ends in `?` is optional, and one that ends in `…` takes any number.
     pub params: &'static [&'static str],
-    pub effect: Effect,
+    pub(crate) effect: Effect,
     /// What its operands have to meet for every target to agree on the result.
     pub(crate) domain: &'static [Requirement],
     pub(crate) speculation: Speculation,
     pub(crate) range: RangeRule,
     /// See [`Op::is_lanewise`].
-    pub lanewise: bool,
+    pub(crate) lanewise: bool,
     /// See [`Op::is_portable`].
-    pub portable: bool,
+    pub(crate) portable: bool,
     /// Its result type is given with it, as in `construct`, and does not follow from its operands.
-    pub declares_type: bool,
+    pub(crate) declares_type: bool,
     /// The op that gives the same with the two operands swapped: itself, if it commutes.
-    pub flipped: Option<Op>,
+    pub(crate) flipped: Option<Op>,
     /// For an atomic or a subgroup reduction: the op that combines the values.
-    pub combiner: Option<Op>,
-    pub work: Work,
-    pub wgsl: Spelling,
-    pub glsl: Spelling,
+    pub(crate) combiner: Option<Op>,
+    pub(crate) work: Work,
+    pub(crate) wgsl: Spelling,
+    pub(crate) glsl: Spelling,
     /// What GLSL does where it lacks the op, or defines it for fewer operands.
     pub(crate) polyfills: &'static [super::polyfill::Polyfill],
     /// Whether GLSL ES 3.00 has the op or what its polyfills need.
@@ -288,12 +291,12 @@ impl OpDef {
     }
 
     /// Whether it only moves its operands' bits around.
-    pub fn rearranges(&self) -> bool {
+    pub(crate) fn rearranges(&self) -> bool {
         self.eval.is_some() && matches!(self.work, Work::Free)
     }
 
     /// Whether it takes this many operands.
-    pub fn accepts_count(&self, count: usize) -> bool {
+    pub(crate) fn accepts_count(&self, count: usize) -> bool {
         let required = self.params.iter().filter(|param| !param.ends_with(['?', '…'])).count();
         count >= required && (count <= self.params.len() || self.params.last().is_some_and(|last| last.ends_with('…')))
     }

@@ -31,28 +31,28 @@ const fn greatest_exponent(bound: f64) -> Requirement {
     require(AtMost(1, bound), "the exponent is too large for the type").checked_early()
 }
 
-pub static FLOOR: OpDef = unary!("floor", f64::floor).means("The greatest whole number that is at most `x`.");
-pub static CEIL: OpDef = unary!("ceil", f64::ceil).means("The least whole number that is at least `x`.");
-pub static TRUNC: OpDef = unary!("trunc", f64::trunc).means("`x` rounded towards zero.");
-pub static ROUND: OpDef = unary!("round", f64::round_ties_even)
+pub(crate) static FLOOR: OpDef = unary!("floor", f64::floor).means("The greatest whole number that is at most `x`.");
+pub(crate) static CEIL: OpDef = unary!("ceil", f64::ceil).means("The least whole number that is at least `x`.");
+pub(crate) static TRUNC: OpDef = unary!("trunc", f64::trunc).means("`x` rounded towards zero.");
+pub(crate) static ROUND: OpDef = unary!("round", f64::round_ties_even)
     .calls("round", "roundEven")
     .means("The nearest whole number; a tie goes to the even one.");
-pub static FRACT: OpDef =
+pub(crate) static FRACT: OpDef =
     unary!("fract", |x: f64| x - x.floor()).means("`x - floor(x)`.").range(|_| Some(Range::UNIT.or_nan(true)));
 
-pub static SATURATE: OpDef = OpDef::new("saturate", &["x"], floats)
+pub(crate) static SATURATE: OpDef = OpDef::new("saturate", &["x"], floats)
     .lanes(|e| e.map(|[x]: [Real; 1]| x.saturate()))
     .glsl(Adapted("clamp"))
     .means("`x`, but at least 0 and at most 1.")
     .range(|_| Some(Range::UNIT));
 
-pub static STEP: OpDef = OpDef::new("step", &["edge", "x"], floats)
+pub(crate) static STEP: OpDef = OpDef::new("step", &["edge", "x"], floats)
     .lanes(|e| e.map(|[edge, x]: [f64; 2]| if edge <= x { 1.0 } else { 0.0 }))
     .glsl(Call("step", Together(&[0])))
     .means("1 where `x` is at least `edge`, and otherwise 0.")
     .range(|_| Some(Range::UNIT));
 
-pub static SMOOTHSTEP: OpDef = OpDef::new("smoothstep", &["low", "high", "x"], floats)
+pub(crate) static SMOOTHSTEP: OpDef = OpDef::new("smoothstep", &["low", "high", "x"], floats)
     .lanes(|e| {
         e.map(|[low, high, x]: [Real; 3]| {
             let t = ((x - low) / (high - low)).saturate();
@@ -68,31 +68,31 @@ pub static SMOOTHSTEP: OpDef = OpDef::new("smoothstep", &["low", "high", "x"], f
     ])
     .range(|_| Some(Range::UNIT));
 
-pub static MIX: OpDef = OpDef::new("mix", &["a", "b", "t"], floats)
+pub(crate) static MIX: OpDef = OpDef::new("mix", &["a", "b", "t"], floats)
     .lanes(|e| e.map(|[a, b, t]: [Real; 3]| a * (t.with(1.0) - t) + b * t))
     .work(Work::Arithmetic(3))
     .spelled(Call("mix", Together(&[2])))
     .means("The linear blend `a * (1 - t) + b * t`.");
 
 /// Rounds twice, which WGSL allows.
-pub static FMA: OpDef = OpDef::new("fma", &["a", "b", "c"], floats)
+pub(crate) static FMA: OpDef = OpDef::new("fma", &["a", "b", "c"], floats)
     .lanes(|e| e.map(|[a, b, c]: [Real; 3]| a * b + c))
     .means("`a * b + c`, which a GPU may round once or twice.")
     .polyfills(&[Polyfill::when(|it| it.is_es, Inline("fragment multiply_add(a, b, c) = a * b + c"))]);
 
-pub static RADIANS: OpDef = OpDef::new("radians", &["x"], floats)
+pub(crate) static RADIANS: OpDef = OpDef::new("radians", &["x"], floats)
     .lanes(|e| e.map(|[x]: [Real; 1]| x * x.with(PI / 180.0)))
     .means("An angle in degrees, as radians.");
-pub static DEGREES: OpDef = OpDef::new("degrees", &["x"], floats)
+pub(crate) static DEGREES: OpDef = OpDef::new("degrees", &["x"], floats)
     .lanes(|e| e.map(|[x]: [Real; 1]| x * x.with(180.0 / PI)))
     .means("An angle in radians, as degrees.");
 
-pub static SQRT: OpDef = unary!("sqrt", f64::sqrt)
+pub(crate) static SQRT: OpDef = unary!("sqrt", f64::sqrt)
     .work(Work::Transcendental)
     .means("The square root.")
     .domain(&[require(AtLeast(0, 0.0), "`x` is negative")])
     .range(root_range);
-pub static INVERSE_SQRT: OpDef = OpDef::new("inverse_sqrt", &["x"], floats)
+pub(crate) static INVERSE_SQRT: OpDef = OpDef::new("inverse_sqrt", &["x"], floats)
     .lanes(|e| e.map(|[x]: [Real; 1]| x.with(1.0) / x.map(f64::sqrt)))
     .transcendental()
     .calls("inverseSqrt", "inversesqrt")
@@ -100,38 +100,38 @@ pub static INVERSE_SQRT: OpDef = OpDef::new("inverse_sqrt", &["x"], floats)
     .domain(POSITIVE);
 
 // libm gives the same bits on every host, wasm included.
-pub static EXP: OpDef =
+pub(crate) static EXP: OpDef =
     unary!("exp", libm::exp).transcendental().means("e to the power of `x`.").range(|_| Some(Range::POSITIVE));
-pub static EXP2: OpDef =
+pub(crate) static EXP2: OpDef =
     unary!("exp2", libm::exp2).transcendental().means("2 to the power of `x`.").range(|_| Some(Range::POSITIVE));
-pub static LOG: OpDef = unary!("log", libm::log).transcendental().means("The natural logarithm.").domain(POSITIVE);
-pub static LOG2: OpDef = unary!("log2", libm::log2).transcendental().means("The logarithm to base 2.").domain(POSITIVE);
-pub static SIN: OpDef =
+pub(crate) static LOG: OpDef = unary!("log", libm::log).transcendental().means("The natural logarithm.").domain(POSITIVE);
+pub(crate) static LOG2: OpDef = unary!("log2", libm::log2).transcendental().means("The logarithm to base 2.").domain(POSITIVE);
+pub(crate) static SIN: OpDef =
     unary!("sin", libm::sin).transcendental().means("The sine of an angle in radians.").range(signed_unit);
-pub static COS: OpDef =
+pub(crate) static COS: OpDef =
     unary!("cos", libm::cos).transcendental().means("The cosine of an angle in radians.").range(signed_unit);
-pub static TAN: OpDef = unary!("tan", libm::tan).transcendental().means("The tangent of an angle in radians.");
-pub static ASIN: OpDef =
+pub(crate) static TAN: OpDef = unary!("tan", libm::tan).transcendental().means("The tangent of an angle in radians.");
+pub(crate) static ASIN: OpDef =
     unary!("asin", libm::asin).transcendental().means("The angle from -π/2 to π/2 whose sine is `x`.").domain(SINES);
-pub static ACOS: OpDef =
+pub(crate) static ACOS: OpDef =
     unary!("acos", libm::acos).transcendental().means("The angle from 0 to π whose cosine is `x`.").domain(SINES);
-pub static ATAN: OpDef =
+pub(crate) static ATAN: OpDef =
     unary!("atan", libm::atan).transcendental().means("The angle from -π/2 to π/2 whose tangent is `x`.");
-pub static SINH: OpDef = unary!("sinh", libm::sinh).transcendental().means("The hyperbolic sine.");
-pub static COSH: OpDef = unary!("cosh", libm::cosh).transcendental().means("The hyperbolic cosine.");
-pub static TANH: OpDef =
+pub(crate) static SINH: OpDef = unary!("sinh", libm::sinh).transcendental().means("The hyperbolic sine.");
+pub(crate) static COSH: OpDef = unary!("cosh", libm::cosh).transcendental().means("The hyperbolic cosine.");
+pub(crate) static TANH: OpDef =
     unary!("tanh", libm::tanh).transcendental().means("The hyperbolic tangent.").range(signed_unit);
-pub static ASINH: OpDef = unary!("asinh", libm::asinh).transcendental().means("The inverse hyperbolic sine.");
-pub static ACOSH: OpDef = unary!("acosh", libm::acosh)
+pub(crate) static ASINH: OpDef = unary!("asinh", libm::asinh).transcendental().means("The inverse hyperbolic sine.");
+pub(crate) static ACOSH: OpDef = unary!("acosh", libm::acosh)
     .transcendental()
     .means("The inverse hyperbolic cosine.")
     .domain(&[require(AtLeast(0, 1.0), "`x` is below 1")]);
-pub static ATANH: OpDef = unary!("atanh", libm::atanh)
+pub(crate) static ATANH: OpDef = unary!("atanh", libm::atanh)
     .transcendental()
     .means("The inverse hyperbolic tangent.")
     .domain(&[require(Above(0, -1.0), "`x` is -1 or less"), require(Below(0, 1.0), "`x` is 1 or more")]);
 
-pub static POW: OpDef = OpDef::new("pow", &["base", "exponent"], floats)
+pub(crate) static POW: OpDef = OpDef::new("pow", &["base", "exponent"], floats)
     .lanes(|e| e.map(|[x, y]: [f64; 2]| libm::pow(x, y)))
     .transcendental()
     .means("`base` to the power of `exponent`.")
@@ -141,14 +141,14 @@ pub static POW: OpDef = OpDef::new("pow", &["base", "exponent"], floats)
     ])
     .range(power_range);
 
-pub static ATAN2: OpDef = OpDef::new("atan2", &["y", "x"], floats)
+pub(crate) static ATAN2: OpDef = OpDef::new("atan2", &["y", "x"], floats)
     .lanes(|e| e.map(|[y, x]: [f64; 2]| libm::atan2(y, x)))
     .transcendental()
     .calls("atan2", "atan")
     .means("The angle from -π to π of the point (`x`, `y`).")
     .domain(&[require(NotBothZero(0, 1), "both operands are zero")]);
 
-pub static LDEXP: OpDef = OpDef::new("ldexp", &["x", "exponent"], scaled)
+pub(crate) static LDEXP: OpDef = OpDef::new("ldexp", &["x", "exponent"], scaled)
     .lanes(|e| e.map(|[x, exponent]: [f64; 2]| libm::ldexp(x, exponent as i32)))
     .means("`x` times 2 to the power of an integer.")
     .domain(&[
@@ -158,7 +158,7 @@ pub static LDEXP: OpDef = OpDef::new("ldexp", &["x", "exponent"], scaled)
     ])
     .not_in_glsl_es();
 
-pub static FREXP_FRACT: OpDef = unary!("frexp_fract", |x| libm::frexp(x).0)
+pub(crate) static FREXP_FRACT: OpDef = unary!("frexp_fract", |x| libm::frexp(x).0)
     .spelled(Adapted("frexp"))
     .means("The significand of `x`, with a magnitude from 0.5 up to 1; zero for zero.")
     .polyfills(&[
@@ -172,7 +172,7 @@ pub static FREXP_FRACT: OpDef = unary!("frexp_fract", |x| libm::frexp(x).0)
         Polyfill::always(Refusal),
     ]);
 
-pub static FREXP_EXP: OpDef =
+pub(crate) static FREXP_EXP: OpDef =
     OpDef::new("frexp_exp", &["x"], |signature| Some(floats(signature)?.with_scalar(Scalar::I32)))
         .lanes(|e| e.map(|[x]: [f64; 1]| i64::from(libm::frexp(x).1)))
         .spelled(Adapted("frexp"))
@@ -185,7 +185,7 @@ pub static FREXP_EXP: OpDef =
             Polyfill::always(Refusal),
         ]);
 
-pub static QUANTIZE_TO_F16: OpDef = OpDef::new("quantize_to_f16", &["x"], singles)
+pub(crate) static QUANTIZE_TO_F16: OpDef = OpDef::new("quantize_to_f16", &["x"], singles)
     .lanes(|e| e.map(|[x]: [f64; 1]| f64::from(half::f16::from_f64(x))))
     .wgsl(Spelling::call("quantizeToF16"))
     .glsl(Missing)

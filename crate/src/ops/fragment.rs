@@ -59,7 +59,7 @@ fn literal_bits(scalar: Scalar, bits: Bits, ty: Type) -> Bits {
 }
 
 /// The type of a fragment's result, if it takes these arguments.
-pub fn result_type(module: &Module, id: FragmentId, args: &[Type]) -> Option<Type> {
+pub(crate) fn result_type(module: &Module, id: FragmentId, args: &[Type]) -> Option<Type> {
     let fragment = &module.fragments[id];
     Some(Typed::new(module, fragment, args)?.type_of(fragment.result, Scalar::F32))
 }
@@ -122,7 +122,7 @@ pub(super) fn evaluate(batch: &mut Batch, id: FragmentId) {
 }
 
 /// Adds a fragment's body in place of a use of it, and returns its result. Fragments within it stay as they are.
-pub fn expand(builder: &mut impl Build, id: FragmentId, args: &[Value]) -> Option<Value> {
+pub(crate) fn expand(builder: &mut impl Build, id: FragmentId, args: &[Value]) -> Option<Value> {
     let fragment = builder.module().fragments[id].clone();
     let types: SmallVec<[Type; 4]> = args.iter().map(|&arg| builder.type_of(arg)).collect();
     let typed = Typed::new(builder.module(), &fragment, &types)?;

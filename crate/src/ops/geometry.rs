@@ -12,7 +12,7 @@ use super::{Batch, Cost, Op, OpDef, Operand, Range, Signature, Work};
 use crate::ir::{Module, Scalar, Type};
 
 /// Takes vectors only, as in WGSL; so do `normalize`, `face_forward`, `reflect` and `refract`.
-pub static DOT: OpDef = OpDef::new("dot", &["a", "b"], |signature| lane_of(vectors(signature.args, is_number)?))
+pub(crate) static DOT: OpDef = OpDef::new("dot", &["a", "b"], |signature| lane_of(vectors(signature.args, is_number)?))
     .eval(|e| match e.result.scalar().is_some_and(Scalar::is_float) {
         true => e.fill(|at, _| dot(at, 0, 1)),
         false => e.fill(|at, _| {
@@ -48,7 +48,7 @@ pub static DOT: OpDef = OpDef::new("dot", &["a", "b"], |signature| lane_of(vecto
         ),
     ]);
 
-pub static CROSS: OpDef =
+pub(crate) static CROSS: OpDef =
     OpDef::new("cross", &["a", "b"], |signature| float_vectors(signature).filter(|ty| ty.width() == Some(3)))
         .eval(|e| {
             e.fill(|at, lane| {
@@ -59,20 +59,20 @@ pub static CROSS: OpDef =
         .work(Work::Arithmetic(2))
         .means("The cross product of two vectors of three lanes.");
 
-pub static LENGTH: OpDef = OpDef::new("length", &["x"], measure)
+pub(crate) static LENGTH: OpDef = OpDef::new("length", &["x"], measure)
     .eval(|e| e.fill(|at, _| norm(at.width(0), |lane| at.real(0, lane))))
     .work(Work::Custom(with_root::<1>))
     .means("The Euclidean length.")
     .range(|_| Some(Range::POSITIVE));
 
-pub static DISTANCE: OpDef = OpDef::new("distance", &["a", "b"], measure)
+pub(crate) static DISTANCE: OpDef = OpDef::new("distance", &["a", "b"], measure)
     .eval(|e| e.fill(|at, _| norm(at.width(0), |lane| at.real(0, lane) - at.real(1, lane))))
     .flipped(Op::Distance)
     .work(Work::Custom(with_root::<2>))
     .means("The length of `a - b`.")
     .range(|_| Some(Range::POSITIVE));
 
-pub static NORMALIZE: OpDef = OpDef::new("normalize", &["x"], float_vectors)
+pub(crate) static NORMALIZE: OpDef = OpDef::new("normalize", &["x"], float_vectors)
     .eval(|e| e.fill(|at, lane| at.real(0, lane) / norm(at.width(0), |lane| at.real(0, lane))))
     .work(Work::Custom(with_root::<2>))
     .approximate()
@@ -80,18 +80,18 @@ pub static NORMALIZE: OpDef = OpDef::new("normalize", &["x"], float_vectors)
     .domain(&[require(NonZeroVector(0), "the vector is zero")])
     .range(|_| Some(Range::SIGNED_UNIT.or_nan(true)));
 
-pub static FACE_FORWARD: OpDef = OpDef::new("face_forward", &["normal", "incident", "reference"], float_vectors)
+pub(crate) static FACE_FORWARD: OpDef = OpDef::new("face_forward", &["normal", "incident", "reference"], float_vectors)
     .eval(|e| e.fill(|at, lane| if dot(at, 1, 2).value < 0.0 { at.real(0, lane) } else { -at.real(0, lane) }))
     .work(Work::Arithmetic(2))
     .calls("faceForward", "faceforward")
     .means("`normal` if `dot(incident, reference)` is negative, and otherwise `-normal`.");
 
-pub static REFLECT: OpDef = OpDef::new("reflect", &["incident", "normal"], float_vectors)
+pub(crate) static REFLECT: OpDef = OpDef::new("reflect", &["incident", "normal"], float_vectors)
     .eval(|e| e.fill(|at, lane| at.real(0, lane) - dot(at, 1, 0).map(|cosine| 2.0 * cosine) * at.real(1, lane)))
     .work(Work::Arithmetic(3))
     .means("`incident` mirrored at a surface with a unit `normal`.");
 
-pub static REFRACT: OpDef = OpDef::new("refract", &["incident", "normal", "ratio"], refraction)
+pub(crate) static REFRACT: OpDef = OpDef::new("refract", &["incident", "normal", "ratio"], refraction)
     .eval(|e| {
         e.fill(|at, lane| {
             let (cosine, ratio) = (dot(at, 1, 0), at.real(2, 0));
@@ -105,7 +105,7 @@ pub static REFRACT: OpDef = OpDef::new("refract", &["incident", "normal", "ratio
     .work(Work::Custom(with_root::<5>))
     .means("`incident` bent at a surface by a `ratio` of refractive indices; zero on total internal reflection.");
 
-pub static MATMUL: OpDef = OpDef::new("matmul", &["a", "b"], product)
+pub(crate) static MATMUL: OpDef = OpDef::new("matmul", &["a", "b"], product)
     .eval(matmul)
     .work(Work::Custom(|module, args, result| {
         let inner = module.types.part_count(args[0]).unwrap_or(1);
@@ -114,7 +114,7 @@ pub static MATMUL: OpDef = OpDef::new("matmul", &["a", "b"], product)
     .spelled(Infix("*", Never))
     .means("The product of two matrices, of a matrix and a column vector, or of a row vector and a matrix.");
 
-pub static TRANSPOSE: OpDef = OpDef::new("transpose", &["m"], |signature| match signature.args[0] {
+pub(crate) static TRANSPOSE: OpDef = OpDef::new("transpose", &["m"], |signature| match signature.args[0] {
     Type::Matrix(scalar, columns, rows) => Some(Type::Matrix(scalar, rows, columns)),
     _ => None,
 })
@@ -126,7 +126,7 @@ pub static TRANSPOSE: OpDef = OpDef::new("transpose", &["m"], |signature| match 
 .work(Work::Free)
 .means("The matrix with rows and columns exchanged.");
 
-pub static DETERMINANT: OpDef = OpDef::new("determinant", &["m"], |signature| match signature.args[0] {
+pub(crate) static DETERMINANT: OpDef = OpDef::new("determinant", &["m"], |signature| match signature.args[0] {
     Type::Matrix(scalar, columns, rows) if columns == rows => Some(Type::Scalar(scalar)),
     _ => None,
 })

@@ -19,33 +19,33 @@ const fn equality(def: OpDef) -> OpDef {
     OpDef { rule: |signature| Some(common(signature.args, |_| true)?.with_scalar(Scalar::Bool)), ..def }
 }
 
-pub static EQ: OpDef = equality(comparison("eq", "==", "equal", |e| e.map(|[a, b]: [f64; 2]| a == b)))
+pub(crate) static EQ: OpDef = equality(comparison("eq", "==", "equal", |e| e.map(|[a, b]: [f64; 2]| a == b)))
     .flipped(Op::Eq)
     .means("Whether `a` equals `b`.");
-pub static NE: OpDef = equality(comparison("ne", "!=", "notEqual", |e| e.map(|[a, b]: [f64; 2]| a != b)))
+pub(crate) static NE: OpDef = equality(comparison("ne", "!=", "notEqual", |e| e.map(|[a, b]: [f64; 2]| a != b)))
     .flipped(Op::Ne)
     .means("Whether `a` differs from `b`.");
-pub static LT: OpDef = comparison("lt", "<", "lessThan", |e| e.map(|[a, b]: [f64; 2]| a < b))
+pub(crate) static LT: OpDef = comparison("lt", "<", "lessThan", |e| e.map(|[a, b]: [f64; 2]| a < b))
     .flipped(Op::Gt)
     .means("Whether `a` is less than `b`.");
-pub static LE: OpDef = comparison("le", "<=", "lessThanEqual", |e| e.map(|[a, b]: [f64; 2]| a <= b))
+pub(crate) static LE: OpDef = comparison("le", "<=", "lessThanEqual", |e| e.map(|[a, b]: [f64; 2]| a <= b))
     .flipped(Op::Ge)
     .means("Whether `a` is at most `b`.");
-pub static GT: OpDef = comparison("gt", ">", "greaterThan", |e| e.map(|[a, b]: [f64; 2]| a > b))
+pub(crate) static GT: OpDef = comparison("gt", ">", "greaterThan", |e| e.map(|[a, b]: [f64; 2]| a > b))
     .flipped(Op::Lt)
     .means("Whether `a` is greater than `b`.");
-pub static GE: OpDef = comparison("ge", ">=", "greaterThanEqual", |e| e.map(|[a, b]: [f64; 2]| a >= b))
+pub(crate) static GE: OpDef = comparison("ge", ">=", "greaterThanEqual", |e| e.map(|[a, b]: [f64; 2]| a >= b))
     .flipped(Op::Le)
     .means("Whether `a` is at least `b`.");
 
-pub static NOT: OpDef = OpDef::new("not", &["x"], bools)
+pub(crate) static NOT: OpDef = OpDef::new("not", &["x"], bools)
     .lanes(|e| e.map(|[x]: [bool; 1]| !x))
     .wgsl(Prefix("!"))
     .glsl(Operator { scalar: "!", vector: "not" })
     .means("Whether `x` is false.");
 
 /// Both choices are computed. They are scalars or vectors; other types need an `if`.
-pub static SELECT: OpDef = OpDef::new("select", &["condition", "accept", "reject"], choice)
+pub(crate) static SELECT: OpDef = OpDef::new("select", &["condition", "accept", "reject"], choice)
     .lanes(|e| e.map(|[condition, accept, reject]: [Bits; 3]| if condition != 0 { accept } else { reject }))
     .wgsl(Adapted("select"))
     .glsl(Adapted("mix"))
@@ -53,11 +53,11 @@ pub static SELECT: OpDef = OpDef::new("select", &["condition", "accept", "reject
     .range(|b| Some(b.arg(1).union(b.arg(2))))
     .polyfills(&[Polyfill::when(|it| it.is_es && !it.gives_float() && it.operand != Type::BOOL, Componentwise)]);
 
-pub static ALL: OpDef = OpDef::new("all", &["x"], reduction)
+pub(crate) static ALL: OpDef = OpDef::new("all", &["x"], reduction)
     .eval(|e| e.fill(|at, _| (0..at.width(0)).all(|lane| at.get::<bool>(0, lane))))
     .means("Whether every lane of `x` is true.");
 
-pub static ANY: OpDef = OpDef::new("any", &["x"], reduction)
+pub(crate) static ANY: OpDef = OpDef::new("any", &["x"], reduction)
     .eval(|e| e.fill(|at, _| (0..at.width(0)).any(|lane| at.get::<bool>(0, lane))))
     .means("Whether some lane of `x` is true.");
 

@@ -9,7 +9,7 @@ mod control;
 mod def;
 mod domain;
 mod float;
-pub mod fragment;
+pub(crate) mod fragment;
 mod geometry;
 mod logic;
 mod memory;
@@ -20,13 +20,14 @@ mod subgroup;
 mod texture;
 mod typing;
 
-pub use batch::{Batch, Operand, evaluate, fold};
+pub(crate) use batch::{Batch, Operand, evaluate, fold};
 pub use composite::Swizzle;
 pub(crate) use def::Speculation;
-pub use def::{Broadcast, Cost, Effect, OpDef, Spelling, Work, cost};
+pub use def::{Cost, OpDef};
+pub(crate) use def::{Broadcast, Effect, Spelling, Work, cost};
 pub(crate) use range::{Bounds, Range};
-pub use texture::{Role, texture_roles};
-pub use typing::{Signature, result_type};
+pub(crate) use texture::{Role, texture_roles};
+pub(crate) use typing::{Signature, result_type};
 
 use crate::ir::{FragmentId, FunctionId, Module, Symbol};
 
@@ -38,6 +39,7 @@ macro_rules! op_table {
         /// What an instruction does. [`Op::def`] has the facts about each.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
+        #[allow(missing_docs, reason = "each op's declaration gives its meaning")]
         pub enum Op {
             $($($op,)*)*
             $($(#[$doc])* $carrier $payload,)*
@@ -51,11 +53,11 @@ macro_rules! op_table {
 
         impl Op {
             /// How many ops there are, the data that they carry aside.
-            pub const COUNT: usize = Ordinal::End as usize;
+            pub(crate) const COUNT: usize = Ordinal::End as usize;
 
             /// A number below [`Op::COUNT`], for tables by op. The data that an op carries does not change it.
             #[inline]
-            pub fn ordinal(self) -> usize {
+            pub(crate) fn ordinal(self) -> usize {
                 match self {
                     $($(Op::$op => Ordinal::$op as usize,)*)*
                     $(Op::$carrier { .. } => Ordinal::$carrier as usize,)*
@@ -65,6 +67,7 @@ macro_rules! op_table {
             /// Every op that carries no data of its own.
             pub const PLAIN: &[Op] = &[$($(Op::$op,)*)*];
 
+            /// The op's declaration.
             #[inline]
             pub fn def(self) -> &'static OpDef {
                 match self {
@@ -158,6 +161,7 @@ op_table! {
 }
 
 impl Op {
+    /// What the IR text calls it.
     pub fn name(self, module: &Module) -> &str {
         match self {
             Op::Fragment(id) => &module.fragments[id].name,
@@ -165,6 +169,7 @@ impl Op {
         }
     }
 
+    /// Whether it ends a region.
     #[inline]
     pub fn is_terminator(self) -> bool {
         self.def().effect == Effect::Terminator
@@ -176,12 +181,12 @@ impl Op {
     }
 
     /// Whether [`evaluate`] can compute it from its operands alone.
-    pub fn is_evaluable(self) -> bool {
+    pub(crate) fn is_evaluable(self) -> bool {
         matches!(self, Op::Fragment(_)) || self.def().eval.is_some()
     }
 
     /// Whether each lane of the result depends only on that lane of the operands, a scalar standing for all lanes.
-    pub fn is_lanewise(self, module: &Module) -> bool {
+    pub(crate) fn is_lanewise(self, module: &Module) -> bool {
         match self {
             Op::Fragment(id) => fragment::is_lanewise(module, id),
             _ => self.def().lanewise,
@@ -189,7 +194,7 @@ impl Op {
     }
 
     /// Whether GPUs and the host agree on the result to within ordinary rounding.
-    pub fn is_portable(self, module: &Module) -> bool {
+    pub(crate) fn is_portable(self, module: &Module) -> bool {
         match self {
             Op::Fragment(id) => module.fragments[id].steps.iter().all(|step| step.op.is_portable(module)),
             _ => self.def().portable,

@@ -21,11 +21,11 @@ const fn query(name: &'static str, params: &'static [&'static str], wgsl: &'stat
     read(name, params, wgsl, glsl).work(Work::Free)
 }
 
-pub static SAMPLE: OpDef =
+pub(crate) static SAMPLE: OpDef =
     read("texture_sample", &["texture", "sampler", "coordinate", "layer?", "offset?"], "textureSample", "texture")
         .effect(Derivative)
         .means("A filtered texel, at the level that the coordinate's derivatives choose.");
-pub static SAMPLE_BIAS: OpDef = read(
+pub(crate) static SAMPLE_BIAS: OpDef = read(
     "texture_sample_bias",
     &["texture", "sampler", "coordinate", "layer?", "bias", "offset?"],
     "textureSampleBias",
@@ -33,14 +33,14 @@ pub static SAMPLE_BIAS: OpDef = read(
 )
 .effect(Derivative)
 .means("A filtered texel, with `bias` added to the level that the coordinate's derivatives choose.");
-pub static SAMPLE_LEVEL: OpDef = read(
+pub(crate) static SAMPLE_LEVEL: OpDef = read(
     "texture_sample_level",
     &["texture", "sampler", "coordinate", "layer?", "level", "offset?"],
     "textureSampleLevel",
     "textureLod",
 )
 .means("A filtered texel at a given level.");
-pub static SAMPLE_GRAD: OpDef = read(
+pub(crate) static SAMPLE_GRAD: OpDef = read(
     "texture_sample_grad",
     &["texture", "sampler", "coordinate", "layer?", "ddx", "ddy", "offset?"],
     "textureSampleGrad",
@@ -48,20 +48,20 @@ pub static SAMPLE_GRAD: OpDef = read(
 )
 .means("A filtered texel, at the level that given derivatives choose.");
 const COMPARISON: &[&str] = &["texture", "sampler", "coordinate", "layer?", "reference", "offset?"];
-pub static SAMPLE_COMPARE: OpDef = read("texture_sample_compare", COMPARISON, "textureSampleCompare", "texture")
+pub(crate) static SAMPLE_COMPARE: OpDef = read("texture_sample_compare", COMPARISON, "textureSampleCompare", "texture")
     .effect(Derivative)
     .means("The filtered share of depth texels that pass the sampler's comparison with `reference`.");
-pub static SAMPLE_COMPARE_LEVEL: OpDef =
+pub(crate) static SAMPLE_COMPARE_LEVEL: OpDef =
     read("texture_sample_compare_level", COMPARISON, "textureSampleCompareLevel", "textureLod")
         .means("As `texture_sample_compare`, but always at level 0.");
-pub static SAMPLE_BASE_CLAMP_TO_EDGE: OpDef = read(
+pub(crate) static SAMPLE_BASE_CLAMP_TO_EDGE: OpDef = read(
     "texture_sample_base_clamp_to_edge",
     &["texture", "sampler", "coordinate"],
     "textureSampleBaseClampToEdge",
     "textureLod",
 )
 .means("A filtered texel at level 0, with the coordinate kept half a texel inside the edges.");
-pub static GATHER: OpDef = read(
+pub(crate) static GATHER: OpDef = read(
     "texture_gather",
     &["component?", "texture", "sampler", "coordinate", "layer?", "offset?"],
     "textureGather",
@@ -69,61 +69,61 @@ pub static GATHER: OpDef = read(
 )
 .means("One component of each of the four texels that linear filtering would blend.")
 .not_in_glsl_es();
-pub static GATHER_COMPARE: OpDef = read("texture_gather_compare", COMPARISON, "textureGatherCompare", "textureGather")
+pub(crate) static GATHER_COMPARE: OpDef = read("texture_gather_compare", COMPARISON, "textureGatherCompare", "textureGather")
     .means("The comparisons with `reference` of the four depth texels that linear filtering would blend.")
     .not_in_glsl_es();
-pub static LOAD: OpDef =
+pub(crate) static LOAD: OpDef =
     read("texture_load", &["texture", "coordinate", "layer?", "level_or_sample?"], "textureLoad", "texelFetch")
         .effect(Reads)
         .means("One unfiltered texel at an integer coordinate.")
         .speculation(super::Speculation::Never);
-pub static LOAD_OR_ZERO: OpDef = OpDef { name: "texture_load_or_zero", wgsl: Spelling::Missing, ..LOAD }
+pub(crate) static LOAD_OR_ZERO: OpDef = OpDef { name: "texture_load_or_zero", wgsl: Spelling::Missing, ..LOAD }
     .means("As `texture_load`, but zero if the coordinate, the layer, the level or the sample is outside the texture.");
-pub static STORE: OpDef =
+pub(crate) static STORE: OpDef =
     query("texture_store", &["texture", "coordinate", "layer?", "value"], "textureStore", "imageStore")
         .effect(Writes)
         .means("Writes one texel of a storage texture.");
-pub static DIMENSIONS: OpDef = query("texture_dimensions", &["texture", "level?"], "textureDimensions", "textureSize")
+pub(crate) static DIMENSIONS: OpDef = query("texture_dimensions", &["texture", "level?"], "textureDimensions", "textureSize")
     .means("The size in texels of a level, or of level 0.");
-pub static NUM_LAYERS: OpDef = query("texture_num_layers", &["texture"], "textureNumLayers", "textureSize")
+pub(crate) static NUM_LAYERS: OpDef = query("texture_num_layers", &["texture"], "textureNumLayers", "textureSize")
     .means("How many layers an array texture has.");
-pub static NUM_LEVELS: OpDef = query("texture_num_levels", &["texture"], "textureNumLevels", "textureQueryLevels")
+pub(crate) static NUM_LEVELS: OpDef = query("texture_num_levels", &["texture"], "textureNumLevels", "textureQueryLevels")
     .means("How many mipmap levels a texture has.")
     .not_in_glsl_es();
-pub static NUM_SAMPLES: OpDef = query("texture_num_samples", &["texture"], "textureNumSamples", "textureSamples")
+pub(crate) static NUM_SAMPLES: OpDef = query("texture_num_samples", &["texture"], "textureNumSamples", "textureSamples")
     .means("How many samples a texel has.");
 
 const fn derivative(name: &'static str, wgsl: &'static str, glsl: &'static str) -> OpDef {
     OpDef { lanewise: true, ..OpDef::new(name, &["x"], singles).effect(Derivative).calls(wgsl, glsl) }
 }
 
-pub static DPDX: OpDef = derivative("dpdx", "dpdx", "dFdx")
+pub(crate) static DPDX: OpDef = derivative("dpdx", "dpdx", "dFdx")
     .means("How `x` changes from one pixel to the next along a row, coarse or fine as the GPU chooses.");
-pub static DPDX_COARSE: OpDef = derivative("dpdx_coarse", "dpdxCoarse", "dFdxCoarse")
+pub(crate) static DPDX_COARSE: OpDef = derivative("dpdx_coarse", "dpdxCoarse", "dFdxCoarse")
     .means("As `dpdx`, but one value may serve the whole quad.")
     .polyfills(&[Polyfill::when(|it| it.is_es, Approximation(Op::Dpdx, ONE_DERIVATIVE))]);
-pub static DPDX_FINE: OpDef = derivative("dpdx_fine", "dpdxFine", "dFdxFine")
+pub(crate) static DPDX_FINE: OpDef = derivative("dpdx_fine", "dpdxFine", "dFdxFine")
     .means("As `dpdx`, from the pixel's own row of the quad.")
     .polyfills(&[Polyfill::when(|it| it.is_es, Approximation(Op::Dpdx, ONE_DERIVATIVE))]);
-pub static DPDY: OpDef = derivative("dpdy", "dpdy", "dFdy")
+pub(crate) static DPDY: OpDef = derivative("dpdy", "dpdy", "dFdy")
     .means("How `x` changes from one row of pixels to the next, coarse or fine as the GPU chooses.");
-pub static DPDY_COARSE: OpDef = derivative("dpdy_coarse", "dpdyCoarse", "dFdyCoarse")
+pub(crate) static DPDY_COARSE: OpDef = derivative("dpdy_coarse", "dpdyCoarse", "dFdyCoarse")
     .means("As `dpdy`, but one value may serve the whole quad.")
     .polyfills(&[Polyfill::when(|it| it.is_es, Approximation(Op::Dpdy, ONE_DERIVATIVE))]);
-pub static DPDY_FINE: OpDef = derivative("dpdy_fine", "dpdyFine", "dFdyFine")
+pub(crate) static DPDY_FINE: OpDef = derivative("dpdy_fine", "dpdyFine", "dFdyFine")
     .means("As `dpdy`, from the pixel's own column of the quad.")
     .polyfills(&[Polyfill::when(|it| it.is_es, Approximation(Op::Dpdy, ONE_DERIVATIVE))]);
-pub static FWIDTH: OpDef = derivative("fwidth", "fwidth", "fwidth").means("`abs(dpdx(x)) + abs(dpdy(x))`.");
-pub static FWIDTH_COARSE: OpDef = derivative("fwidth_coarse", "fwidthCoarse", "fwidthCoarse")
+pub(crate) static FWIDTH: OpDef = derivative("fwidth", "fwidth", "fwidth").means("`abs(dpdx(x)) + abs(dpdy(x))`.");
+pub(crate) static FWIDTH_COARSE: OpDef = derivative("fwidth_coarse", "fwidthCoarse", "fwidthCoarse")
     .means("As `fwidth`, from coarse derivatives.")
     .polyfills(&[Polyfill::when(|it| it.is_es, Approximation(Op::Fwidth, ONE_DERIVATIVE))]);
-pub static FWIDTH_FINE: OpDef = derivative("fwidth_fine", "fwidthFine", "fwidthFine")
+pub(crate) static FWIDTH_FINE: OpDef = derivative("fwidth_fine", "fwidthFine", "fwidthFine")
     .means("As `fwidth`, from fine derivatives.")
     .polyfills(&[Polyfill::when(|it| it.is_es, Approximation(Op::Fwidth, ONE_DERIVATIVE))]);
 
 /// What one operand of a texture op is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub(crate) enum Role {
     Component,
     Texture,
     Sampler,
@@ -144,7 +144,7 @@ fn texture_among(args: &[Type]) -> Option<Texture> {
 }
 
 /// The role of each operand, if `op` is a texture op that takes this texture and this many operands.
-pub fn texture_roles(op: Op, args: &[Type]) -> Option<SmallVec<[Role; 8]>> {
+pub(crate) fn texture_roles(op: Op, args: &[Type]) -> Option<SmallVec<[Role; 8]>> {
     use Role::{Bias, Component, Coordinate, Ddx, Ddy, Layer, Level, Offset, Reference, Sample, Sampler, Value};
     let texture = texture_among(args)?;
     let has_levels = matches!(texture.kind, TextureKind::Sampled(_) | TextureKind::Depth) && !texture.multisampled;

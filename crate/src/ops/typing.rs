@@ -6,7 +6,7 @@ use super::{Op, Role, fragment, texture_roles};
 use crate::ir::{Function, Module, Scalar, Type, Value};
 
 /// One use of an op, as its type rule sees it.
-pub struct Signature<'a> {
+pub(crate) struct Signature<'a> {
     pub module: &'a Module,
     pub op: Op,
     /// The result type, for an op that is told it.
@@ -17,7 +17,7 @@ pub struct Signature<'a> {
 }
 
 /// The type of an op's result, or why it does not take these operands.
-pub fn result_type(
+pub(crate) fn result_type(
     module: &Module,
     function: &Function,
     op: Op,
@@ -43,7 +43,7 @@ fn needs_constant(op: Op, args: &[Type], position: usize) -> bool {
 
 impl Signature<'_> {
     /// Like [`Signature::result`], without the cost of a message.
-    pub fn try_result(&self) -> Option<Type> {
+    pub(crate) fn try_result(&self) -> Option<Type> {
         let def = self.op.def();
         match self.op {
             Op::Fragment(id) => fragment::result_type(self.module, id, self.args),
@@ -52,7 +52,7 @@ impl Signature<'_> {
         }
     }
 
-    pub fn result(&self) -> Result<Type, String> {
+    pub(crate) fn result(&self) -> Result<Type, String> {
         self.try_result().ok_or_else(|| {
             let found: Vec<String> = self.args.iter().map(|&ty| self.module.type_name(ty)).collect();
             let (name, found) = (self.op.name(self.module), found.join(", "));

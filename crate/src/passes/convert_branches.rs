@@ -14,7 +14,7 @@ const MAX_LENGTH: usize = 16;
 const CONVERTED: &str = "the branch became a `select`";
 
 #[derive(Default)]
-pub struct ConvertBranches {
+pub(crate) struct ConvertBranches {
     remarks: Remarks,
 }
 

@@ -5,7 +5,7 @@ use crate::ops::{Op, fragment};
 use crate::transform::{Context, Pass};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum ExpandFragments {
+pub(crate) enum ExpandFragments {
     All,
     /// Those that GLSL has no function for. `mod` is one operation to a driver, and four once expanded.
     Helpers,
@@ -41,7 +41,7 @@ impl Pass for ExpandFragments {
 }
 
 /// Replaces an instruction by a fragment of its operands, and has the walk visit the steps.
-pub fn expand(cx: &mut Context, id: InstId, used: FragmentId) {
+pub(crate) fn expand(cx: &mut Context, id: InstId, used: FragmentId) {
     let (before, args) = (cx[id].previous(), cx[id].args.clone());
     let Some(value) = fragment::expand(cx, used, &args) else { return };
     let backwards = std::iter::successors(cx[id].previous(), |&step| cx[step].previous());

@@ -7,7 +7,7 @@ use crate::ops::Op;
 use crate::transform::{Context, Pass};
 
 #[derive(Default)]
-pub struct FoldConstants {
+pub(crate) struct FoldConstants {
     remarks: Remarks,
 }
 

@@ -13,7 +13,7 @@ use crate::transform::{Context, Pass, Visitor};
 const MAX_CELLS: usize = 8;
 
 #[derive(Default)]
-pub struct ForwardMemory {
+pub(crate) struct ForwardMemory {
     cells: FxHashMap<AliasClass, SmallVec<[Cell; 2]>>,
     scopes: Scopes,
     /// Goes up wherever a store could be seen other than by a load: at control flow, calls and barriers.

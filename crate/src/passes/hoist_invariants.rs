@@ -8,7 +8,7 @@ use crate::ops::Op;
 use crate::transform::{Context, Pass, Visitor};
 
 #[derive(Default)]
-pub struct HoistInvariants {
+pub(crate) struct HoistInvariants {
     remarks: Remarks,
     /// The loops around the walk, outermost first.
     loops: Vec<InstId>,

@@ -18,7 +18,7 @@ const MAX_GROWTH: usize = 20_000;
 const HEADER: usize = 3;
 const INLINED: &str = "the call was inlined";
 
-pub struct Inline {
+pub(crate) struct Inline {
     only_if_shorter: bool,
     remarks: Remarks,
 }
@@ -69,11 +69,11 @@ impl Pass for Inline {
 }
 
 impl Inline {
-    pub fn all() -> Self {
+    pub(crate) fn all() -> Self {
         Inline { only_if_shorter: false, remarks: Remarks::default() }
     }
 
-    pub fn small() -> Self {
+    pub(crate) fn small() -> Self {
         Inline { only_if_shorter: true, ..Inline::all() }
     }
 

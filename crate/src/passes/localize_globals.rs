@@ -12,7 +12,7 @@ use crate::transform::{Context, Pass, Scope};
 const LOCALIZED: &str = "the global became a local variable";
 
 #[derive(Default)]
-pub struct LocalizeGlobals {
+pub(crate) struct LocalizeGlobals {
     remarks: Remarks,
 }
 

@@ -3,7 +3,7 @@
 use crate::ir::Build;
 use crate::transform::{Context, Pass, Scope};
 
-pub struct Minify;
+pub(crate) struct Minify;
 
 impl Pass for Minify {
     fn name(&self) -> &'static str {

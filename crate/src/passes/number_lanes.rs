@@ -14,7 +14,7 @@ use crate::transform::{Context, Pass, Visitor};
 type Expression = (Op, [Option<Scalar>; 2], [Lane; 3]);
 
 #[derive(Default)]
-pub struct NumberLanes {
+pub(crate) struct NumberLanes {
     seen: FxHashMap<Expression, (InstId, u8)>,
     scopes: Scopes,
     needs_uniformity: Option<bool>,

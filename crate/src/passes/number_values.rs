@@ -27,7 +27,7 @@ impl Expression {
 }
 
 #[derive(Default)]
-pub struct NumberValues {
+pub(crate) struct NumberValues {
     /// By the hash of an [`Expression`], which keeps the table of a long function in the cache.
     seen: FxHashMap<u64, InstId>,
     scopes: Scopes,

@@ -1,14 +1,14 @@
 //! The presets: named lists of passes.
 
 /// In a list, these two words go around passes that run in rounds.
-pub const REPEAT: &str = "repeat";
-pub const END: &str = "end";
-pub const MAX_ROUNDS: u32 = 8;
+pub(crate) const REPEAT: &str = "repeat";
+pub(crate) const END: &str = "end";
+pub(crate) const MAX_ROUNDS: u32 = 8;
 
 /// Passes that carry out an option. They come first in any list that does not place them itself.
-pub const IMPLIED: &[&str] = &["select-entry", "specialize", "user-rules"];
+pub(crate) const IMPLIED: &[&str] = &["select-entry", "specialize", "user-rules"];
 
-pub struct Preset {
+pub(crate) struct Preset {
     pub name: &'static str,
     pub help: &'static str,
     /// Its column in [`SCHEDULE`].
@@ -21,7 +21,7 @@ const FAST: u8 = 4;
 const MIN: u8 = 8;
 const ALL: u8 = OPT | FAST | MIN;
 
-pub const PRESETS: &[Preset] = &[
+pub(crate) const PRESETS: &[Preset] = &[
     Preset { name: "none", help: "The shader as it was read", mask: 0 },
     Preset { name: "port", help: "Keeps the source's functions, names and comments", mask: PORT },
     Preset { name: "opt", help: "Less arithmetic, with the same results bit for bit", mask: OPT },
@@ -79,7 +79,7 @@ const SCHEDULE: &[(&str, u8)] = &[
 ];
 
 impl Preset {
-    pub fn passes(&self) -> impl Iterator<Item = &'static str> {
+    pub(crate) fn passes(&self) -> impl Iterator<Item = &'static str> {
         SCHEDULE.iter().filter(|(_, presets)| presets & self.mask != 0).map(|&(name, _)| name)
     }
 }

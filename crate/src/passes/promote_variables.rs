@@ -14,7 +14,7 @@ const MAX_REBUILT_MEMBERS: usize = 16;
 const PROMOTED: &str = "the variable became a value";
 
 #[derive(Default)]
-pub struct PromoteVariables {
+pub(crate) struct PromoteVariables {
     remarks: Remarks,
 }
 

@@ -11,7 +11,7 @@ use crate::transform::{Context, Pass};
 /// After this many trips through a loop have each shown something new, all that it carries is taken to vary.
 const MAX_TRIPS: u8 = 6;
 
-pub struct PropagateConstants;
+pub(crate) struct PropagateConstants;
 
 impl Pass for PropagateConstants {
     fn name(&self) -> &'static str {

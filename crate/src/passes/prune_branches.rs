@@ -8,7 +8,7 @@ use crate::transform::{Context, Pass, Visitor};
 
 const UNREACHED: &str = "nothing reaches it";
 
-pub struct PruneBranches;
+pub(crate) struct PruneBranches;
 
 impl Pass for PruneBranches {
     fn name(&self) -> &'static str {

@@ -5,7 +5,7 @@
 use crate::ops::Op;
 use crate::transform::{Context, Pass};
 
-pub struct RemoveComments;
+pub(crate) struct RemoveComments;
 
 impl Pass for RemoveComments {
     fn name(&self) -> &'static str {

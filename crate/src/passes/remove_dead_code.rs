@@ -9,7 +9,7 @@ use crate::transform::{Context, Pass};
 const UNUSED: &str = "its result is never used";
 
 #[derive(Default)]
-pub struct RemoveDeadCode;
+pub(crate) struct RemoveDeadCode;
 
 impl Pass for RemoveDeadCode {
     fn name(&self) -> &'static str {

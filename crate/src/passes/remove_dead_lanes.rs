@@ -15,7 +15,7 @@ const NARROWED: &str = "some of its lanes are never read";
 type Mask = u8;
 const ALL: Mask = 0b1111;
 
-pub struct RemoveDeadLanes;
+pub(crate) struct RemoveDeadLanes;
 
 impl Pass for RemoveDeadLanes {
     fn name(&self) -> &'static str {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use crate::ir::{Build, GlobalKind, Item, Module};
 use crate::transform::{Context, Pass, Scope};
 
-pub struct RemoveUnusedItems;
+pub(crate) struct RemoveUnusedItems;
 
 impl Pass for RemoveUnusedItems {
     fn name(&self) -> &'static str {
@@ -29,7 +29,7 @@ impl Pass for RemoveUnusedItems {
 }
 
 /// Removes all but the entry points, the globals of the kinds that `stays` picks, and what those use.
-pub fn keep_only(cx: &mut Context, stays: impl Fn(&GlobalKind) -> bool) {
+pub(crate) fn keep_only(cx: &mut Context, stays: impl Fn(&GlobalKind) -> bool) {
     let module: &Module = cx.module();
     let interface = module.globals.iter().filter(|(_, global)| stays(&global.kind)).map(|(id, _)| Item::Global(id));
     let roots = module.entry_points().map(|(id, _)| Item::Function(id)).chain(interface);

@@ -7,7 +7,7 @@ use crate::options::{Options, Stage};
 use crate::source::Span;
 use crate::transform::{Context, Pass, Scope};
 
-pub struct SelectEntry;
+pub(crate) struct SelectEntry;
 
 impl Pass for SelectEntry {
     fn name(&self) -> &'static str {

@@ -6,7 +6,7 @@ use crate::ir::{Build, Inst, InstId, Scalar, Type, Value};
 use crate::ops::Op;
 use crate::transform::{Context, Pass};
 
-pub struct SimplifyComposites;
+pub(crate) struct SimplifyComposites;
 
 impl Pass for SimplifyComposites {
     fn name(&self) -> &'static str {

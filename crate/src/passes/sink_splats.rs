@@ -11,7 +11,7 @@ use crate::transform::{Context, Pass};
 
 const ALL_EQUAL: &str = "all its lanes are equal";
 
-pub struct SinkSplats;
+pub(crate) struct SinkSplats;
 
 impl Pass for SinkSplats {
     fn name(&self) -> &'static str {

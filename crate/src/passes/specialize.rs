@@ -16,7 +16,7 @@ use crate::transform::{Context, Pass, Scope};
 
 const FIXED: &str = "--set gave it a value";
 
-pub struct Specialize;
+pub(crate) struct Specialize;
 
 /// The scalars of one global that have been set, by lane.
 type Fixed = BTreeMap<usize, Bits>;

@@ -11,7 +11,7 @@ use crate::transform::{Context, Pass};
 const MAX_PARTS: usize = 32;
 const SPLIT: &str = "the composite was split into its parts";
 
-pub struct SplitComposites;
+pub(crate) struct SplitComposites;
 
 impl Pass for SplitComposites {
     fn name(&self) -> &'static str {

@@ -6,7 +6,7 @@ use crate::ir::{Build, FunctionId, InstId, Item, Module, Table, Type, Value};
 use crate::ops::Op;
 use crate::transform::{Context, Pass, Scope};
 
-pub struct TrimSignatures;
+pub(crate) struct TrimSignatures;
 
 /// What all the calls to a function have in common.
 #[derive(Clone, Default)]

@@ -54,7 +54,7 @@ const POLYFILLS: [(&str, &str); 7] = [
 ];
 
 /// The vocabulary of IR text and rewrite rules.
-pub fn core() -> &'static Arc<Registry> {
+pub(crate) fn core() -> &'static Arc<Registry> {
     static CORE: LazyLock<Arc<Registry>> = LazyLock::new(|| Arc::new(build().expect("core's names are distinct")));
     &CORE
 }
@@ -96,7 +96,7 @@ fn matrix_polyfills(columns: usize, rows: usize) -> [(String, String); 2] {
 
 /// The op for a GLSL function that is a fragment, if it takes operands of these types: `mod`, `isnan`, `isinf`,
 /// `inverse`, `outerProduct` or `matrixCompMult`.
-pub fn polyfill(module: &mut dyn Interners, glsl_name: &str, operands: &[Type]) -> Option<Op> {
+pub(crate) fn polyfill(module: &mut dyn Interners, glsl_name: &str, operands: &[Type]) -> Option<Op> {
     let name = match (glsl_name, operands) {
         ("inverse", [Type::Matrix(_, columns, rows)]) => format!("inverse{columns}x{rows}"),
         ("matrixCompMult", [Type::Matrix(_, columns, rows), _]) => format!("matrix_comp_mult{columns}x{rows}"),

@@ -11,7 +11,7 @@ use crate::ops::Op;
 /// What a name means.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub enum Entry {
+pub(crate) enum Entry {
     Unit(Op),
     Binary(Op),
     /// A binary op with its operands swapped.
@@ -27,11 +27,13 @@ pub enum Entry {
 /// A family of ops, such as `swizzle(vector, lanes = "xy")`.
 #[derive(Clone, Copy, Debug)]
 pub struct Parameterised {
+    /// The names of the operands.
     pub operands: &'static [&'static str],
     /// The named arguments, all of them required.
     pub parameters: &'static [&'static str],
     /// Takes the parameters in that order. Gives the op with the type that it is told, or else `Void`.
     pub load: OpLoader,
+    /// The reverse of `load`.
     pub dump: Dumper,
 }
 
@@ -39,7 +41,7 @@ type OpLoader = fn(&[&Expr]) -> Result<(Op, Type), String>;
 
 /// A fragment's definition. One that is built in is parsed when first used.
 #[derive(Clone, Debug)]
-pub struct FragmentText {
+pub(crate) struct FragmentText {
     text: Cow<'static, str>,
     definition: OnceLock<Box<FragmentDefinition>>,
 }
@@ -53,7 +55,7 @@ impl FragmentText {
         FragmentText { text: "".into(), definition: Box::new(definition).into() }
     }
 
-    pub fn definition(&self) -> &FragmentDefinition {
+    pub(crate) fn definition(&self) -> &FragmentDefinition {
         let parse = || FragmentDefinition::parse_alone(&mut Parser::built_in(&self.text));
         self.definition.get_or_init(|| Box::new(parse().expect("built-in fragments parse")))
     }
@@ -61,9 +63,13 @@ impl FragmentText {
 
 /// One use of an op, as a dumper sees it.
 pub struct Node<'a> {
+    /// The module that it is in.
     pub module: &'a Module,
+    /// The op that is used.
     pub op: Op,
+    /// The types of its operands.
     pub operands: &'a [Type],
+    /// The type of its result.
     pub result: Type,
 }
 
@@ -73,13 +79,16 @@ pub type Dumper = fn(&Node) -> Option<Call>;
 /// How a node is written: an invocation without its operands.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Call {
+    /// The op's name in the registry.
     pub name: Cow<'static, str>,
     /// Whether the operands go in reverse order.
     pub swapped: bool,
+    /// The named arguments.
     pub parameters: Vec<(&'static str, Expr)>,
 }
 
 impl Call {
+    /// A call with its operands in order and no named arguments.
     pub fn new(name: impl Into<Cow<'static, str>>) -> Call {
         Call { name: name.into(), swapped: false, parameters: Vec::new() }
     }
@@ -90,7 +99,7 @@ impl Call {
         self
     }
 
-    pub fn invoke(self, mut operands: Vec<Expr>) -> Invocation {
+    pub(crate) fn invoke(self, mut operands: Vec<Expr>) -> Invocation {
         if self.swapped {
             operands.reverse();
         }

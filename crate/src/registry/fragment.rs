@@ -12,11 +12,11 @@ use crate::ir::{Fragment, FragmentOperand, FragmentParam, FragmentStep, Interner
 use crate::ops::{Effect, Op};
 
 /// The most ops in a fragment, with those of the fragments that it uses.
-pub const MAX_FRAGMENT_STEPS: usize = 1024;
+pub(crate) const MAX_FRAGMENT_STEPS: usize = 1024;
 
 /// An op defined by an expression over other ops.
 #[derive(Clone, Debug)]
-pub struct FragmentDefinition {
+pub(crate) struct FragmentDefinition {
     pub name: Name,
     pub(super) params: Vec<FragmentParam>,
     glsl: Option<Arc<str>>,
@@ -34,7 +34,7 @@ pub(super) struct Budget {
 
 impl FragmentDefinition {
     /// Reads one definition, from the word `fragment` on.
-    pub fn parse(parser: &mut Parser) -> Result<FragmentDefinition> {
+    pub(crate) fn parse(parser: &mut Parser) -> Result<FragmentDefinition> {
         parser.expect("fragment")?;
         let name = parser.name()?;
         parser.expect("(")?;

@@ -16,7 +16,7 @@ const SPELLINGS: [(Scalar, char, &str); 6] = [
 ];
 
 /// Words that start a literal.
-pub const WORDS: [&str; 5] = ["true", "false", "inf", "nan", "bits"];
+pub(crate) const WORDS: [&str; 5] = ["true", "false", "inf", "nan", "bits"];
 
 const NAN: Bits = 0x7fc0_0000;
 
@@ -25,7 +25,7 @@ fn letter(scalar: Scalar) -> char {
 }
 
 /// The name of a scalar, vector or matrix type.
-pub fn type_name(ty: Type) -> Option<String> {
+pub(crate) fn type_name(ty: Type) -> Option<String> {
     match ty {
         Type::Scalar(scalar) => Some(scalar.name().to_owned()),
         Type::Vector(scalar, lanes) => Some(format!("vec{lanes}{}", letter(scalar))),
@@ -34,7 +34,7 @@ pub fn type_name(ty: Type) -> Option<String> {
     }
 }
 
-pub fn named_type(name: &str) -> Option<Type> {
+pub(crate) fn named_type(name: &str) -> Option<Type> {
     let scalar = |last: &u8| SPELLINGS.iter().find(|spelling| spelling.1 == *last as char).map(|spelling| spelling.0);
     match name.as_bytes() {
         [b'v', b'e', b'c', lanes @ b'2'..=b'4', last] => Some(Type::Vector(scalar(last)?, lanes - b'0')),
@@ -46,7 +46,7 @@ pub fn named_type(name: &str) -> Option<Type> {
 }
 
 /// The shortest literal that reads back as exactly these bits.
-pub fn write(scalar: Scalar, bits: Bits) -> String {
+pub(crate) fn write(scalar: Scalar, bits: Bits) -> String {
     let number = scalar.decode(bits);
     match scalar {
         Scalar::Bool => (bits != 0).to_string(),
@@ -61,7 +61,7 @@ pub fn write(scalar: Scalar, bits: Bits) -> String {
 }
 
 /// The scalar that an expression is a literal of, if it is one. A number without a suffix takes the type `hint`.
-pub fn read(expr: &Expr, hint: Option<Scalar>) -> Result<Option<(Scalar, Bits)>> {
+pub(crate) fn read(expr: &Expr, hint: Option<Scalar>) -> Result<Option<(Scalar, Bits)>> {
     let is_inf = |expr: &Expr| matches!(&expr.kind, ExprKind::Name(name) if name == "inf");
     let literal = match &expr.kind {
         ExprKind::Bool(value) => Some((Scalar::Bool, Bits::from(*value))),

@@ -18,10 +18,11 @@ use std::borrow::Cow;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-pub use self::core::{core, polyfill};
-pub use entry::{Call, Dumper, Entry, Node, Parameterised};
-pub use fragment::{FragmentDefinition, MAX_FRAGMENT_STEPS};
-pub use nnef::{Compound, Primitive};
+pub(crate) use self::core::{core, polyfill};
+pub use entry::{Call, Dumper, Node, Parameterised};
+pub(crate) use entry::{Entry};
+pub(crate) use fragment::FragmentDefinition;
+pub(crate) use nnef::{Compound, Primitive};
 pub use reference::{OpHelp, OpSpelling, reference};
 pub use stack::{Resolved, Stack};
 
@@ -44,20 +45,22 @@ pub struct Registry {
 }
 
 impl Registry {
+    /// An empty registry.
     pub fn new(id: impl Into<Cow<'static, str>>) -> Registry {
         Registry { id: id.into(), entries: IndexMap::default(), calls: FxHashMap::default(), dumpers: Vec::new() }
     }
 
+    /// The name by which messages and graphs refer to it.
     pub fn id(&self) -> &str {
         &self.id
     }
 
-    pub fn get(&self, name: &str) -> Option<&Entry> {
+    pub(crate) fn get(&self, name: &str) -> Option<&Entry> {
         self.entries.get(name)
     }
 
     /// In the order in which they were added.
-    pub fn entries(&self) -> impl Iterator<Item = (&str, &Entry)> {
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (&str, &Entry)> {
         self.entries.iter().map(|(name, entry)| (&**name, entry))
     }
 
@@ -93,7 +96,7 @@ impl Registry {
     }
 
     /// A fragment that is already parsed.
-    pub fn define(&mut self, definition: FragmentDefinition) -> Result<()> {
+    pub(crate) fn define(&mut self, definition: FragmentDefinition) -> Result<()> {
         let name = definition.name.clone();
         self.add(name.text, name.span, Entry::Fragment(FragmentText::parsed(definition)))
     }
@@ -113,7 +116,7 @@ impl Registry {
     }
 
     /// How this registry writes a node, if it can.
-    pub fn serialize(&self, node: &Node) -> Option<Call> {
+    pub(crate) fn serialize(&self, node: &Node) -> Option<Call> {
         self.dumpers.iter().rev().find_map(|dump| dump(node)).or_else(|| self.calls.get(&node.op).cloned())
     }
 }

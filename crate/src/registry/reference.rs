@@ -13,12 +13,15 @@ use crate::options::Format;
 #[cfg_attr(feature = "js", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct OpHelp {
+    /// Its name in its registry.
     pub name: String,
     /// Such as `clamp(x, low, high)`.
     pub signature: String,
     /// `unit`, `binary`, `flipped`, `parameterised`, `primitive` or `fragment`.
     pub kind: &'static str,
+    /// That registry's id.
     pub registry: String,
+    /// What it means.
     pub help: String,
     /// On the smallest operands that it takes. An op on memory, textures or whole tensors has none.
     #[cfg_attr(feature = "js", tsify(type = "OpCost | undefined"))]
@@ -27,12 +30,14 @@ pub struct OpHelp {
     pub spellings: Vec<OpSpelling>,
 }
 
+/// How one target writes an op.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "js", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct OpSpelling {
     /// A format's name.
     pub target: &'static str,
+    /// The op in that target's syntax.
     pub text: String,
 }
 

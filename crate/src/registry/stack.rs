@@ -25,6 +25,7 @@ impl Default for Stack {
 /// What an invocation means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Resolved {
+    /// The op that it stands for.
     pub op: Op,
     /// The type that its named arguments tell the op, or `Void`.
     pub declared: Type,
@@ -36,17 +37,18 @@ pub struct Resolved {
 pub(super) type Named<'a> = [(&'a Name, &'a Expr)];
 
 impl Stack {
-    pub fn of(bottom: impl Into<Arc<Registry>>) -> Stack {
+    pub(crate) fn of(bottom: impl Into<Arc<Registry>>) -> Stack {
         Stack { registries: vec![bottom.into()] }
     }
 
+    /// This stack, with a registry on top.
     pub fn with(mut self, registry: impl Into<Arc<Registry>>) -> Stack {
         self.registries.push(registry.into());
         self
     }
 
     /// This stack, with the fragments that a rules file defines on top.
-    pub fn with_fragments(&self, rules: &SourceFile) -> Result<Stack> {
+    pub(crate) fn with_fragments(&self, rules: &SourceFile) -> Result<Stack> {
         let (mut parser, mut definitions) = (Parser::new(rules), Vec::new());
         while !parser.at_end() {
             match parser.peek().starts_line && parser.at("fragment") {
@@ -68,15 +70,15 @@ impl Stack {
     }
 
     /// From the bottom up.
-    pub fn registries(&self) -> &[Arc<Registry>] {
+    pub(crate) fn registries(&self) -> &[Arc<Registry>] {
         &self.registries
     }
 
-    pub fn get(&self, name: &str) -> Option<&Entry> {
+    pub(crate) fn get(&self, name: &str) -> Option<&Entry> {
         self.registries.iter().rev().find_map(|registry| registry.get(name))
     }
 
-    pub fn names(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         self.registries.iter().flat_map(|registry| registry.entries()).map(|(name, _)| name)
     }
 

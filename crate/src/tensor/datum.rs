@@ -10,7 +10,7 @@ use crate::ir::Scalar;
 const MAX_LIST_DEPTH: usize = 16;
 
 #[derive(Clone, Debug)]
-pub enum Datum {
+pub(crate) enum Datum {
     Integer(i64),
     Scalar(f32),
     Logical(bool),
@@ -21,7 +21,7 @@ pub enum Datum {
 }
 
 #[derive(Clone, Debug)]
-pub struct List {
+pub(crate) struct List {
     pub items: Rc<[Datum]>,
     depth: usize,
 }
@@ -33,7 +33,7 @@ impl From<Tensor> for Datum {
 }
 
 impl Datum {
-    pub fn list(items: Vec<Datum>) -> Loaded<Datum> {
+    pub(crate) fn list(items: Vec<Datum>) -> Loaded<Datum> {
         let depth = |item: &Datum| if let Datum::List(list) = item { list.depth } else { 0 };
         match 1 + items.iter().map(depth).max().unwrap_or(0) {
             depth @ ..=MAX_LIST_DEPTH => Ok(Datum::List(List { items: items.into(), depth })),
@@ -42,7 +42,7 @@ impl Datum {
     }
 
     /// For messages.
-    pub fn kind(&self) -> &'static str {
+    pub(crate) fn kind(&self) -> &'static str {
         match self {
             Datum::Integer(_) => "an integer",
             Datum::Scalar(_) => "a scalar",
@@ -54,7 +54,7 @@ impl Datum {
     }
 
     /// The value of a number or a logical value.
-    pub fn number(&self) -> Option<f64> {
+    pub(crate) fn number(&self) -> Option<f64> {
         match *self {
             Datum::Integer(value) => Some(value as f64),
             Datum::Scalar(value) => Some(value.into()),
@@ -64,7 +64,7 @@ impl Datum {
     }
 
     /// A tensor as it is, or a literal as a tensor; a number takes the type `numbers`.
-    pub fn to_tensor(&self, numbers: Scalar) -> Loaded<Rc<Tensor>> {
+    pub(crate) fn to_tensor(&self, numbers: Scalar) -> Loaded<Rc<Tensor>> {
         match (self, self.number()) {
             (Datum::Tensor(tensor), _) => Ok(tensor.clone()),
             (Datum::Logical(_), Some(number)) => Ok(Rc::new(Tensor::number(Scalar::Bool, number))),
@@ -74,19 +74,19 @@ impl Datum {
     }
 
     /// Each as a tensor. Literal numbers take the type of the first tensor of numbers.
-    pub fn to_tensors(data: &[Datum]) -> Loaded<Vec<Rc<Tensor>>> {
+    pub(crate) fn to_tensors(data: &[Datum]) -> Loaded<Vec<Rc<Tensor>>> {
         let scalar = |datum: &Datum| if let Datum::Tensor(tensor) = datum { Some(tensor.scalar) } else { None };
         let numbers = data.iter().filter_map(scalar).find(|&scalar| scalar != Scalar::Bool).unwrap_or(Scalar::F32);
         data.iter().map(|datum| datum.to_tensor(numbers)).collect()
     }
 
-    pub fn is_not(&self, wanted: &str) -> String {
+    pub(crate) fn is_not(&self, wanted: &str) -> String {
         format!("expected {wanted}, found {}", self.kind())
     }
 }
 
 /// What a loader can ask an argument to be.
-pub trait FromDatum: Sized {
+pub(crate) trait FromDatum: Sized {
     fn from_datum(datum: &Datum) -> Loaded<Self>;
 }
 
@@ -137,7 +137,7 @@ impl<T: FromDatum> FromDatum for Vec<T> {
 }
 
 /// A value for each parameter of an op.
-pub struct Arguments<'a> {
+pub(crate) struct Arguments<'a> {
     /// The parameters' names, in the order of `values`.
     pub names: Vec<&'a str>,
     pub values: Vec<Datum>,
@@ -146,12 +146,12 @@ pub struct Arguments<'a> {
 }
 
 impl Arguments<'_> {
-    pub fn get<T: FromDatum>(&self, name: &str) -> Loaded<T> {
+    pub(crate) fn get<T: FromDatum>(&self, name: &str) -> Loaded<T> {
         let at = self.names.iter().position(|&known| known == name).expect("a loader declares what it reads");
         T::from_datum(&self.values[at]).map_err(|problem| format!("`{name}`: {problem}"))
     }
 
-    pub fn tensor(&self, name: &str) -> Loaded<Rc<Tensor>> {
+    pub(crate) fn tensor(&self, name: &str) -> Loaded<Rc<Tensor>> {
         self.get(name)
     }
 }

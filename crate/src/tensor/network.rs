@@ -10,7 +10,7 @@ use crate::ops::{self, Op, Signature};
 use crate::registry::Stack;
 
 /// The most instructions that a graph becomes.
-pub const MAX_INSTRUCTIONS: usize = 400_000;
+pub(crate) const MAX_INSTRUCTIONS: usize = 400_000;
 
 /// The most items and expressions that reading a graph goes through.
 const MAX_WORK: usize = 1 << 23;
@@ -18,12 +18,12 @@ const MAX_WORK: usize = 1 << 23;
 /// The highest power that is written as a product.
 const MAX_FACTORS: f64 = 4.0;
 
-pub const VECTOR: usize = 4;
+pub(crate) const VECTOR: usize = 4;
 
-pub type Items = SmallVec<[Item; VECTOR]>;
+pub(crate) type Items = SmallVec<[Item; VECTOR]>;
 
 /// What loaders build on.
-pub struct Network<'a> {
+pub(crate) struct Network<'a> {
     pub builder: Builder<'a>,
     /// The bytes of a file that lies beside the graph.
     pub files: &'a dyn Fn(&str) -> Loaded<Vec<u8>>,
@@ -36,12 +36,12 @@ pub struct Network<'a> {
 }
 
 impl<'a> Network<'a> {
-    pub fn new(builder: Builder<'a>, files: &'a dyn Fn(&str) -> Loaded<Vec<u8>>, is_picture: bool) -> Self {
+    pub(crate) fn new(builder: Builder<'a>, files: &'a dyn Fn(&str) -> Loaded<Vec<u8>>, is_picture: bool) -> Self {
         Network { builder, files, is_picture, inputs: Vec::new(), vectors: FxHashMap::default(), work: 0 }
     }
 
     /// Accounts for work, before it is done.
-    pub fn spend(&mut self, work: usize) -> Loaded<()> {
+    pub(crate) fn spend(&mut self, work: usize) -> Loaded<()> {
         self.work = self.work.saturating_add(work);
         if self.work > MAX_WORK {
             return Err(format!("the graph is too large: reading it takes over {MAX_WORK} steps"));
@@ -53,7 +53,7 @@ impl<'a> Network<'a> {
     }
 
     /// Adds an op, or computes it if its operands are constants.
-    pub fn apply(&mut self, op: Op, declared: Type, args: &[Value]) -> Loaded<Value> {
+    pub(crate) fn apply(&mut self, op: Op, declared: Type, args: &[Value]) -> Loaded<Value> {
         self.spend(1)?;
         let types: SmallVec<[Type; 4]> = args.iter().map(|&arg| self.builder.type_of(arg)).collect();
         let ty = Signature { module: self.builder.module, op, declared, args: &types, index: None }.result()?;
@@ -86,7 +86,7 @@ impl<'a> Network<'a> {
     }
 
     /// One to four items as a scalar or a vector.
-    pub fn vector(&mut self, scalar: Scalar, items: &[Item]) -> Value {
+    pub(crate) fn vector(&mut self, scalar: Scalar, items: &[Item]) -> Value {
         let key = (scalar, Items::from_slice(items));
         if let Some(&known) = self.vectors.get(&key) {
             return known;
@@ -121,7 +121,7 @@ impl<'a> Network<'a> {
     }
 
     /// The lanes of a scalar or vector, as `count` items. A scalar stands for all of them.
-    pub fn items(&self, value: Value, count: usize) -> Items {
+    pub(crate) fn items(&self, value: Value, count: usize) -> Items {
         let last = usize::from(self.builder.type_of(value).width().unwrap_or(1)) - 1;
         let known = self.builder.module.as_constant(value);
         let item = |lane: usize| known.map_or(Item::Lane(value, lane as u8), |known| Item::Constant(known.lanes[lane]));
@@ -129,7 +129,7 @@ impl<'a> Network<'a> {
     }
 
     /// Applies an op item by item, with broadcasting. `told` is the scalar of an op that is told its type.
-    pub fn map(&mut self, op: Op, told: Option<Scalar>, operands: &[&Tensor]) -> Loaded<Tensor> {
+    pub(crate) fn map(&mut self, op: Op, told: Option<Scalar>, operands: &[&Tensor]) -> Loaded<Tensor> {
         let shape = operands.iter().try_fold(Shape::default(), |shape, operand| shape.broadcast(&operand.shape))?;
         let types: SmallVec<[Type; 4]> = operands.iter().map(|operand| Type::Scalar(operand.scalar)).collect();
         let declared = told.map_or(Type::Void, Type::Scalar);
@@ -155,12 +155,12 @@ impl<'a> Network<'a> {
         Ok(Tensor { shape, scalar, items })
     }
 
-    pub fn convert(&mut self, tensor: &Tensor, scalar: Scalar) -> Loaded<Tensor> {
+    pub(crate) fn convert(&mut self, tensor: &Tensor, scalar: Scalar) -> Loaded<Tensor> {
         if tensor.scalar == scalar { Ok(tensor.clone()) } else { self.map(Op::Convert, Some(scalar), &[tensor]) }
     }
 
     /// The type in which a function takes or returns this many floats.
-    pub fn floats(&mut self, count: usize) -> Type {
+    pub(crate) fn floats(&mut self, count: usize) -> Type {
         match count {
             ..=VECTOR => Type::of(Scalar::F32, count as u8),
             _ => self.builder.module.types.array(Type::F32, crate::ir::Length::Fixed(count as u32)),
@@ -168,7 +168,7 @@ impl<'a> Network<'a> {
     }
 
     /// Adds a parameter for an input of the graph. In a network, axis 1 holds the features of a batch or an image.
-    pub fn input(&mut self, extents: &[usize]) -> Loaded<Tensor> {
+    pub(crate) fn input(&mut self, extents: &[usize]) -> Loaded<Tensor> {
         let is_single = extents.iter().filter(|&&extent| extent > 1).count() <= 1;
         let mut earlier: usize = 1;
         let axis = |(at, &extent): (usize, &usize)| {

@@ -14,9 +14,9 @@ use crate::ir::{
 use crate::options::{DepthRange, Origin};
 
 /// Attributes by name, without those that have their default.
-pub type Attributes = serde_json::Map<String, Json>;
+pub(crate) type Attributes = serde_json::Map<String, Json>;
 
-pub fn to_map(attributes: impl Serialize) -> Attributes {
+pub(crate) fn to_map(attributes: impl Serialize) -> Attributes {
     let Ok(Json::Object(mut map)) = serde_json::to_value(attributes) else { return Attributes::new() };
     map.retain(|_, value| {
         !matches!(value, Json::Null | Json::Bool(false)) && value.as_array().is_none_or(|all| !all.is_empty())
@@ -24,7 +24,7 @@ pub fn to_map(attributes: impl Serialize) -> Attributes {
     map
 }
 
-pub fn from_map<T: DeserializeOwned>(map: Attributes) -> Result<T, String> {
+pub(crate) fn from_map<T: DeserializeOwned>(map: Attributes) -> Result<T, String> {
     serde_json::from_value(Json::Object(map))
         .map_err(|error| error.to_string().replace("unknown field", "unknown attribute"))
 }
@@ -34,7 +34,7 @@ macro_rules! attributes {
         $(#[$doc])*
         #[derive(Default, Serialize, Deserialize)]
         #[serde(default, deny_unknown_fields)]
-        pub struct $name { $($visibility $field: $ty,)* }
+        pub(crate) struct $name { $($visibility $field: $ty,)* }
     )*};
 }
 
@@ -121,7 +121,7 @@ attributes! {
 }
 
 /// Takes the qualifiers out of a larger set.
-pub fn take_qualifiers(map: &mut Attributes) -> Result<Qualifiers, String> {
+pub(crate) fn take_qualifiers(map: &mut Attributes) -> Result<Qualifiers, String> {
     let keys = ["precise", "precision", "coherent", "volatile", "restrict"];
     let own = keys.iter().filter_map(|key| map.shift_remove_entry(*key)).collect::<Attributes>();
     let OfQualifiers { precise, precision, coherent, volatile, restrict } = from_map(own)?;
@@ -129,7 +129,7 @@ pub fn take_qualifiers(map: &mut Attributes) -> Result<Qualifiers, String> {
 }
 
 /// `map`, and then the qualifiers.
-pub fn with_qualifiers(mut map: Attributes, qualifiers: Qualifiers) -> Attributes {
+pub(crate) fn with_qualifiers(mut map: Attributes, qualifiers: Qualifiers) -> Attributes {
     if qualifiers != Qualifiers::default() {
         let Qualifiers { precise, precision, coherent, volatile, restrict } = qualifiers;
         map.extend(to_map(OfQualifiers { precise, precision, coherent, volatile, restrict }));
@@ -138,7 +138,7 @@ pub fn with_qualifiers(mut map: Attributes, qualifiers: Qualifiers) -> Attribute
 }
 
 /// Takes the attributes of a connection out of a larger set.
-pub fn take_io(map: &mut Attributes) -> Result<Option<Io>, String> {
+pub(crate) fn take_io(map: &mut Attributes) -> Result<Option<Io>, String> {
     let keys = ["builtin", "invariant", "location", "interpolation", "sampling", "blend_source"];
     let own = keys.iter().filter_map(|key| map.shift_remove_entry(*key)).collect::<Attributes>();
     if own.is_empty() {
@@ -152,12 +152,12 @@ pub fn take_io(map: &mut Attributes) -> Result<Option<Io>, String> {
     }
 }
 
-pub fn read_io(mut map: Attributes) -> Result<Option<Io>, String> {
+pub(crate) fn read_io(mut map: Attributes) -> Result<Option<Io>, String> {
     let io = take_io(&mut map)?;
     from_map::<OfConnection>(map).map(|_| io)
 }
 
-pub fn of_io(io: Option<Io>) -> Attributes {
+pub(crate) fn of_io(io: Option<Io>) -> Attributes {
     match io {
         None => Attributes::new(),
         Some(Io::Builtin { builtin, invariant }) => {
@@ -170,7 +170,7 @@ pub fn of_io(io: Option<Io>) -> Attributes {
     }
 }
 
-pub fn of_settings(names: &super::Names) -> Attributes {
+pub(crate) fn of_settings(names: &super::Names) -> Attributes {
     let module = names.module;
     let (settings, usual) = (&module.settings, Settings::default());
     let texts = |symbols: &[Symbol]| symbols.iter().map(|&symbol| module[symbol].to_owned()).collect();
@@ -206,7 +206,7 @@ fn kept_features(module: &Module) -> Vec<Feature> {
     kept
 }
 
-pub fn read_settings(module: &mut Module, map: Attributes) -> Result<(), String> {
+pub(crate) fn read_settings(module: &mut Module, map: Attributes) -> Result<(), String> {
     let (given, usual): (OfModule, _) = (from_map(map)?, Settings::default());
     let lenient = match given.relaxed_uniformity {
         // Version 1 had one word for all four.
@@ -259,7 +259,7 @@ fn filters(module: &mut Module, texts: &[[String; 2]]) -> Result<Vec<DiagnosticF
     texts.iter().map(&mut filter).collect()
 }
 
-pub fn of_notation(module: &Module, notation: &Option<Arc<Notation>>) -> Attributes {
+pub(crate) fn of_notation(module: &Module, notation: &Option<Arc<Notation>>) -> Attributes {
     let Some(notation) = notation else { return Attributes::new() };
     to_map(OfNotation {
         paragraph: notation.starts_paragraph,
@@ -271,7 +271,7 @@ pub fn of_notation(module: &Module, notation: &Option<Arc<Notation>>) -> Attribu
     })
 }
 
-pub fn read_notation(module: &mut Module, map: Attributes) -> Result<Option<Arc<Notation>>, String> {
+pub(crate) fn read_notation(module: &mut Module, map: Attributes) -> Result<Option<Arc<Notation>>, String> {
     if map.is_empty() {
         return Ok(None);
     }
@@ -296,15 +296,15 @@ pub fn read_notation(module: &mut Module, map: Attributes) -> Result<Option<Arc<
     Ok(Some(Arc::new(notation)))
 }
 
-pub fn of_struct(definition: &StructType) -> Attributes {
+pub(crate) fn of_struct(definition: &StructType) -> Attributes {
     to_map(OfStruct { size: definition.size })
 }
 
-pub fn read_struct_size(map: Attributes) -> Result<Option<u32>, String> {
+pub(crate) fn read_struct_size(map: Attributes) -> Result<Option<u32>, String> {
     from_map(map).map(|given: OfStruct| given.size)
 }
 
-pub fn of_member(module: &Module, member: &Member) -> Attributes {
+pub(crate) fn of_member(module: &Module, member: &Member) -> Attributes {
     let comment = member.comment.map(|text| module[text].to_owned());
     let mut map = of_io(member.io);
     let default = member.default.and_then(|constant| module.numbers(constant)).unwrap_or_default();
@@ -313,7 +313,7 @@ pub fn of_member(module: &Module, member: &Member) -> Attributes {
     with_qualifiers(map, member.qualifiers)
 }
 
-pub fn read_member(module: &mut Module, name: &str, ty: Type, mut map: Attributes) -> Result<Member, String> {
+pub(crate) fn read_member(module: &mut Module, name: &str, ty: Type, mut map: Attributes) -> Result<Member, String> {
     let io = take_io(&mut map)?;
     let qualifiers = take_qualifiers(&mut map)?;
     let OfMember { offset, row_major, default, target_size: is_target_size, comment } = from_map(map)?;
@@ -342,7 +342,7 @@ fn read_default(module: &mut Module, ty: Type, numbers: &[f64]) -> Result<Option
     Ok(Some(module.constants.intern(Constant { ty, lanes })))
 }
 
-pub fn of_global(names: &super::Names, id: GlobalId) -> Attributes {
+pub(crate) fn of_global(names: &super::Names, id: GlobalId) -> Attributes {
     let global = &names.module.globals[id];
     let of_kind = match &global.kind {
         GlobalKind::Override { id } => to_map(OfOverride { id: *id }),
@@ -364,7 +364,7 @@ pub fn of_global(names: &super::Names, id: GlobalId) -> Attributes {
 
 impl OfResource {
     /// Without `sampler_of`, whose name is the reader's to look up.
-    pub fn resource(&self) -> crate::ir::Resource {
+    pub(crate) fn resource(&self) -> crate::ir::Resource {
         crate::ir::Resource {
             binding: self.binding.map(|binding| Binding { group: self.group.unwrap_or(0), binding }),
             layout: self.layout.unwrap_or(Layout::Wgsl),
@@ -377,7 +377,7 @@ impl OfResource {
     }
 }
 
-pub fn of_function(names: &super::Names, id: FunctionId) -> Attributes {
+pub(crate) fn of_function(names: &super::Names, id: FunctionId) -> Attributes {
     let (module, function) = (names.module, &names.module.functions[id]);
     let entry = function.entry.as_ref();
     let kept = entry.map(|entry| entry.static_use.without(&module.static_use_in_code(id))).unwrap_or_default();
@@ -407,7 +407,7 @@ fn read_static_use(reader: &super::Reader, given: &OfFunction) -> Result<StaticU
     Ok(static_use)
 }
 
-pub fn read_function(reader: &mut super::Reader, function: &mut Function, mut map: Attributes) -> Result<(), String> {
+pub(crate) fn read_function(reader: &mut super::Reader, function: &mut Function, mut map: Attributes) -> Result<(), String> {
     let output = take_io(&mut map)?;
     function.qualifiers = take_qualifiers(&mut map)?;
     let given: OfFunction = from_map(map)?;
@@ -428,4 +428,4 @@ pub fn read_function(reader: &mut super::Reader, function: &mut Function, mut ma
     Ok(())
 }
 
-pub const NOT_AN_ENTRY_POINT: &str = "only an entry point has inputs and outputs: put its stage before `fn`";
+pub(crate) const NOT_AN_ENTRY_POINT: &str = "only an entry point has inputs and outputs: put its stage before `fn`";

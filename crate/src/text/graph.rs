@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::attributes::Attributes;
 use crate::options::Stage;
 
-pub const FORMAT: &str = "shaderlens-graph";
-pub const VERSION: u32 = 1;
+pub(crate) const FORMAT: &str = "shaderlens-graph";
+pub(crate) const VERSION: u32 = 1;
 
 /// Declares records whose `optional` fields are left out when they are empty.
 macro_rules! records {
@@ -20,7 +20,7 @@ macro_rules! records {
         $(#[$doc])*
         #[derive(Default, PartialEq, Serialize, Deserialize)]
         #[serde(deny_unknown_fields, rename_all = "camelCase")]
-        pub struct $name {
+        pub(crate) struct $name {
             $($(#[$field_doc])* pub $field: $ty,)*
             $($(#[$optional_doc])* #[serde(default, skip_serializing_if = "is_default")] pub $optional: $optional_ty,)*
         }

@@ -7,9 +7,9 @@ mod print;
 mod read;
 
 pub(crate) use names::Names;
-pub use print::{Line, LineKind, MarkKind, Printer, print};
-pub use read::parse;
+pub(crate) use print::{Line, LineKind, MarkKind, Printer, print};
+pub(crate) use read::parse;
 pub(crate) use read::{Reader, keep_ids};
 
 /// The number after `slir` on the first line.
-pub const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 1;

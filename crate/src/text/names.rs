@@ -15,7 +15,7 @@ use crate::registry::syntax::is_word;
 use crate::registry::{Call, Entry, Node, Stack, literal};
 
 /// Distinct names for the items of one module.
-pub struct Names<'m> {
+pub(crate) struct Names<'m> {
     pub module: &'m Module,
     core: Stack,
     globals: Table<GlobalId, String>,
@@ -46,7 +46,7 @@ pub(super) fn word_or_string(text: &str) -> std::borrow::Cow<'_, str> {
 }
 
 impl<'m> Names<'m> {
-    pub fn new(module: &'m Module) -> Self {
+    pub(crate) fn new(module: &'m Module) -> Self {
         let mut names = Names {
             module,
             core: Stack::default(),
@@ -74,7 +74,7 @@ impl<'m> Names<'m> {
     }
 
     /// What the code shows of a resource's accesses, which its attributes then need not say.
-    pub fn accesses_in_code(&self, id: GlobalId) -> Accesses {
+    pub(crate) fn accesses_in_code(&self, id: GlobalId) -> Accesses {
         self.accesses.get_or_init(|| self.module.accesses_in_code())[id]
     }
 
@@ -145,20 +145,20 @@ impl<'m> Names<'m> {
         }
     }
 
-    pub fn global(&self, id: GlobalId) -> &str {
+    pub(crate) fn global(&self, id: GlobalId) -> &str {
         &self.globals[id]
     }
 
-    pub fn function(&self, id: FunctionId) -> &str {
+    pub(crate) fn function(&self, id: FunctionId) -> &str {
         &self.functions[id]
     }
 
-    pub fn fragment(&self, id: FragmentId) -> &str {
+    pub(crate) fn fragment(&self, id: FragmentId) -> &str {
         &self.fragment_names[id]
     }
 
     /// The word that declares a global.
-    pub fn keyword(global: &Global) -> &'static str {
+    pub(crate) fn keyword(global: &Global) -> &'static str {
         match (&global.kind, global.ty.space()) {
             (_, Some(space)) => space.name(),
             (GlobalKind::Constant(_), _) => "const",
@@ -167,7 +167,7 @@ impl<'m> Names<'m> {
         }
     }
 
-    pub fn ty(&self, ty: Type) -> String {
+    pub(crate) fn ty(&self, ty: Type) -> String {
         let types = &self.module.types;
         match ty {
             Type::Struct(id) => self.struct_names[id].clone(),
@@ -185,7 +185,7 @@ impl<'m> Names<'m> {
     }
 
     /// `%sum.3`, or `%3` for a value without a name.
-    pub fn local(&self, function: &Function, id: InstId) -> String {
+    pub(crate) fn local(&self, function: &Function, id: InstId) -> String {
         match function[id].name {
             Some(name) => format!("%{}.{}", word_or_string(&self.module[name]), id.index()),
             None => format!("%{}", id.index()),
@@ -193,7 +193,7 @@ impl<'m> Names<'m> {
     }
 
     /// A global or a constant; a local only by its number.
-    pub fn value(&self, value: Value) -> String {
+    pub(crate) fn value(&self, value: Value) -> String {
         match value {
             Value::Inst(id) => format!("%{}", id.index()),
             Value::Global(id) => self.global(id).to_owned(),
@@ -229,7 +229,7 @@ impl<'m> Names<'m> {
     }
 
     /// How an op is written. `core` has no use for the types.
-    pub fn call(&self, op: Op) -> Call {
+    pub(crate) fn call(&self, op: Op) -> Call {
         match op {
             Op::Fragment(id) => Call::new(self.fragment(id).to_owned()),
             _ => {
@@ -240,14 +240,14 @@ impl<'m> Names<'m> {
     }
 
     /// `name<type>(operands, parameters)`, with the type only if the op is told it.
-    pub fn invocation(&self, op: Op, ty: Type, operands: impl Iterator<Item = String>) -> String {
+    pub(crate) fn invocation(&self, op: Op, ty: Type, operands: impl Iterator<Item = String>) -> String {
         let call = self.call(op);
         let generic = if op.def().declares_type { format!("<{}>", self.ty(ty)) } else { String::new() };
         let parameters = call.parameters.iter().map(|(key, value)| format!("{key} = {value}"));
         format!("{}{generic}({})", call.name, operands.chain(parameters).collect::<Vec<_>>().join(", "))
     }
 
-    pub fn initializer(&self, init: &Initializer) -> String {
+    pub(crate) fn initializer(&self, init: &Initializer) -> String {
         self.nested(init, init.value())
     }
 

@@ -10,7 +10,9 @@ use crate::ir::{Item, Place};
 /// What an attribute can be attached to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Element {
+    /// A global or a function.
     Item(Item),
+    /// An instruction, parameter or result.
     Inst(Place),
 }
 
@@ -18,11 +20,11 @@ pub enum Element {
 pub(super) struct Attributes(FxHashMap<Element, Vec<Rc<dyn Any>>>);
 
 impl Attributes {
-    pub fn get<T: Any>(&self, element: Element) -> Option<&T> {
+    pub(crate) fn get<T: Any>(&self, element: Element) -> Option<&T> {
         self.0.get(&element)?.iter().find_map(|attribute| attribute.downcast_ref())
     }
 
-    pub fn set<T: Any>(&mut self, element: Element, attribute: T) {
+    pub(crate) fn set<T: Any>(&mut self, element: Element, attribute: T) {
         let attributes = self.0.entry(element).or_default();
         attributes.retain(|other| !other.is::<T>());
         attributes.push(Rc::new(attribute));
@@ -30,7 +32,7 @@ impl Attributes {
 
     /// Gives `output` the attributes of `input`. Where both have one of a type, its own comes first and so wins.
     #[inline]
-    pub fn follow(&mut self, input: Place, output: Place) {
+    pub(crate) fn follow(&mut self, input: Place, output: Place) {
         if !self.0.is_empty()
             && let Some(inherited) = self.0.get(&Element::Inst(input)).cloned()
         {

@@ -3,11 +3,11 @@
 pub(crate) struct Stopwatch(f64);
 
 impl Stopwatch {
-    pub fn start() -> Self {
+    pub(crate) fn start() -> Self {
         Stopwatch(now())
     }
 
-    pub fn millis(&self) -> f64 {
+    pub(crate) fn millis(&self) -> f64 {
         now() - self.0
     }
 }

@@ -20,6 +20,7 @@ use crate::source::Span;
 /// its span, and count as its outputs.
 pub struct Context<'a> {
     pub(super) module: &'a mut Module,
+    /// What the user asked for.
     pub options: &'a Options,
     pub(super) pass: &'static str,
     pub(super) open: Open,
@@ -99,7 +100,7 @@ impl<'a> Context<'a> {
     }
 
     /// Brings every operand of the open function up to date with replacements. Closing the function does so too.
-    pub fn settle(&mut self) {
+    pub(crate) fn settle(&mut self) {
         if let Some(forward) = self.open.forward.take()
             && self.module.functions.get(self.function_id()).is_some()
         {
@@ -134,6 +135,7 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// An instruction of the open function, as one of the module.
     #[inline]
     pub fn place(&self, inst: InstId) -> Place {
         Place { function: self.function_id(), inst }
@@ -176,6 +178,7 @@ impl<'a> Context<'a> {
         self.resolve(value).inst().map(|id| &self[id])
     }
 
+    /// The value of this type that a pass has attached.
     pub fn attribute<T: Any>(&self, element: Element) -> Option<&T> {
         self.attributes.get(element)
     }

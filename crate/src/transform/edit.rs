@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::Context;
 use super::trace::{Change, ChangeKind};
 use crate::ir::{
-    Build, Case, DiagnosticFilter, EntryPoint, Function, FunctionId, Global, GlobalId, Inst, InstId, Interners, Item,
+    Build, Case, EntryPoint, Function, FunctionId, Global, GlobalId, Inst, InstId, Interners, Item,
     Module, Place, Position, RegionId, Settings, Symbol, Type, Value,
 };
 use crate::ops::Op;
@@ -18,13 +18,14 @@ pub type ValueMap = FxHashMap<InstId, Value>;
 /// The parts of a function that are not its body.
 #[non_exhaustive]
 pub struct Header<'a> {
+    /// Its name.
     pub name: &'a mut Symbol,
+    /// The type that it returns.
     pub result: &'a mut Type,
     /// Those of the result.
-    pub qualifiers: &'a mut crate::ir::Qualifiers,
-    pub entry: &'a mut Option<EntryPoint>,
-    pub filters: &'a mut Vec<DiagnosticFilter>,
-    pub comment: &'a mut Option<Symbol>,
+    pub(crate) qualifiers: &'a mut crate::ir::Qualifiers,
+    pub(crate) entry: &'a mut Option<EntryPoint>,
+    pub(crate) comment: &'a mut Option<Symbol>,
 }
 
 impl Build for Context<'_> {
@@ -128,6 +129,7 @@ impl Context<'_> {
         &mut self.function_mut()[id]
     }
 
+    /// Sets what outputs call a value.
     pub fn set_name(&mut self, id: InstId, name: Option<Symbol>) {
         self.function_mut()[id].name = name;
     }
@@ -217,21 +219,24 @@ impl Context<'_> {
         self.record(id, ChangeKind::Edited, reason);
     }
 
+    /// Gives the body, or a region of a loop, its next parameter.
     pub fn add_param(&mut self, region: RegionId, ty: Type) -> InstId {
         let span = self.open.span;
         let id = self.function_mut().add_param(region, ty, span);
         self.created(id)
     }
 
+    /// Gives an `if`, `switch` or `loop` its next result.
     pub fn add_result(&mut self, owner: InstId, ty: Type) -> InstId {
         let span = self.open.span;
         let id = self.function_mut().add_result(owner, ty, span);
         self.created(id)
     }
 
+    /// Changes the open function's name or result.
     pub fn edit_header(&mut self) -> Header<'_> {
-        let Function { name, result, qualifiers, entry, filters, comment, .. } = self.function_mut();
-        Header { name, result, qualifiers, entry, filters, comment }
+        let Function { name, result, qualifiers, entry, comment, .. } = self.function_mut();
+        Header { name, result, qualifiers, entry, comment }
     }
 
     /// Adds a function. It goes through the passes that follow this one in the block.
@@ -254,6 +259,7 @@ impl Context<'_> {
         copy
     }
 
+    /// Adds a global. It goes through the passes that follow this one in the block.
     pub fn add_global(&mut self, global: Global) -> GlobalId {
         let id = self.module.globals.add(global);
         self.added(Item::Global(id));
@@ -265,6 +271,7 @@ impl Context<'_> {
         self.log.added_items.push(item);
     }
 
+    /// Changes a global in place.
     pub fn edit_global(&mut self, id: GlobalId) -> &mut Global {
         self.touch(Item::Global(id));
         &mut self.module.globals[id]
@@ -281,7 +288,7 @@ impl Context<'_> {
         }
     }
 
-    pub fn edit_settings(&mut self) -> &mut Settings {
+    pub(crate) fn edit_settings(&mut self) -> &mut Settings {
         self.log.changed_settings = true;
         &mut self.module.settings
     }

@@ -17,7 +17,7 @@ pub use context::Context;
 pub use edit::{Header, ValueMap};
 pub use interface::InterfaceChange;
 pub use pass::{Pass, Preceding, Scope};
-pub use pipeline::Pipeline;
+pub(crate) use pipeline::Pipeline;
 pub(crate) use pipeline::TargetRun;
 pub(crate) use trace::{Change, ChangeKind, Snapshot, Step, Trace};
 pub use walk::Visitor;

@@ -23,6 +23,7 @@ pub trait Pass {
     /// One line for users.
     fn help(&self) -> &'static str;
 
+    /// How much of the module it works on at once.
     fn scope(&self) -> Scope {
         Scope::Function
     }
@@ -48,6 +49,7 @@ pub trait Pass {
         }
     }
 
+    /// For changes to globals as well as functions.
     fn transform_item(&mut self, cx: &mut Context, item: Item) {
         if let Item::Function(function) = item {
             self.transform_function(cx, function);
@@ -59,6 +61,7 @@ pub trait Pass {
         self.transform_body(cx);
     }
 
+    /// For changes to the open function's instructions.
     fn transform_body(&mut self, _cx: &mut Context) {}
 
     /// Called once every item has been through the pass's block.

@@ -17,7 +17,7 @@ type Progress<'a> = &'a dyn Fn(&'static str, usize);
 
 /// Passes in order, some in groups that repeat.
 #[derive(Default)]
-pub struct Pipeline {
+pub(crate) struct Pipeline {
     groups: Vec<Group>,
     /// A target's passes, which come after all others.
     for_target: Vec<Box<dyn Pass>>,
@@ -36,7 +36,7 @@ struct Group {
 }
 
 impl Pipeline {
-    pub fn push(&mut self, pass: Box<dyn Pass>) {
+    pub(crate) fn push(&mut self, pass: Box<dyn Pass>) {
         match self.groups.last_mut() {
             Some(Group { passes, rounds: None }) => passes.push(pass),
             _ => self.groups.push(Group { passes: vec![pass], rounds: None }),
@@ -45,7 +45,7 @@ impl Pipeline {
 
     /// Adds passes that run again until a round changes nothing, at most `rounds` times.
     /// Within the group, a function pass skips a function that has not changed since the pass last left it alone.
-    pub fn repeat(&mut self, passes: Vec<Box<dyn Pass>>, rounds: u32) {
+    pub(crate) fn repeat(&mut self, passes: Vec<Box<dyn Pass>>, rounds: u32) {
         self.groups.push(Group { passes, rounds: Some(rounds) });
     }
 
@@ -54,7 +54,7 @@ impl Pipeline {
         self.for_target = passes;
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.groups.is_empty() && self.for_target.is_empty()
     }
 

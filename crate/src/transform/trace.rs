@@ -43,7 +43,7 @@ pub(crate) struct Snapshot {
 }
 
 impl Snapshot {
-    pub fn of(module: &Module) -> Self {
+    pub(crate) fn of(module: &Module) -> Self {
         Snapshot {
             settings: module.settings.clone(),
             globals: module.globals.clone(),
@@ -52,7 +52,7 @@ impl Snapshot {
     }
 
     /// Puts these items into a later state of the same module, whose interned tables serve every step.
-    pub fn restore(&self, module: &mut Module) {
+    pub(crate) fn restore(&self, module: &mut Module) {
         let Snapshot { settings, globals, functions } = self.clone();
         (module.settings, module.globals, module.functions) = (settings, globals, functions);
     }
@@ -83,7 +83,7 @@ pub(crate) struct Trace {
 
 impl Trace {
     /// Adds a step that is known only by its result.
-    pub fn push_result(&mut self, pass: &'static str, module: &Module, millis: f64, remarks: Vec<Diagnostic>) {
+    pub(crate) fn push_result(&mut self, pass: &'static str, module: &Module, millis: f64, remarks: Vec<Diagnostic>) {
         let after = Snapshot::of(module);
         self.steps.push(Step {
             pass,
@@ -100,7 +100,7 @@ impl Trace {
     }
 
     /// The whole module after a step. `last` is the final module.
-    pub fn module_at(&self, step: usize, last: &Module) -> Option<Module> {
+    pub(crate) fn module_at(&self, step: usize, last: &Module) -> Option<Module> {
         let mut module = last.clone();
         self.steps.get(step)?.after.restore(&mut module);
         Some(module)

@@ -15,7 +15,9 @@ pub trait Visitor {
     }
     /// At every instruction, before its regions. If it is removed here, they are not walked.
     fn enter(&mut self, _cx: &mut Context, _inst: InstId) {}
+    /// Before a region's first instruction.
     fn enter_region(&mut self, _cx: &mut Context, _region: RegionId) {}
+    /// After its last.
     fn leave_region(&mut self, _cx: &mut Context, _region: RegionId) {}
     /// At every `if`, `switch` and `loop`, after its regions.
     fn leave(&mut self, _cx: &mut Context, _inst: InstId) {}
@@ -47,10 +49,12 @@ impl Context<'_> {
         }
     }
 
+    /// Takes a visitor through the open function.
     pub fn walk(&mut self, visitor: &mut impl Visitor) {
         self.walk_region(self.function().body(), visitor);
     }
 
+    /// Takes a visitor through one region, and all that it holds.
     pub fn walk_region<V: Visitor>(&mut self, region: RegionId, visitor: &mut V) {
         visitor.enter_region(self, region);
         let is_stop = |inst: &Inst| V::stops_at(inst) || !inst.regions().is_empty();

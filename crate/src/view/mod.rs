@@ -30,6 +30,7 @@ pub use summary::{Cost, LineCost, Phase, Step, Summary};
 pub(crate) use transcript::step_title;
 
 use crate::Compilation;
+pub use crate::back::reflection::Reflection;
 use crate::ir::Module;
 use position::Positions;
 

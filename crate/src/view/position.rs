@@ -71,7 +71,7 @@ pub(super) struct Utf16 {
 }
 
 impl Utf16 {
-    pub fn new(text: &str) -> Self {
+    pub(crate) fn new(text: &str) -> Self {
         let mut excess = 0;
         let wide = text.char_indices().filter(|(_, character)| !character.is_ascii()).map(|(byte, character)| {
             excess += character.len_utf8() - character.len_utf16();
@@ -84,12 +84,12 @@ impl Utf16 {
         self.wide[..self.wide.partition_point(is_before)].last().copied().unwrap_or_default()
     }
 
-    pub fn offset(&self, byte: usize) -> usize {
+    pub(crate) fn offset(&self, byte: usize) -> usize {
         let (bytes, units) = self.before(|&(bytes, _)| bytes <= byte);
         units + (byte - bytes)
     }
 
-    pub fn byte(&self, offset: usize) -> usize {
+    pub(crate) fn byte(&self, offset: usize) -> usize {
         let (bytes, units) = self.before(|&(_, units)| units <= offset);
         bytes.saturating_add(offset - units)
     }
@@ -102,12 +102,12 @@ pub(super) struct Positions {
 }
 
 impl Positions {
-    pub fn new(sources: &Sources) -> Self {
+    pub(crate) fn new(sources: &Sources) -> Self {
         let encodings = sources.files().iter().map(|file| Utf16::new(&file.text)).collect();
         Positions { sources: sources.clone(), encodings }
     }
 
-    pub fn range(&self, span: Span) -> Option<Range> {
+    pub(crate) fn range(&self, span: Span) -> Option<Range> {
         let index = self.sources.index_of(span)?;
         let (file, encoding) = (&self.sources.files()[index], &self.encodings[index]);
         let bytes = file.bytes(span);
@@ -116,13 +116,13 @@ impl Positions {
         Some(Range { file: index, from, to: encoding.offset(bytes.end), line: line + 1, column })
     }
 
-    pub fn span(&self, file: usize, from: usize, to: usize) -> Option<Span> {
+    pub(crate) fn span(&self, file: usize, from: usize, to: usize) -> Option<Span> {
         let (source, encoding) = (self.sources.files().get(file)?, &self.encodings[file]);
         let byte = |offset: usize| source.text.floor_char_boundary(encoding.byte(offset));
         Some(source.span(byte(from.min(to))..byte(from.max(to))))
     }
 
-    pub fn messages(&self, diagnostics: &[Diagnostic]) -> Vec<Message> {
+    pub(crate) fn messages(&self, diagnostics: &[Diagnostic]) -> Vec<Message> {
         let label = |(span, text): &(Span, String)| Some(Label { range: self.range(*span)?, text: text.clone() });
         let message = |diagnostic: &Diagnostic| Message {
             severity: diagnostic.severity,

@@ -8,7 +8,7 @@ use crate::ir::{Global, GlobalId, Module, Space, Type};
 use crate::passes::glsl::layout::{block_struct, held, is_row_major, layout_of, stated_offsets};
 
 /// The members of a block without an instance name are global names.
-pub fn expose_members(module: &Module, names: &mut Names) -> FxHashMap<GlobalId, Vec<Name>> {
+pub(crate) fn expose_members(module: &Module, names: &mut Names) -> FxHashMap<GlobalId, Vec<Name>> {
     let anonymous = module.globals.iter().filter(|(_, global)| global.resource().is_some_and(|it| it.anonymous));
     let members = |(id, global): (GlobalId, &Global)| {
         let Type::Struct(block) = held(global) else { return None };

@@ -65,7 +65,7 @@ fn leaves_undefined(module: &Module) -> bool {
     module.settings.lenient.edge_cases
 }
 
-pub fn print(module: &Module, diagnostics: &mut Vec<Diagnostic>) -> Option<Printed> {
+pub(crate) fn print(module: &Module, diagnostics: &mut Vec<Diagnostic>) -> Option<Printed> {
     write(module).map_err(|error| diagnostics.push(error)).ok()
 }
 

@@ -8,14 +8,14 @@ use crate::passes::glsl::target::innermost;
 
 /// The precisions that the precision statements give.
 #[derive(Clone, Copy)]
-pub struct Defaults {
+pub(crate) struct Defaults {
     pub float: Option<Precision>,
     pub int: Option<Precision>,
 }
 
 impl Defaults {
     /// The commonest among the declarations, which then need not say it.
-    pub fn choose(module: &Module, program: &Program) -> Defaults {
+    pub(crate) fn choose(module: &Module, program: &Program) -> Defaults {
         let globals = module.globals.iter().filter(|(_, global)| !module[global.name].starts_with("gl_"));
         let globals = globals.map(|(_, global)| (global.ty, global.qualifiers));
         let locals = program.functions.iter().flat_map(|function| &function.tree.locals);
@@ -45,7 +45,7 @@ fn precision_kind(module: &Module, ty: Type) -> Option<Scalar> {
     }
 }
 
-pub fn precision_word(precision: Option<Precision>) -> &'static str {
+pub(crate) fn precision_word(precision: Option<Precision>) -> &'static str {
     match precision {
         Some(Precision::Low) => "lowp",
         Some(Precision::Medium) => "mediump",

@@ -28,7 +28,7 @@ fn scalar_name(scalar: Scalar) -> &'static str {
 }
 
 /// `family` is `sampler`, `texture` or `image`.
-pub fn texture_type(family: &str, texture: Texture, compares: bool) -> String {
+pub(crate) fn texture_type(family: &str, texture: Texture, compares: bool) -> String {
     let shape = match texture.dimension {
         Dimension::D1 => "1D",
         Dimension::D2 => "2D",
@@ -41,7 +41,7 @@ pub fn texture_type(family: &str, texture: Texture, compares: bool) -> String {
 }
 
 /// `None` for a format that GLSL has no word for.
-pub fn format_name(format: TexelFormat) -> Option<String> {
+pub(crate) fn format_name(format: TexelFormat) -> Option<String> {
     let suffixes = [("snorm", "_snorm"), ("uint", "ui"), ("sint", "i"), ("float", "f"), ("unorm", "")];
     match format {
         TexelFormat::Bgra8Unorm => None,

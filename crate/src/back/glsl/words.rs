@@ -8,7 +8,7 @@ use crate::back::text::Lexicon;
 use crate::ir::Module;
 use crate::ops::{Op, Spelling};
 
-pub static LEXICON: Lexicon = Lexicon {
+pub(crate) static LEXICON: Lexicon = Lexicon {
     is_keyword: |name| name.len() > 1 && (KEYWORDS.contains(name) || is_type(name)),
     is_predeclared: |name| name.len() > 2 && WRITTEN.contains(name),
     is_built_in: |name| BUILT_INS.contains(name),

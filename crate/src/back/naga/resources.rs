@@ -3,7 +3,7 @@
 use naga::{AddressSpace, ImageClass, ResourceBinding, StorageAccess, TypeInner};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Class {
+pub(crate) enum Class {
     Buffer,
     Texture,
     /// A video frame: three planes and a buffer of parameters.
@@ -11,7 +11,7 @@ pub enum Class {
     Sampler,
 }
 
-pub struct Resource<'a> {
+pub(crate) struct Resource<'a> {
     pub name: &'a str,
     pub binding: ResourceBinding,
     pub class: Class,
@@ -20,7 +20,7 @@ pub struct Resource<'a> {
 }
 
 /// Every resource, by group and then binding.
-pub fn resources(module: &naga::Module) -> Vec<Resource<'_>> {
+pub(crate) fn resources(module: &naga::Module) -> Vec<Resource<'_>> {
     let resource = |(handle, global): (naga::Handle<naga::GlobalVariable>, &naga::GlobalVariable)| {
         let stores = |access: StorageAccess| access.contains(StorageAccess::STORE);
         let (class, writable) = match (&module.types[global.ty].inner, global.space) {

@@ -17,13 +17,13 @@ use crate::source::Span;
 
 /// A name or a literal.
 #[derive(Clone)]
-pub struct Tensor {
+pub(crate) struct Tensor {
     text: String,
     /// Whether it has the picture's shape; any other has one item.
     varies: bool,
 }
 
-pub struct Graph<'a> {
+pub(crate) struct Graph<'a> {
     module: &'a Module,
     stack: Stack,
     size: [u32; 2],
@@ -37,7 +37,7 @@ pub struct Graph<'a> {
 }
 
 impl<'a> Graph<'a> {
-    pub fn new(module: &'a Module, stack: Stack, size: [u32; 2]) -> Result<Self, Diagnostic> {
+    pub(crate) fn new(module: &'a Module, stack: Stack, size: [u32; 2]) -> Result<Self, Diagnostic> {
         if size.contains(&0) {
             return Err(Diagnostic::error(Span::NONE, "a picture needs at least one pixel"));
         }
@@ -46,7 +46,7 @@ impl<'a> Graph<'a> {
         Ok(Graph { module, stack, size, names, inputs, shared, used, body, ops: 0 })
     }
 
-    pub fn serialize(&self, node: &Node) -> Result<Call, Diagnostic> {
+    pub(crate) fn serialize(&self, node: &Node) -> Result<Call, Diagnostic> {
         self.stack.serialize_nnef(node).ok_or_else(|| {
             let types: Vec<String> = node.operands.iter().map(|&ty| self.module.type_name(ty)).collect();
             let (name, result) = (node.op.name(self.module), self.module.type_name(node.result));
@@ -57,7 +57,7 @@ impl<'a> Graph<'a> {
         })
     }
 
-    pub fn assign(&mut self, name: Option<&str>, call: Call, operands: Vec<Tensor>, place: Option<Place>) -> Tensor {
+    pub(crate) fn assign(&mut self, name: Option<&str>, call: Call, operands: Vec<Tensor>, place: Option<Place>) -> Tensor {
         let result = Tensor { text: self.names.fresh(name.unwrap_or("t")), varies: operands.iter().any(|t| t.varies) };
         if !self.used.contains(&*call.name) {
             self.used.insert(call.name.to_string());
@@ -89,15 +89,15 @@ impl<'a> Graph<'a> {
         self.apply(op, Type::F32, &[(Type::F32, a), (Type::F32, b)])
     }
 
-    pub fn convert(&mut self, float: Tensor, to: Scalar) -> Result<Tensor, Diagnostic> {
+    pub(crate) fn convert(&mut self, float: Tensor, to: Scalar) -> Result<Tensor, Diagnostic> {
         if to == Scalar::F32 { Ok(float) } else { self.apply(Op::Convert, Type::Scalar(to), &[(Type::F32, &float)]) }
     }
 
-    pub fn number(&mut self, number: f64) -> Result<Tensor, Diagnostic> {
+    pub(crate) fn number(&mut self, number: f64) -> Result<Tensor, Diagnostic> {
         self.literal(Scalar::F32, Scalar::F32.encode(number))
     }
 
-    pub fn literal(&mut self, scalar: Scalar, bits: Bits) -> Result<Tensor, Diagnostic> {
+    pub(crate) fn literal(&mut self, scalar: Scalar, bits: Bits) -> Result<Tensor, Diagnostic> {
         let (number, written) = (scalar.decode(bits), |text: String| Tensor { text, varies: false });
         match scalar {
             Scalar::Bool => Ok(written((bits != 0).to_string())),
@@ -116,7 +116,7 @@ impl<'a> Graph<'a> {
     }
 
     /// A graph's `y` counts from the bottom, whatever the shader's does.
-    pub fn coordinate(&mut self, axis: usize, counts_from_top: bool) -> Result<Tensor, Diagnostic> {
+    pub(crate) fn coordinate(&mut self, axis: usize, counts_from_top: bool) -> Result<Tensor, Diagnostic> {
         let coordinate = Tensor { text: COORDINATES[axis].to_owned(), varies: true };
         if axis == 0 || !counts_from_top {
             return Ok(coordinate);
@@ -125,12 +125,12 @@ impl<'a> Graph<'a> {
         self.arithmetic(Op::Sub, &height, &coordinate)
     }
 
-    pub fn external(&mut self, root: Value, name: &str, varies: bool) -> Tensor {
+    pub(crate) fn external(&mut self, root: Value, name: &str, varies: bool) -> Tensor {
         let declare = || Tensor { text: self.names.fresh(name), varies };
         self.inputs.entry((root, name.to_owned())).or_insert_with(declare).clone()
     }
 
-    pub fn output(&mut self, channels: Vec<Tensor>, discarded: Option<Tensor>) -> Result<(), Diagnostic> {
+    pub(crate) fn output(&mut self, channels: Vec<Tensor>, discarded: Option<Tensor>) -> Result<(), Diagnostic> {
         let (x, zero, mut names) = (self.coordinate(0, false)?, self.number(0.0)?, Vec::new());
         for mut channel in channels {
             if let Some(discarded) = &discarded {
@@ -165,7 +165,7 @@ impl<'a> Graph<'a> {
         }
     }
 
-    pub fn finish(self) -> Printed {
+    pub(crate) fn finish(self) -> Printed {
         let (mut seen, mut definitions) = (IndexSet::new(), Vec::new());
         self.used.iter().for_each(|name| self.define(name, &mut seen, &mut definitions));
         let mut text = "version 1.0;\n".to_owned();

@@ -20,7 +20,7 @@ use crate::registry::nnef::{GRAPH_FILE, MAX_GRAPH_OPS, picture_entry};
 use crate::registry::{Node, Stack};
 use crate::source::Span;
 
-pub fn write(writer: &mut Writer, module: &Module, format: Format) -> Option<Printed> {
+pub(crate) fn write(writer: &mut Writer, module: &Module, format: Format) -> Option<Printed> {
     let written = picture_entry(module).and_then(|id| {
         let graph = Graph::new(module, writer.registries.for_nnef(format == Format::NnefTract), writer.options.size)?;
         let (function, held) = (&module.functions[id], FxHashMap::default());
@@ -30,7 +30,7 @@ pub fn write(writer: &mut Writer, module: &Module, format: Format) -> Option<Pri
 }
 
 /// A `.nnef.tgz` that holds the graph.
-pub fn archive(graph: &[u8]) -> Vec<u8> {
+pub(crate) fn archive(graph: &[u8]) -> Vec<u8> {
     let pack = || -> io::Result<Vec<u8>> {
         let (mut tar, mut header) = (tar::Builder::new(Vec::new()), tar::Header::new_ustar());
         header.set_size(graph.len() as u64);

@@ -27,13 +27,13 @@ const RESERVED: [&str; 21] = [
     "nan",
 ];
 
-pub struct Names {
+pub(crate) struct Names {
     taken: FxHashSet<String>,
     counts: FxHashMap<String, usize>,
 }
 
 impl Names {
-    pub fn without(fixed: &[&str]) -> Names {
+    pub(crate) fn without(fixed: &[&str]) -> Names {
         Names {
             taken: RESERVED.iter().chain(fixed).map(|&name| name.to_owned()).collect(),
             counts: FxHashMap::default(),
@@ -41,7 +41,7 @@ impl Names {
     }
 
     /// `wanted` itself if it is free and well formed.
-    pub fn fresh(&mut self, wanted: &str) -> String {
+    pub(crate) fn fresh(&mut self, wanted: &str) -> String {
         let mut stem: String = wanted.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
         // tract takes a word that only starts like a literal for one.
         let starts_like_literal = ["true", "false", "inf"].iter().any(|word| stem.starts_with(word));

@@ -7,14 +7,14 @@ use crate::passes::is_packed_tightly;
 
 /// Names from `GPUFeatureName`, and from `navigator.gpu.wgslLanguageFeatures`.
 #[derive(Default)]
-pub struct Features {
+pub(crate) struct Features {
     pub device: BTreeSet<String>,
     pub language: BTreeSet<String>,
 }
 
 impl Features {
     /// `connections` are the inputs and outputs of all entry points.
-    pub fn of(module: &Module, connections: impl Iterator<Item = Io>) -> Features {
+    pub(crate) fn of(module: &Module, connections: impl Iterator<Item = Io>) -> Features {
         let mut features = Features::default();
         for &name in &module.settings.enables {
             features.enable(&module[name]);

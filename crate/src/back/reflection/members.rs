@@ -7,7 +7,7 @@ use crate::ir::{GlobalId, Layout, Layouter, Module, StructId, Type};
 const MAX_MEMBERS: usize = 1 << 16;
 
 /// A buffer's size and members.
-pub fn of_buffer(module: &Module, id: GlobalId) -> (u32, Vec<MemberInfo>) {
+pub(crate) fn of_buffer(module: &Module, id: GlobalId) -> (u32, Vec<MemberInfo>) {
     let global = &module.globals[id];
     let layouter = Layouter::new(global.resource().map_or(Layout::Wgsl, |resource| resource.layout));
     let (mut walk, ty) = (Walk { module, layouter, count: 0 }, global.ty.pointee().unwrap_or_default());

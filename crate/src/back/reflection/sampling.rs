@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::ir::{GlobalId, Module, SampledPair, Scalar, StaticUse, Texture, TextureKind, Type};
 
-pub struct Sampling {
+pub(crate) struct Sampling {
     /// The textures that meet a sampler. The rest take formats that cannot be filtered, too.
     sampled: FxHashSet<GlobalId>,
     /// The samplers that meet a texture which cannot be filtered.
@@ -12,7 +12,7 @@ pub struct Sampling {
 }
 
 impl Sampling {
-    pub fn of<'a>(module: &Module, uses: impl Iterator<Item = &'a StaticUse>) -> Sampling {
+    pub(crate) fn of<'a>(module: &Module, uses: impl Iterator<Item = &'a StaticUse>) -> Sampling {
         let mut pairs: Vec<SampledPair> = uses.flat_map(|static_use| static_use.pairs.iter().copied()).collect();
         if module.is_library() {
             pairs.extend(module.sampled_pairs(&module.callees_first()));
@@ -27,7 +27,7 @@ impl Sampling {
     }
 
     /// A `GPUSamplerBindingType`.
-    pub fn sampler_type(&self, sampler: GlobalId, is_comparison: bool) -> &'static str {
+    pub(crate) fn sampler_type(&self, sampler: GlobalId, is_comparison: bool) -> &'static str {
         if is_comparison {
             "comparison"
         } else if self.unfiltered.contains(&sampler) {
@@ -38,7 +38,7 @@ impl Sampling {
     }
 
     /// A `GPUTextureSampleType`.
-    pub fn sample_type(&self, id: GlobalId, texture: Texture) -> &'static str {
+    pub(crate) fn sample_type(&self, id: GlobalId, texture: Texture) -> &'static str {
         match texture.kind {
             TextureKind::Depth => "depth",
             TextureKind::Sampled(Scalar::I32) => "sint",

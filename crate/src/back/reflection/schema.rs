@@ -22,6 +22,7 @@ pub struct Reflection {
     pub entry_points: Vec<EntryPointInfo>,
     /// Sorted by group, then binding.
     pub bindings: Vec<BindingInfo>,
+    /// The constants that a pipeline can set.
     pub overrides: Vec<OverrideInfo>,
     /// The members of a WGSL source's `var<immediate>`, which has no binding.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -14,7 +14,7 @@ use super::tree::{Block, Copies, Expr, Form, Kind, Local, Loop, Statement, Stmt,
 use crate::ir::{Function, GlobalId, InstId, Module, Notation, RegionId, Table, Type, Value};
 use crate::ops::Op;
 
-pub struct Builder<'a> {
+pub(crate) struct Builder<'a> {
     pub module: &'a Module,
     pub dialect: &'a Dialect,
     /// `None` outside any function.
@@ -37,7 +37,7 @@ pub struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(module: &'a Module, dialect: &'a Dialect) -> Self {
+    pub(crate) fn new(module: &'a Module, dialect: &'a Dialect) -> Self {
         Builder {
             module,
             dialect,
@@ -56,7 +56,7 @@ impl<'a> Builder<'a> {
     }
 
     /// A function's parameters and body. `late` are the variables that it has to give their first value.
-    pub fn body(&mut self, function: &'a Function, late: &[GlobalId]) -> (Vec<Local>, Block) {
+    pub(crate) fn body(&mut self, function: &'a Function, late: &[GlobalId]) -> (Vec<Local>, Block) {
         self.function = Some(function);
         self.locals = Table::with_length(function.id_bound());
         self.tree.nodes.reserve(2 * function.id_bound());
@@ -73,7 +73,7 @@ impl<'a> Builder<'a> {
         (params, self.tree.block(list))
     }
 
-    pub fn local(&mut self, function: &Function, id: InstId) -> Local {
+    pub(crate) fn local(&mut self, function: &Function, id: InstId) -> Local {
         if let Some(local) = self.locals[id] {
             return local;
         }

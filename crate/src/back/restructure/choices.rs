@@ -16,7 +16,7 @@ use crate::ops::Op;
 
 /// Where a chosen value goes.
 #[derive(Clone, Copy)]
-pub enum Destination {
+pub(crate) enum Destination {
     Return,
     Place(Expr),
 }
@@ -32,7 +32,7 @@ impl Destination {
 
 impl Builder<'_> {
     /// Adds the `return` or the store `id`, whose last operand is `value`.
-    pub fn deliver(&mut self, function: &Function, id: InstId, value: Expr, destination: Destination) {
+    pub(crate) fn deliver(&mut self, function: &Function, id: InstId, value: Expr, destination: Destination) {
         let is_fixed = match destination {
             Destination::Return => true,
             Destination::Place(target) => is_fixed_place(&self.tree, target),
@@ -89,7 +89,7 @@ impl Builder<'_> {
     }
 
     /// `&&`, `||`, `?:` or `select`.
-    pub fn as_expression(&mut self, result: Local, condition: Expr, accept: Expr, reject: Expr) -> Option<Expr> {
+    pub(crate) fn as_expression(&mut self, result: Local, condition: Expr, accept: Expr, reject: Expr) -> Option<Expr> {
         if !self.dialect.has_choice && self.module.is_host_name("select") {
             return None;
         }

@@ -15,7 +15,7 @@ use crate::ir::{Id, Symbol, Type};
 const MAX_REUSE_TRIES: usize = 48;
 
 /// `params` are the parameters that can be assigned to.
-pub fn coalesce(tree: &mut Tree, params: &[Local], root: Block, minify: bool) {
+pub(crate) fn coalesce(tree: &mut Tree, params: &[Local], root: Block, minify: bool) {
     let liveness = liveness::analyse(tree, params, root);
     let leaders = (0..tree.locals.len()).map(Local::new).collect();
     let mut classes = Classes { tree, liveness, leaders, minify };

@@ -13,7 +13,7 @@ const MAX_INLINE_LANES: usize = 16;
 
 /// The value of a constant expression.
 #[derive(Clone)]
-pub enum Known {
+pub(crate) enum Known {
     Interned(Const),
     Computed(Lanes),
     /// A WGSL expression of unsuffixed literals, with its value in 64 bits.
@@ -21,7 +21,7 @@ pub enum Known {
 }
 
 /// Whether a literal can spell every scalar in a value.
-pub fn is_finite(module: &Module, ty: Type, lanes: &[Bits]) -> bool {
+pub(crate) fn is_finite(module: &Module, ty: Type, lanes: &[Bits]) -> bool {
     match ty.scalar() {
         Some(scalar) => !scalar.is_float() || lanes.iter().all(|&bits| scalar.decode(bits).is_finite()),
         None => parts(module, ty, lanes).all(|(ty, lanes)| is_finite(module, ty, lanes)),
@@ -36,7 +36,7 @@ fn parts<'a>(module: &'a Module, ty: Type, mut lanes: &'a [Bits]) -> impl Iterat
 }
 
 impl Builder<'_> {
-    pub fn known(&self, expr: Expr) -> Option<Operand<'_>> {
+    pub(crate) fn known(&self, expr: Expr) -> Option<Operand<'_>> {
         let ty = self.tree[expr].ty;
         if !self.tree[expr].is_constant {
             return None;
@@ -49,13 +49,13 @@ impl Builder<'_> {
         Some(Operand { ty, bits })
     }
 
-    pub fn know(&mut self, expr: Expr, value: Known) -> Expr {
+    pub(crate) fn know(&mut self, expr: Expr, value: Known) -> Expr {
         self.tree[expr].is_constant = true;
         self.known.insert(expr, value);
         expr
     }
 
-    pub fn constant(&mut self, id: Const) -> Expr {
+    pub(crate) fn constant(&mut self, id: Const) -> Expr {
         let constant = &self.module.constants[id];
         let is_large = constant.lanes.len() > MAX_INLINE_LANES && constant.lanes.iter().any(|&bits| bits != 0);
         if is_large && self.function.is_some() && self.can_declare(id) {
@@ -65,7 +65,7 @@ impl Builder<'_> {
         self.constant_in_place(id)
     }
 
-    pub fn constant_in_place(&mut self, id: Const) -> Expr {
+    pub(crate) fn constant_in_place(&mut self, id: Const) -> Expr {
         let constant = &self.module.constants[id];
         let expr = self.lanes(constant.ty, &constant.lanes);
         self.follow_notation(expr);
@@ -81,7 +81,7 @@ impl Builder<'_> {
         self.dialect.has_constant_infinity || is_finite(self.module, constant.ty, &constant.lanes)
     }
 
-    pub fn global(&mut self, id: GlobalId) -> Expr {
+    pub(crate) fn global(&mut self, id: GlobalId) -> Expr {
         let global = &self.module.globals[id];
         match global.kind {
             GlobalKind::Constant(value) if self.module.settings.minify && matches!(global.ty, Type::Scalar(_)) => {
@@ -97,7 +97,7 @@ impl Builder<'_> {
     }
 
     /// A value as a literal, or as a constructor of literals.
-    pub fn lanes(&mut self, ty: Type, lanes: &[Bits]) -> Expr {
+    pub(crate) fn lanes(&mut self, ty: Type, lanes: &[Bits]) -> Expr {
         let is_zero = lanes.iter().all(|&bits| bits == 0);
         let (kind, operands): (_, SmallVec<[Expr; 4]>) = match ty {
             Type::Scalar(scalar) => return self.literal(scalar, lanes[0]),
@@ -120,7 +120,7 @@ impl Builder<'_> {
         }
     }
 
-    pub fn literal(&mut self, scalar: Scalar, bits: Bits) -> Expr {
+    pub(crate) fn literal(&mut self, scalar: Scalar, bits: Bits) -> Expr {
         let number = scalar.decode(bits);
         if !number.is_finite() {
             return self.non_finite(scalar, number);
@@ -148,7 +148,7 @@ impl Builder<'_> {
     }
 
     /// Makes run-time values of the operands that need it, and gives the op's value if that is still a constant.
-    pub fn settle(&mut self, op: Op, ty: Type, args: &mut [Expr], is_chaotic: bool) -> Option<Known> {
+    pub(crate) fn settle(&mut self, op: Op, ty: Type, args: &mut [Expr], is_chaotic: bool) -> Option<Known> {
         if !args.iter().any(|&arg| self.tree[arg].is_constant) {
             return None;
         }
@@ -222,7 +222,7 @@ impl Builder<'_> {
         }
     }
 
-    pub fn is_abstract(&self, expr: Expr) -> bool {
+    pub(crate) fn is_abstract(&self, expr: Expr) -> bool {
         matches!(self.known.get(&expr), Some(Known::Abstract(..)))
     }
 }

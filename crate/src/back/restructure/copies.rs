@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::tree::{Copies, Expr, Local, Tree};
 
 /// Assignments that do the same one after another. A cycle goes through a temporary.
-pub fn sequence(tree: &mut Tree, mut pending: Copies) -> Copies {
+pub(crate) fn sequence(tree: &mut Tree, mut pending: Copies) -> Copies {
     pending.retain(|&(to, value)| tree.as_local(value) != Some(to));
     if pending.len() < 2 {
         return pending;

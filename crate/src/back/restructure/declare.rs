@@ -48,7 +48,7 @@ struct Fresh {
     origin: Option<InstId>,
 }
 
-pub fn declare(tree: &mut Tree, root: Block, minify: bool) {
+pub(crate) fn declare(tree: &mut Tree, root: Block, minify: bool) {
     let usage = Table::with_length(tree.locals.len());
     let mut survey = Survey { tree, scopes: Table::default(), usage, mentions: Table::default(), blocks: Vec::new() };
     survey.block(root, Scope::default());

@@ -9,10 +9,10 @@ use super::tree::{Expr, Kind, Statement, Stmt};
 use crate::ir::{Function, Initializer, InstId, Scalar, Type, Value};
 use crate::ops::{Broadcast, Op, Swizzle};
 
-pub type Exprs = SmallVec<[Expr; 4]>;
+pub(crate) type Exprs = SmallVec<[Expr; 4]>;
 
 impl Builder<'_> {
-    pub fn value(&mut self, function: &Function, mut value: Value) -> Expr {
+    pub(crate) fn value(&mut self, function: &Function, mut value: Value) -> Expr {
         loop {
             let id = match value {
                 Value::Const(id) => return self.constant(id),
@@ -29,7 +29,7 @@ impl Builder<'_> {
     }
 
     /// The last operand is built first, so that each can take the statement before it.
-    pub fn values(&mut self, function: &Function, values: &[Value]) -> Exprs {
+    pub(crate) fn values(&mut self, function: &Function, values: &[Value]) -> Exprs {
         let mut exprs: Exprs = values.iter().rev().map(|&value| self.value(function, value)).collect();
         exprs.reverse();
         exprs
@@ -56,7 +56,7 @@ impl Builder<'_> {
     }
 
     /// The expression that computes an instruction's value.
-    pub fn computed(&mut self, function: &Function, id: InstId) -> Expr {
+    pub(crate) fn computed(&mut self, function: &Function, id: InstId) -> Expr {
         let inst = &function[id];
         let expr = match inst.op {
             Op::Let => return self.value(function, inst.args[0]),
@@ -75,13 +75,13 @@ impl Builder<'_> {
         self.stamp(expr, id)
     }
 
-    pub fn stamp(&mut self, expr: Expr, id: InstId) -> Expr {
+    pub(crate) fn stamp(&mut self, expr: Expr, id: InstId) -> Expr {
         let node = &mut self.tree[expr];
         (node.origin, node.traits) = (Some(id), node.traits | self.facts[id].traits);
         expr
     }
 
-    pub fn initializer(&mut self, initializer: &Initializer) -> Expr {
+    pub(crate) fn initializer(&mut self, initializer: &Initializer) -> Expr {
         self.initial_value(initializer, initializer.value())
     }
 
@@ -98,14 +98,14 @@ impl Builder<'_> {
     }
 
     /// Puts a value in a local, declared just before the statement under construction.
-    pub fn spill(&mut self, value: Expr, hint: &'static str) -> Expr {
+    pub(crate) fn spill(&mut self, value: Expr, hint: &'static str) -> Expr {
         let local = self.tree.temporary(self.tree[value].ty, hint);
         let statement = self.tree.set(local, value);
         self.list.push(statement.at(None));
         self.tree.mention(local)
     }
 
-    pub fn apply(&mut self, op: Op, ty: Type, args: Exprs, is_chaotic: bool) -> Expr {
+    pub(crate) fn apply(&mut self, op: Op, ty: Type, args: Exprs, is_chaotic: bool) -> Expr {
         let expr = self.operation(op, ty, args, is_chaotic);
         if matches!(op, Op::Access | Op::Extract | Op::Swizzle(_) | Op::Construct) {
             self.follow_notation(expr);

@@ -14,7 +14,7 @@ use crate::ir::Type;
 /// How many `if`s may end each other before the rest moves out.
 const MAX_CHAIN: usize = 24;
 
-pub fn flatten(tree: &mut Tree, block: Block) {
+pub(crate) fn flatten(tree: &mut Tree, block: Block) {
     let mut waiting = tree.take(block);
     waiting.reverse();
     let mut out = Vec::with_capacity(waiting.len());

@@ -12,7 +12,7 @@
 use super::tree::{Block, Form, Loop, Stmt, Tree};
 use crate::ir::Type;
 
-pub fn gate(tree: &mut Tree, root: Block) {
+pub(crate) fn gate(tree: &mut Tree, root: Block) {
     let mut blocks = vec![root];
     while let Some(block) = blocks.pop() {
         let mut list = tree.take(block);

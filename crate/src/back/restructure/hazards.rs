@@ -5,15 +5,15 @@ use smallvec::SmallVec;
 use crate::ir::{Bits, Module, Scalar, Type};
 use crate::ops::{self, Batch, Op, Operand};
 
-pub type Lanes = SmallVec<[Bits; 4]>;
+pub(crate) type Lanes = SmallVec<[Bits; 4]>;
 
 /// An operand that has to become a run-time value, whatever the others are. `None` stands for one that already is.
-pub fn rejected_operand(op: Op, result: Type, args: &[Option<Operand>]) -> Option<usize> {
+pub(crate) fn rejected_operand(op: Op, result: Type, args: &[Option<Operand>]) -> Option<usize> {
     op.broken_requirements(result, args).find(|broken| broken.is_checked_early).map(|broken| broken.operand())
 }
 
 /// What an op on constants gives, unless a compiler would reject it or leave it undefined.
-pub fn evaluate(module: &Module, op: Op, result: Type, args: &[Operand]) -> Option<Lanes> {
+pub(crate) fn evaluate(module: &Module, op: Op, result: Type, args: &[Operand]) -> Option<Lanes> {
     let known: SmallVec<[Option<Operand>; 4]> = args.iter().copied().map(Some).collect();
     if op.broken_requirements(result, &known).next().is_some() {
         return None;
@@ -30,7 +30,7 @@ fn compute(module: &Module, op: Op, result: Type, args: &[Operand]) -> Lanes {
 }
 
 /// For an op on WGSL's abstract numbers, which are 64 bits wide: its result, if that rounds to the `expected` one.
-pub fn abstract_result(module: &Module, op: Op, expected: Operand, args: &[(Type, f64)]) -> Option<f64> {
+pub(crate) fn abstract_result(module: &Module, op: Op, expected: Operand, args: &[(Type, f64)]) -> Option<f64> {
     let narrow = expected.number(0);
     let is_arithmetic = matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Rem | Op::Neg | Op::Min | Op::Max);
     match expected.ty {

@@ -8,11 +8,11 @@ use super::tree::{Block, Expr, Local, Loop, Stmt, Storage, Tree};
 use crate::ir::Table;
 
 /// First and last positions, in order and apart.
-pub type Spans = Vec<(u32, u32)>;
+pub(crate) type Spans = Vec<(u32, u32)>;
 
 /// Where a local gets its value.
 #[derive(Clone, Copy)]
-pub struct Definition {
+pub(crate) struct Definition {
     pub local: Local,
     pub value: Option<Expr>,
     pub position: u32,
@@ -22,7 +22,7 @@ pub struct Definition {
 
 /// A block, as it was numbered.
 #[derive(Clone, Copy, Default)]
-pub struct Scope {
+pub(crate) struct Scope {
     pub start: u32,
     pub end: u32,
     pub parent: usize,
@@ -31,7 +31,7 @@ pub struct Scope {
 }
 
 #[derive(Default)]
-pub struct Liveness {
+pub(crate) struct Liveness {
     pub spans: Table<Local, Spans>,
     pub definitions: Vec<Definition>,
     pub scopes: Vec<Scope>,
@@ -63,7 +63,7 @@ struct Numbering<'a> {
 }
 
 /// `params` are the parameters that can be assigned to.
-pub fn analyse(tree: &Tree, params: &[Local], root: Block) -> Liveness {
+pub(crate) fn analyse(tree: &Tree, params: &[Local], root: Block) -> Liveness {
     let mut numbering = Numbering {
         tree,
         result: Liveness { scopes: vec![Scope::default()], ..Liveness::default() },

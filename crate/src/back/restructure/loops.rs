@@ -16,13 +16,13 @@ const MAX_STEPS: usize = 4;
 
 /// A loop whose statements have their shapes.
 #[derive(Default)]
-pub struct Parts {
+pub(crate) struct Parts {
     pub body: Vec<Statement>,
     pub continuing: Vec<Statement>,
     pub break_if: Option<Expr>,
 }
 
-pub fn choose_form(tree: &mut Tree, dialect: &Dialect, minify: bool, parts: Parts) -> Loop {
+pub(crate) fn choose_form(tree: &mut Tree, dialect: &Dialect, minify: bool, parts: Parts) -> Loop {
     let Parts { body, continuing, break_if } = parts;
     let has_continue = tree.exits_of(&body).continues;
     let has_fresh_variable = continuing.iter().any(is_fresh);

@@ -33,14 +33,14 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use self::build::Builder;
-pub use self::tree::{Block, Expr, Form, Kind, Local, Loop, Node, Statement, Stmt, Storage, Tree, Variable};
+pub(crate) use self::tree::{Block, Expr, Form, Kind, Local, Loop, Node, Statement, Stmt, Storage, Tree, Variable};
 use crate::analysis::effects::Effects;
 use crate::analysis::hashes::{HashRole, Hashes};
 use crate::ir::{Const, FunctionId, GlobalId, GlobalKind, Initializer, Item, Module, Notation, Place, Type, Value};
 use crate::ops::{Broadcast, Op};
 
 /// What a target language can write.
-pub struct Dialect {
+pub(crate) struct Dialect {
     pub has_abstract_literals: bool,
     /// A constant expression can be an infinity or a NaN.
     pub has_constant_infinity: bool,
@@ -57,7 +57,7 @@ pub struct Dialect {
     pub broadcast: fn(Op) -> Broadcast,
 }
 
-pub struct FunctionTree {
+pub(crate) struct FunctionTree {
     pub id: FunctionId,
     pub tree: Tree,
     pub params: Vec<Local>,
@@ -67,14 +67,14 @@ pub struct FunctionTree {
 }
 
 /// A constant expression outside any function.
-pub struct Formula {
+pub(crate) struct Formula {
     pub tree: Tree,
     pub expr: Expr,
     /// Whether it has one of WGSL's abstract types.
     pub is_abstract: bool,
 }
 
-pub struct Program {
+pub(crate) struct Program {
     /// Each after those that it uses. A constant that the language cannot declare is left out.
     pub globals: Vec<(GlobalId, Option<Formula>)>,
     pub tables: Vec<(Const, Formula)>,
@@ -82,7 +82,7 @@ pub struct Program {
     pub functions: Vec<FunctionTree>,
 }
 
-pub fn restructure(module: &Module, dialect: &Dialect) -> Program {
+pub(crate) fn restructure(module: &Module, dialect: &Dialect) -> Program {
     let globals = module.globals.iter().map(|(id, _)| Item::Global(id));
     let items = module.reachable(globals.chain(module.functions.iter().map(|(id, _)| Item::Function(id))));
     let mut program = Program { globals: Vec::new(), tables: Vec::new(), functions: Vec::new() };

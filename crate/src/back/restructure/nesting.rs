@@ -10,13 +10,13 @@ use crate::ir::{Function, GlobalKind, InstId, Module, Space, Table, Type, Value}
 use crate::ops::{Effect, Op, Spelling, Work};
 
 /// How deep values nest in one expression. Twice this is still well within what browsers parse.
-pub const MAX_DEPTH: u8 = 32;
+pub(crate) const MAX_DEPTH: u8 = 32;
 
 /// The characters that a minified declaration takes besides its value.
 const DECLARATION_LENGTH: u32 = 6;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Mode {
+pub(crate) enum Mode {
     /// Nothing needs it.
     #[default]
     Dropped,
@@ -45,7 +45,7 @@ struct Demand {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Facts {
+pub(crate) struct Facts {
     pub mode: Mode,
     pub traits: Traits,
     pub uses: u32,
@@ -65,7 +65,7 @@ pub struct Facts {
     demand: Demand,
 }
 
-pub fn decide(module: &Module, function: &Function, effects: &Effects) -> Table<InstId, Facts> {
+pub(crate) fn decide(module: &Module, function: &Function, effects: &Effects) -> Table<InstId, Facts> {
     let order: Vec<InstId> = function.walk().collect();
     let facts = Table::with_length(function.id_bound());
     let mut nesting = Nesting { module, function, facts, minify: module.settings.minify };
@@ -361,7 +361,7 @@ impl Nesting<'_> {
     }
 }
 
-pub fn points_to_lane(module: &Module, function: &Function, mut pointer: Value) -> bool {
+pub(crate) fn points_to_lane(module: &Module, function: &Function, mut pointer: Value) -> bool {
     while let Some(inst) = pointer.inst().map(|id| &function[id]) {
         match inst.op {
             Op::Let => pointer = inst.args[0],

@@ -12,7 +12,7 @@ use crate::ops::Op;
 
 impl Builder<'_> {
     /// Runs `build` with a notation for the constants that it meets. Minified text has none.
-    pub fn with_notation<T>(&mut self, notation: &Option<Arc<Notation>>, build: impl FnOnce(&mut Self) -> T) -> T {
+    pub(crate) fn with_notation<T>(&mut self, notation: &Option<Arc<Notation>>, build: impl FnOnce(&mut Self) -> T) -> T {
         let notation = if self.module.settings.minify { None } else { notation.clone() };
         let outer = std::mem::replace(&mut self.notation, notation);
         let built = build(self);
@@ -21,7 +21,7 @@ impl Builder<'_> {
     }
 
     /// Gives a new node the letters and the lines that the source had.
-    pub fn follow_notation(&mut self, expr: Expr) {
+    pub(crate) fn follow_notation(&mut self, expr: Expr) {
         let Some(notation) = &self.notation else { return };
         self.tree[expr].is_rgba |= notation.is_rgba;
         let node = self.tree[expr];
@@ -33,14 +33,14 @@ impl Builder<'_> {
     }
 
     /// Asks for an empty line before a statement of the block under construction.
-    pub fn start_paragraph(&mut self, index: usize) {
+    pub(crate) fn start_paragraph(&mut self, index: usize) {
         // A temporary has no origin.
         let first = self.list.iter().skip(index).find_map(|statement| statement.origin);
         self.tree.paragraphs.extend(first);
     }
 
     /// Makes a `const` of a local that was one, if the target will see a constant in its value.
-    pub fn keep_const(&mut self, inst: &Inst, local: Local, value: Expr) {
+    pub(crate) fn keep_const(&mut self, inst: &Inst, local: Local, value: Expr) {
         let was_const = inst.name.is_some() && self.notation.as_ref().is_some_and(|notation| notation.is_const);
         // GLSL may leave out the zero of a large variable, which a `const` cannot do without.
         if !was_const || self.tree[value].kind == Kind::Zero {

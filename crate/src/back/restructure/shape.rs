@@ -33,7 +33,7 @@ impl Tail {
     }
 }
 
-pub fn shape(tree: &mut Tree, root: Block, dialect: &Dialect, minify: bool) -> Block {
+pub(crate) fn shape(tree: &mut Tree, root: Block, dialect: &Dialect, minify: bool) -> Block {
     let mentions = count_mentions(tree, root);
     Shaper { tree, dialect, minify, mentions }.block(root, Tail::Return)
 }

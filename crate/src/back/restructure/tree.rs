@@ -12,7 +12,7 @@ macro_rules! arena {
     ($($(#[$doc:meta])* $id:ident => $field:ident: $item:ty;)*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        pub struct $id(u32);
+        pub(crate) struct $id(u32);
 
         impl Id for $id {
             fn new(index: usize) -> Self {
@@ -54,7 +54,7 @@ impl IndexMut<Local> for Tree {
 }
 
 #[derive(Debug, Default)]
-pub struct Tree {
+pub(crate) struct Tree {
     pub nodes: Vec<Node>,
     pub locals: Vec<Variable>,
     blocks: Vec<Statements>,
@@ -66,7 +66,7 @@ pub struct Tree {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Node {
+pub(crate) struct Node {
     pub kind: Kind,
     /// A pointer for a place in memory that is not read here.
     pub ty: Type,
@@ -84,7 +84,7 @@ pub struct Node {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
+pub(crate) enum Kind {
     /// A scalar. A `typed` one must not be left to WGSL's abstract types.
     Literal {
         bits: Bits,
@@ -113,7 +113,7 @@ pub enum Kind {
 
 /// What an expression does, itself or in any operand.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Traits {
+pub(crate) struct Traits {
     pub has_effect: bool,
     /// It works with other invocations, so it must not become conditional.
     pub is_anchored: bool,
@@ -123,7 +123,7 @@ pub struct Traits {
 
 impl Traits {
     /// Whether it makes no difference if the expression is skipped.
-    pub fn can_skip(self) -> bool {
+    pub(crate) fn can_skip(self) -> bool {
         !self.has_effect && !self.is_anchored
     }
 }
@@ -141,7 +141,7 @@ impl BitOr for Traits {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Storage {
+pub(crate) enum Storage {
     /// Holds SSA values.
     #[default]
     Value,
@@ -153,7 +153,7 @@ pub enum Storage {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Variable {
+pub(crate) struct Variable {
     pub name: Option<Symbol>,
     /// What to call it if it has no name.
     pub hint: &'static str,
@@ -174,21 +174,21 @@ pub struct Variable {
 /// Printers leave out a `break` or a `return` on the word of `exits`, so a list only changes through [`Tree::refill`],
 /// which works them out again. Whoever changes the exits of a block refills those around it too.
 #[derive(Debug, Default)]
-pub struct Statements {
+pub(crate) struct Statements {
     pub list: Vec<Statement>,
     pub exits: Exits,
 }
 
 #[derive(Debug)]
-pub struct Statement {
+pub(crate) struct Statement {
     pub kind: Stmt,
     pub origin: Option<InstId>,
 }
 
-pub type Copies = Vec<(Local, Expr)>;
+pub(crate) type Copies = Vec<(Local, Expr)>;
 
 #[derive(Debug)]
-pub enum Stmt {
+pub(crate) enum Stmt {
     Declare(Local, Option<Expr>),
     Assign {
         target: Expr,
@@ -217,7 +217,7 @@ pub enum Stmt {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Loop {
+pub(crate) struct Loop {
     pub form: Form,
     /// At most one statement, in a `for`.
     pub start: Option<Block>,
@@ -230,7 +230,7 @@ pub struct Loop {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
+pub(crate) enum Form {
     /// `continuing` is any block.
     General,
     /// `for` or `while`: `continuing` fits in the header, and there is no `break_if`.
@@ -241,7 +241,7 @@ pub enum Form {
 
 /// The ways in which control leaves some statements, as WGSL's behaviour analysis sees them.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Exits {
+pub(crate) struct Exits {
     pub falls: bool,
     pub breaks: bool,
     pub continues: bool,
@@ -262,15 +262,15 @@ impl BitOr for Exits {
 }
 
 impl Stmt {
-    pub fn assign(target: Expr, value: Expr) -> Stmt {
+    pub(crate) fn assign(target: Expr, value: Expr) -> Stmt {
         Stmt::Assign { target, op: None, value }
     }
 
-    pub fn at(self, origin: Option<InstId>) -> Statement {
+    pub(crate) fn at(self, origin: Option<InstId>) -> Statement {
         Statement { kind: self, origin }
     }
 
-    pub fn blocks(&self) -> SmallVec<[Block; 4]> {
+    pub(crate) fn blocks(&self) -> SmallVec<[Block; 4]> {
         match self {
             Stmt::If(_, arms) => SmallVec::from_slice(arms),
             Stmt::Switch(_, cases) => cases.iter().map(|(_, block)| *block).collect(),
@@ -281,7 +281,7 @@ impl Stmt {
 }
 
 impl Tree {
-    pub fn node(&mut self, kind: Kind, ty: Type, operands: &[Expr]) -> Expr {
+    pub(crate) fn node(&mut self, kind: Kind, ty: Type, operands: &[Expr]) -> Expr {
         let mut node = Node {
             kind,
             ty,
@@ -304,48 +304,48 @@ impl Tree {
     }
 
     /// Another node like this one, with the same operands.
-    pub fn duplicate(&mut self, expr: Expr) -> Expr {
+    pub(crate) fn duplicate(&mut self, expr: Expr) -> Expr {
         self.nodes.push(self[expr]);
         Expr::new(self.nodes.len() - 1)
     }
 
-    pub fn operands(&self, expr: Expr) -> &[Expr] {
+    pub(crate) fn operands(&self, expr: Expr) -> &[Expr] {
         &self.operands[self[expr].first_operand as usize..][..self[expr].operand_count as usize]
     }
 
     /// How many operands go on each line; empty for an expression that only breaks where a line is full.
-    pub fn rows(&self, expr: Expr) -> &[u32] {
+    pub(crate) fn rows(&self, expr: Expr) -> &[u32] {
         self.rows.get(&expr).map_or(&[], Vec::as_slice)
     }
 
-    pub fn local(&mut self, variable: Variable) -> Local {
+    pub(crate) fn local(&mut self, variable: Variable) -> Local {
         self.locals.push(variable);
         Local::new(self.locals.len() - 1)
     }
 
-    pub fn temporary(&mut self, ty: Type, hint: &'static str) -> Local {
+    pub(crate) fn temporary(&mut self, ty: Type, hint: &'static str) -> Local {
         self.local(Variable { ty, hint, ..Variable::default() })
     }
 
-    pub fn mention(&mut self, local: Local) -> Expr {
+    pub(crate) fn mention(&mut self, local: Local) -> Expr {
         self.node(Kind::Local(local), self[local].ty, &[])
     }
 
-    pub fn set(&mut self, local: Local, value: Expr) -> Stmt {
+    pub(crate) fn set(&mut self, local: Local, value: Expr) -> Stmt {
         Stmt::assign(self.mention(local), value)
     }
 
-    pub fn boolean(&mut self, value: bool) -> Expr {
+    pub(crate) fn boolean(&mut self, value: bool) -> Expr {
         let expr = self.node(Kind::Literal { bits: value.into(), typed: false }, Type::BOOL, &[]);
         self[expr].is_constant = true;
         expr
     }
 
-    pub fn as_local(&self, expr: Expr) -> Option<Local> {
+    pub(crate) fn as_local(&self, expr: Expr) -> Option<Local> {
         if let Kind::Local(local) = self[expr].kind { Some(local) } else { None }
     }
 
-    pub fn as_boolean(&self, expr: Expr) -> Option<bool> {
+    pub(crate) fn as_boolean(&self, expr: Expr) -> Option<bool> {
         match self[expr] {
             Node { kind: Kind::Literal { bits, .. }, ty: Type::BOOL, .. } => Some(bits != 0),
             _ => None,
@@ -353,7 +353,7 @@ impl Tree {
     }
 
     /// The variable that a place is part of.
-    pub fn root(&self, mut place: Expr) -> Expr {
+    pub(crate) fn root(&self, mut place: Expr) -> Expr {
         while matches!(self[place].kind, Kind::Part(_) | Kind::Index | Kind::Op(Op::Swizzle(_))) {
             place = self.operands(place)[0];
         }
@@ -361,7 +361,7 @@ impl Tree {
     }
 
     /// The vector that an expression takes lanes of, and those lanes.
-    pub fn lanes_of(&self, expr: Expr) -> Option<(Expr, Swizzle)> {
+    pub(crate) fn lanes_of(&self, expr: Expr) -> Option<(Expr, Swizzle)> {
         let base = *self.operands(expr).first()?;
         match (self[expr].kind, self.stored(base)) {
             (Kind::Part(lane), Type::Vector(..)) => Some((base, Swizzle::new(&[lane as u8]))),
@@ -371,7 +371,7 @@ impl Tree {
     }
 
     /// Some lanes of a vector, or of a place that holds one.
-    pub fn swizzle(&mut self, vector: Expr, swizzle: Swizzle) -> Expr {
+    pub(crate) fn swizzle(&mut self, vector: Expr, swizzle: Swizzle) -> Expr {
         let (whole, lanes) = (self.stored(vector), swizzle.lanes());
         let ty = whole.scalar().map_or(whole, |scalar| Type::of(scalar, lanes.len() as u8));
         match lanes {
@@ -386,25 +386,25 @@ impl Tree {
     }
 
     /// The type of a value, or of what a place holds.
-    pub fn stored(&self, expr: Expr) -> Type {
+    pub(crate) fn stored(&self, expr: Expr) -> Type {
         self[expr].ty.pointee().unwrap_or(self[expr].ty)
     }
 
-    pub fn each_local(&self, expr: Expr, visit: &mut impl FnMut(Local)) {
+    pub(crate) fn each_local(&self, expr: Expr, visit: &mut impl FnMut(Local)) {
         match self[expr].kind {
             Kind::Local(local) => visit(local),
             _ => self.operands(expr).iter().for_each(|&operand| self.each_local(operand, visit)),
         }
     }
 
-    pub fn mentions(&self, expr: Expr, local: Local) -> bool {
+    pub(crate) fn mentions(&self, expr: Expr, local: Local) -> bool {
         let mut found = false;
         self.each_local(expr, &mut |other| found |= other == local);
         found
     }
 
     /// Whether two expressions are sure to mean the same.
-    pub fn is_same(&self, a: Expr, b: Expr) -> bool {
+    pub(crate) fn is_same(&self, a: Expr, b: Expr) -> bool {
         let (left, right) = (self.operands(a), self.operands(b));
         self[a].kind == self[b].kind
             && self.stored(a) == self.stored(b)
@@ -414,7 +414,7 @@ impl Tree {
     }
 
     /// The opposite of a condition. An order between floats is not turned round, since a NaN fails both ways.
-    pub fn negate(&mut self, condition: Expr) -> Expr {
+    pub(crate) fn negate(&mut self, condition: Expr) -> Expr {
         let first = self.operands(condition).first().copied();
         let is_exact = first.is_some_and(|first| matches!(self[first].ty, Type::I32 | Type::U32));
         let opposite = match (self[condition].kind, first) {
@@ -433,41 +433,41 @@ impl Tree {
         negated
     }
 
-    pub fn block(&mut self, list: Vec<Statement>) -> Block {
+    pub(crate) fn block(&mut self, list: Vec<Statement>) -> Block {
         let exits = self.exits_of(&list);
         self.blocks.push(Statements { list, exits });
         Block::new(self.blocks.len() - 1)
     }
 
     /// `if condition { … }`
-    pub fn when(&mut self, condition: Expr, list: Vec<Statement>) -> Stmt {
+    pub(crate) fn when(&mut self, condition: Expr, list: Vec<Statement>) -> Stmt {
         Stmt::If(condition, [self.block(list), self.block(Vec::new())])
     }
 
     /// Empties a block, and gives its statements.
-    pub fn take(&mut self, block: Block) -> Vec<Statement> {
+    pub(crate) fn take(&mut self, block: Block) -> Vec<Statement> {
         let list = std::mem::take(&mut self.blocks[block.index()].list);
         self.refill(block, Vec::new());
         list
     }
 
-    pub fn refill(&mut self, block: Block, list: Vec<Statement>) {
+    pub(crate) fn refill(&mut self, block: Block, list: Vec<Statement>) {
         let exits = self.exits_of(&list);
         self.blocks[block.index()] = Statements { list, exits };
     }
 
-    pub fn edit<T>(&mut self, block: Block, change: impl FnOnce(&mut Vec<Statement>) -> T) -> T {
+    pub(crate) fn edit<T>(&mut self, block: Block, change: impl FnOnce(&mut Vec<Statement>) -> T) -> T {
         let mut list = self.take(block);
         let result = change(&mut list);
         self.refill(block, list);
         result
     }
 
-    pub fn is_empty(&self, block: Block) -> bool {
+    pub(crate) fn is_empty(&self, block: Block) -> bool {
         self[block].list.is_empty()
     }
 
-    pub fn exits_of(&self, list: &[Statement]) -> Exits {
+    pub(crate) fn exits_of(&self, list: &[Statement]) -> Exits {
         let mut exits = Exits { falls: true, ..Exits::default() };
         for statement in list {
             if !exits.falls {
@@ -478,7 +478,7 @@ impl Tree {
         exits
     }
 
-    pub fn exits(&self, statement: &Stmt) -> Exits {
+    pub(crate) fn exits(&self, statement: &Stmt) -> Exits {
         let none = Exits::default();
         match statement {
             Stmt::Break => Exits { breaks: true, ..none },

@@ -14,7 +14,7 @@ use crate::ir::{Scalar, Type};
 use crate::ops::{Op, Spelling, Swizzle};
 
 /// `target = value` as `v.x = …`, `s.member = …` or `x += …` where it can be.
-pub fn shortest(tree: &mut Tree, dialect: &Dialect, mut target: Expr, mut value: Expr) -> Stmt {
+pub(crate) fn shortest(tree: &mut Tree, dialect: &Dialect, mut target: Expr, mut value: Expr) -> Stmt {
     while let Some(narrower) = narrow(tree, dialect, target, value) {
         (target, value) = narrower;
     }

@@ -7,7 +7,7 @@ use crate::ops::Op;
 
 /// How tightly an operator binds, loosest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Precedence {
+pub(crate) enum Precedence {
     Choice,
     Or,
     And,
@@ -24,7 +24,7 @@ pub enum Precedence {
 }
 
 impl Precedence {
-    pub fn of_infix(symbol: &str) -> Precedence {
+    pub(crate) fn of_infix(symbol: &str) -> Precedence {
         match symbol {
             "||" => Precedence::Or,
             "&&" => Precedence::And,
@@ -42,7 +42,7 @@ impl Precedence {
 
 /// What a literal has to say about its own type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Typing {
+pub(crate) enum Typing {
     /// Nothing: its place converts it. Only minified text leaves anything out.
     Given,
     /// Enough for the language's default to be right.
@@ -52,7 +52,7 @@ pub enum Typing {
 }
 
 impl<L: Language> Printer<'_, L> {
-    pub fn expression(&mut self, expr: Expr, typing: Typing) {
+    pub(crate) fn expression(&mut self, expr: Expr, typing: Typing) {
         let (tree, start) = (self.tree, self.page.offset());
         let (node, operands) = (tree[expr], tree.operands(expr));
         match node.kind {
@@ -131,7 +131,7 @@ impl<L: Language> Printer<'_, L> {
         }
     }
 
-    pub fn precedence(&self, expr: Expr) -> Precedence {
+    pub(crate) fn precedence(&self, expr: Expr) -> Precedence {
         let node = &self.tree[expr];
         match (node.kind, node.ty) {
             (Kind::Literal { bits, .. }, Type::Scalar(scalar)) if scalar.decode(bits).is_sign_negative() => {
@@ -144,7 +144,7 @@ impl<L: Language> Printer<'_, L> {
         }
     }
 
-    pub fn enclosed(&mut self, expr: Expr, typing: Typing, in_brackets: bool) {
+    pub(crate) fn enclosed(&mut self, expr: Expr, typing: Typing, in_brackets: bool) {
         match in_brackets {
             true => self.bracketed([expr], |printer, expr| printer.expression(expr, typing)),
             false => self.expression(expr, typing),
@@ -152,11 +152,11 @@ impl<L: Language> Printer<'_, L> {
     }
 
     /// An expression that something follows directly, such as `.x`.
-    pub fn primary(&mut self, expr: Expr) {
+    pub(crate) fn primary(&mut self, expr: Expr) {
         self.enclosed(expr, Typing::Inferred, self.precedence(expr) < Precedence::Primary);
     }
 
-    pub fn prefix(&mut self, symbol: &str, operand: Expr) {
+    pub(crate) fn prefix(&mut self, symbol: &str, operand: Expr) {
         let inner = self.precedence(operand);
         let is_negative = matches!(self.tree[operand].kind, Kind::Literal { .. } | Kind::Op(Op::Neg));
         self.put(symbol);
@@ -167,7 +167,7 @@ impl<L: Language> Printer<'_, L> {
         );
     }
 
-    pub fn infix(&mut self, symbol: &str, [left, right]: [Expr; 2], typings: [Typing; 2]) {
+    pub(crate) fn infix(&mut self, symbol: &str, [left, right]: [Expr; 2], typings: [Typing; 2]) {
         let outer = Precedence::of_infix(symbol);
         // WGSL would read `a < b >> c` as a template list.
         let closes_template = !L::IS_C_LIKE && symbol == "<" && self.tree[right].kind == Kind::Op(Op::Shr);
@@ -179,7 +179,7 @@ impl<L: Language> Printer<'_, L> {
     }
 
     /// `name(operands…)`, with no literal left to its place.
-    pub fn call(&mut self, name: &str, operands: &[Expr]) {
+    pub(crate) fn call(&mut self, name: &str, operands: &[Expr]) {
         self.put(name);
         self.bracketed(operands, |printer, &operand| printer.expression(operand, Typing::Inferred));
     }

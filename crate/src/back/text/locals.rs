@@ -16,7 +16,7 @@ enum Event {
     Leave(usize),
 }
 
-pub fn name(module: &Module, names: &Names, body: &FunctionTree) -> Table<Local, Name> {
+pub(crate) fn name(module: &Module, names: &Names, body: &FunctionTree) -> Table<Local, Name> {
     let tree = &body.tree;
     let mut used: FxHashSet<&str> = FxHashSet::default();
     used.extend(tree.nodes.iter().filter_map(|node| match node.kind {

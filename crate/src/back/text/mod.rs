@@ -8,17 +8,17 @@ mod page;
 mod statements;
 mod usage;
 
-pub use self::expressions::{Precedence, Typing};
-pub use self::names::{Lexicon, Name, Names, Suffixes};
-pub use self::page::Page;
-pub use self::usage::Usage;
+pub(crate) use self::expressions::{Precedence, Typing};
+pub(crate) use self::names::{Lexicon, Name, Names, Suffixes};
+pub(crate) use self::page::Page;
+pub(crate) use self::usage::Usage;
 use super::restructure::{Block, Expr, Formula, FunctionTree, Local, Loop, Tree};
 pub(crate) use crate::ir::numbers;
 use crate::ir::{Bits, Case, FunctionId, GlobalId, InstId, Module, Place, Scalar, Symbol, Table, Type};
 use crate::ops::Op;
 
 /// The parts of the syntax in which the languages differ.
-pub trait Language: Sized {
+pub(crate) trait Language: Sized {
     /// Conditions stand in brackets, and a block of one statement needs no braces.
     const IS_C_LIKE: bool;
 
@@ -47,7 +47,7 @@ pub trait Language: Sized {
     fn other_loop(printer: &mut Printer<Self>, repeated: &Loop);
 }
 
-pub struct Printer<'a, L> {
+pub(crate) struct Printer<'a, L> {
     pub module: &'a Module,
     pub page: Page,
     pub names: Names,
@@ -65,7 +65,7 @@ pub struct Printer<'a, L> {
 }
 
 impl<'a, L: Language> Printer<'a, L> {
-    pub fn new(module: &'a Module, names: Names, language: L, empty: &'a Tree) -> Self {
+    pub(crate) fn new(module: &'a Module, names: Names, language: L, empty: &'a Tree) -> Self {
         let (page, locals) = (Page::new(module.settings.minify), Table::default());
         Printer {
             module,
@@ -81,24 +81,24 @@ impl<'a, L: Language> Printer<'a, L> {
         }
     }
 
-    pub fn put(&mut self, text: &str) {
+    pub(crate) fn put(&mut self, text: &str) {
         self.page.put(text);
     }
 
-    pub fn ty(&mut self, ty: Type) {
+    pub(crate) fn ty(&mut self, ty: Type) {
         L::ty(self, ty);
     }
 
-    pub fn is_minified(&self) -> bool {
+    pub(crate) fn is_minified(&self) -> bool {
         self.module.settings.minify
     }
 
-    pub fn comment(&mut self, text: Option<Symbol>) {
+    pub(crate) fn comment(&mut self, text: Option<Symbol>) {
         text.into_iter().for_each(|text| self.page.comment(&self.module[text], false));
     }
 
     /// The comment at the top, and the notices whose own place is gone. Minified text has only notices.
-    pub fn header(&mut self, usage: &Usage) {
+    pub(crate) fn header(&mut self, usage: &Usage) {
         let module = self.module;
         self.comment(module.settings.comment);
         let notices = match self.is_minified() {
@@ -112,7 +112,7 @@ impl<'a, L: Language> Printer<'a, L> {
     }
 
     /// Writes a global's declaration, with its comment above it or beside it as in the source.
-    pub fn commented<T>(&mut self, id: GlobalId, declare: impl FnOnce(&mut Self) -> T) -> T {
+    pub(crate) fn commented<T>(&mut self, id: GlobalId, declare: impl FnOnce(&mut Self) -> T) -> T {
         let module = self.module;
         let global = &module.globals[id];
         let text = global.comment.map_or("", |text| &module[text]);
@@ -132,12 +132,12 @@ impl<'a, L: Language> Printer<'a, L> {
     }
 
     /// Names a function's locals and makes it the one being printed.
-    pub fn enter(&mut self, body: &'a FunctionTree) {
+    pub(crate) fn enter(&mut self, body: &'a FunctionTree) {
         self.locals = locals::name(self.module, &self.names, body);
         (self.tree, self.function) = (&body.tree, Some(body.id));
     }
 
-    pub fn formula(&mut self, formula: &'a Formula, typing: Typing) {
+    pub(crate) fn formula(&mut self, formula: &'a Formula, typing: Typing) {
         let outer = (std::mem::replace(&mut self.tree, &formula.tree), self.function.take());
         self.expression(formula.expr, typing);
         (self.tree, self.function) = outer;
@@ -148,7 +148,7 @@ impl<'a, L: Language> Printer<'a, L> {
     }
 
     /// Writes items with commas between them.
-    pub fn list<T>(&mut self, items: impl IntoIterator<Item = T>, mut each: impl FnMut(&mut Self, T)) {
+    pub(crate) fn list<T>(&mut self, items: impl IntoIterator<Item = T>, mut each: impl FnMut(&mut Self, T)) {
         for (index, item) in items.into_iter().enumerate() {
             if index > 0 {
                 self.put(",");
@@ -159,7 +159,7 @@ impl<'a, L: Language> Printer<'a, L> {
     }
 
     /// Writes items in round brackets, as many on each line as `rows` says. Without rows, they fill their lines.
-    pub fn bracketed_rows<T>(
+    pub(crate) fn bracketed_rows<T>(
         &mut self,
         rows: &[u32],
         items: impl IntoIterator<Item = T>,
@@ -181,7 +181,7 @@ impl<'a, L: Language> Printer<'a, L> {
     }
 
     /// Writes items in round brackets.
-    pub fn bracketed<T>(&mut self, items: impl IntoIterator<Item = T>, each: impl FnMut(&mut Self, T)) {
+    pub(crate) fn bracketed<T>(&mut self, items: impl IntoIterator<Item = T>, each: impl FnMut(&mut Self, T)) {
         self.page.open("(");
         self.list(items, each);
         self.page.close(")");

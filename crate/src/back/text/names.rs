@@ -11,13 +11,13 @@ use crate::back::restructure::Program;
 use crate::ir::{Const, FunctionId, GlobalId, Io, Module, StructId, Table};
 use crate::ops::Op;
 
-pub type Name = Rc<str>;
+pub(crate) type Name = Rc<str>;
 
 /// The longest name that WebGL takes, less room for a suffix.
 const MAX_NAME_LENGTH: usize = 1000;
 
 /// The words of a language.
-pub struct Lexicon {
+pub(crate) struct Lexicon {
     /// Nothing can have this name.
     pub is_keyword: fn(&str) -> bool,
     /// A name that the printer may write at any point, which only a struct member can also have.
@@ -36,7 +36,7 @@ pub struct Lexicon {
 
 impl Lexicon {
     /// The nearest thing to `wanted` that is an identifier.
-    pub fn identifier<'a>(&self, wanted: &'a str) -> Cow<'a, str> {
+    pub(crate) fn identifier<'a>(&self, wanted: &'a str) -> Cow<'a, str> {
         let is_part = |character: char| match character.is_ascii() {
             true => character.is_ascii_alphanumeric() || character == '_',
             false => !self.is_strict && unicode_ident::is_xid_continue(character),
@@ -57,18 +57,18 @@ impl Lexicon {
         if starts_well(&name) { name } else { format!("x{name}") }.into()
     }
 
-    pub fn is_reserved(&self, name: &str) -> bool {
+    pub(crate) fn is_reserved(&self, name: &str) -> bool {
         (self.is_keyword)(name) || (self.is_predeclared)(name)
     }
 }
 
 /// Finds free names. It remembers how far it has counted, so that many clashes take linear time.
 #[derive(Default)]
-pub struct Suffixes(FxHashMap<Name, u32>);
+pub(crate) struct Suffixes(FxHashMap<Name, u32>);
 
 impl Suffixes {
     /// `wanted`; or `wanted_` for one that is reserved; or `wanted_1`, `wanted_2` and so on.
-    pub fn vary(&mut self, wanted: &str, is_reserved: impl Fn(&str) -> bool, is_taken: impl Fn(&str) -> bool) -> Name {
+    pub(crate) fn vary(&mut self, wanted: &str, is_reserved: impl Fn(&str) -> bool, is_taken: impl Fn(&str) -> bool) -> Name {
         if !is_reserved(wanted) && !is_taken(wanted) {
             return wanted.into();
         }
@@ -79,7 +79,7 @@ impl Suffixes {
         if is_reserved(wanted) && is_free(&stem) { stem.into() } else { self.number(&stem, is_free) }
     }
 
-    pub fn number(&mut self, stem: &str, is_free: impl Fn(&str) -> bool) -> Name {
+    pub(crate) fn number(&mut self, stem: &str, is_free: impl Fn(&str) -> bool) -> Name {
         let count = self.0.entry(stem.into()).or_default();
         loop {
             *count += 1;
@@ -92,7 +92,7 @@ impl Suffixes {
 }
 
 /// Every identifier of ASCII letters and digits, shortest first.
-pub fn short_names() -> impl Iterator<Item = String> {
+pub(crate) fn short_names() -> impl Iterator<Item = String> {
     const SYMBOLS: &[u8] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
     (0usize..).map(|index| {
         let (mut name, mut rest) = (String::from(SYMBOLS[index % 52] as char), index / 52);
@@ -109,7 +109,7 @@ fn shortens(module: &Module) -> bool {
     module.settings.minify && !module.is_library()
 }
 
-pub struct Names {
+pub(crate) struct Names {
     pub lexicon: &'static Lexicon,
     globals: Table<GlobalId, Name>,
     functions: Table<FunctionId, Name>,
@@ -134,7 +134,7 @@ enum Entity {
 
 impl Names {
     /// Has no names yet: a printer may claim some of its own before it calls [`Names::assign`].
-    pub fn new(module: &Module, usage: &Usage, lexicon: &'static Lexicon) -> Self {
+    pub(crate) fn new(module: &Module, usage: &Usage, lexicon: &'static Lexicon) -> Self {
         Names {
             lexicon,
             globals: Table::default(),
@@ -150,7 +150,7 @@ impl Names {
         }
     }
 
-    pub fn assign(&mut self, module: &Module, program: &Program, usage: &Usage) {
+    pub(crate) fn assign(&mut self, module: &Module, program: &Program, usage: &Usage) {
         let overloads = super::overloads::names(module);
         let mut entities: Vec<(Entity, &str, bool, u32)> = Vec::new();
         for &(id, _) in program.globals.iter().filter(|(id, _)| self.globals[*id].is_empty()) {
@@ -219,48 +219,48 @@ impl Names {
     }
 
     /// A name for something that a printer adds, which no local will hide.
-    pub fn claim(&mut self, wanted: &str, is_interface: bool) -> Name {
+    pub(crate) fn claim(&mut self, wanted: &str, is_interface: bool) -> Name {
         let name = self.choose(wanted, is_interface);
         self.pinned.insert(name.clone());
         name
     }
 
     /// Gives a global the name that the language expects, ahead of [`Names::assign`].
-    pub fn fix_global(&mut self, id: GlobalId, name: Name) {
+    pub(crate) fn fix_global(&mut self, id: GlobalId, name: Name) {
         self.globals[id] = name;
     }
 
     /// Names a global that the host sees, ahead of [`Names::assign`].
-    pub fn name_first(&mut self, id: GlobalId, wanted: &str) {
+    pub(crate) fn name_first(&mut self, id: GlobalId, wanted: &str) {
         self.globals[id] = self.choose(wanted, true);
     }
 
     /// Keeps every local from hiding a global.
-    pub fn pin_global(&mut self, id: GlobalId) {
+    pub(crate) fn pin_global(&mut self, id: GlobalId) {
         self.pinned.insert(self.globals[id].clone());
     }
 
-    pub fn fix_function(&mut self, id: FunctionId, name: Name) {
+    pub(crate) fn fix_function(&mut self, id: FunctionId, name: Name) {
         self.functions[id] = name;
     }
 
-    pub fn global(&self, id: GlobalId) -> &Name {
+    pub(crate) fn global(&self, id: GlobalId) -> &Name {
         &self.globals[id]
     }
 
-    pub fn function(&self, id: FunctionId) -> &Name {
+    pub(crate) fn function(&self, id: FunctionId) -> &Name {
         &self.functions[id]
     }
 
-    pub fn structure(&self, id: StructId) -> &Name {
+    pub(crate) fn structure(&self, id: StructId) -> &Name {
         &self.structs[id]
     }
 
-    pub fn member(&self, id: StructId, index: usize) -> &Name {
+    pub(crate) fn member(&self, id: StructId, index: usize) -> &Name {
         &self.members[id][index]
     }
 
-    pub fn table(&self, id: Const) -> &Name {
+    pub(crate) fn table(&self, id: Const) -> &Name {
         &self.tables[&id]
     }
 }

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use crate::ir::{FunctionId, Length, Module, Scalar, Symbol, Table, Type};
 
 /// The name that each overloaded function should have.
-pub fn names(module: &Module) -> Table<FunctionId, Option<String>> {
+pub(crate) fn names(module: &Module) -> Table<FunctionId, Option<String>> {
     let mut families = FxHashMap::<Symbol, Vec<FunctionId>>::default();
     for (id, function) in module.functions.iter().filter(|(_, function)| function.entry.is_none()) {
         families.entry(function.name).or_default().push(id);

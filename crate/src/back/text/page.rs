@@ -27,7 +27,7 @@ struct Break {
 }
 
 #[derive(Default)]
-pub struct Page {
+pub(crate) struct Page {
     text: String,
     marks: Vec<Mark>,
     minify: bool,
@@ -53,11 +53,11 @@ fn would_fuse(last: char, next: char) -> bool {
 }
 
 impl Page {
-    pub fn new(minify: bool) -> Self {
+    pub(crate) fn new(minify: bool) -> Self {
         Page { minify, text: String::with_capacity(4096), ..Page::default() }
     }
 
-    pub fn put(&mut self, text: &str) {
+    pub(crate) fn put(&mut self, text: &str) {
         if !self.minify {
             self.start_line();
             return self.text.push_str(text);
@@ -74,12 +74,12 @@ impl Page {
         }
     }
 
-    pub fn format(&mut self, arguments: Arguments) {
+    pub(crate) fn format(&mut self, arguments: Arguments) {
         self.with(|text| text.write_fmt(arguments).unwrap_or_default());
     }
 
     /// Puts what `write` adds to an empty string.
-    pub fn with(&mut self, write: impl FnOnce(&mut String)) {
+    pub(crate) fn with(&mut self, write: impl FnOnce(&mut String)) {
         let mut scratch = std::mem::take(&mut self.scratch);
         scratch.clear();
         write(&mut scratch);
@@ -94,7 +94,7 @@ impl Page {
     }
 
     /// A space where a long line may break. Among gaps in the same brackets, a low `rank` goes first.
-    pub fn soft_space(&mut self, rank: usize) {
+    pub(crate) fn soft_space(&mut self, rank: usize) {
         if !self.minify {
             let cost = 16 * self.brackets + rank;
             self.gaps.push(Gap { offset: self.text.len(), cost, depth: self.row_depth, starts_row: false });
@@ -103,34 +103,34 @@ impl Page {
     }
 
     /// A round bracket whose rows are indented under the statement.
-    pub fn open_rows(&mut self) {
+    pub(crate) fn open_rows(&mut self) {
         self.open("(");
         self.row_depth += 1;
     }
 
-    pub fn start_row(&mut self) {
+    pub(crate) fn start_row(&mut self) {
         self.gaps.push(Gap { offset: self.text.len(), cost: 0, depth: self.row_depth, starts_row: true });
         self.put(" ");
     }
 
-    pub fn close_rows(&mut self) {
+    pub(crate) fn close_rows(&mut self) {
         self.row_depth -= 1;
         self.start_row();
         self.close(")");
     }
 
-    pub fn open(&mut self, bracket: &str) {
+    pub(crate) fn open(&mut self, bracket: &str) {
         self.put(bracket);
         self.brackets += 1;
     }
 
-    pub fn close(&mut self, bracket: &str) {
+    pub(crate) fn close(&mut self, bracket: &str) {
         self.put(bracket);
         self.brackets -= 1;
     }
 
     /// Where the next text will start.
-    pub fn offset(&mut self) -> usize {
+    pub(crate) fn offset(&mut self) -> usize {
         if !self.minify {
             self.start_line();
         }
@@ -138,19 +138,19 @@ impl Page {
     }
 
     /// Ties the text since `start`, which is on this line, to an instruction.
-    pub fn mark(&mut self, start: usize, place: Option<Place>) {
+    pub(crate) fn mark(&mut self, start: usize, place: Option<Place>) {
         if let Some(place) = place {
             let start = start + usize::from(self.text[start..].starts_with(' '));
             self.marks.push(Mark { bytes: start..self.text.len(), place });
         }
     }
 
-    pub fn line(&mut self, text: &str) {
+    pub(crate) fn line(&mut self, text: &str) {
         self.put(text);
         self.end_line();
     }
 
-    pub fn end_line(&mut self) {
+    pub(crate) fn end_line(&mut self) {
         if self.minify {
             self.owes_space = true;
             return;
@@ -164,21 +164,21 @@ impl Page {
     }
 
     /// A preprocessor line, which keeps its line break when minified.
-    pub fn directive(&mut self, text: &str) {
+    pub(crate) fn directive(&mut self, text: &str) {
         self.text.push_str(text);
         self.text.push('\n');
         self.line_start = self.text.len();
     }
 
     /// One empty line, except at the start of the text or of a block.
-    pub fn blank_line(&mut self) {
+    pub(crate) fn blank_line(&mut self) {
         if !self.minify && !self.text.is_empty() && !self.text.ends_with("\n\n") && !self.text.ends_with("{\n") {
             self.end_line();
         }
     }
 
     /// Writes line comments. A `trailing` one of a single line goes at the end of the line before.
-    pub fn comment(&mut self, text: &str, trailing: bool) {
+    pub(crate) fn comment(&mut self, text: &str, trailing: bool) {
         if self.minify {
             return;
         }
@@ -203,7 +203,7 @@ impl Page {
     }
 
     /// Writes a comment that stays in minified text too. It goes at the start of a line.
-    pub fn notice(&mut self, text: &str) {
+    pub(crate) fn notice(&mut self, text: &str) {
         let minify = std::mem::replace(&mut self.minify, false);
         self.comment(text, false);
         self.minify = minify;
@@ -260,7 +260,7 @@ impl Page {
     }
 
     /// Adds another page's text, as whole lines.
-    pub fn append(&mut self, other: Page) {
+    pub(crate) fn append(&mut self, other: Page) {
         let shift = self.text.len();
         let moved = |mark: Mark| Mark { bytes: mark.bytes.start + shift..mark.bytes.end + shift, ..mark };
         self.marks.extend(other.marks.into_iter().map(moved));
@@ -268,7 +268,7 @@ impl Page {
         (self.line_start, self.line_marks) = (self.text.len(), self.marks.len());
     }
 
-    pub fn finish(self) -> Printed {
+    pub(crate) fn finish(self) -> Printed {
         Printed { text: self.text, marks: self.marks }
     }
 }

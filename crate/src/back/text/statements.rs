@@ -7,11 +7,11 @@ use crate::ops::{Op, Spelling};
 
 impl<L: Language> Printer<'_, L> {
     /// `{ … }`, leaving the line open.
-    pub fn block(&mut self, block: Block) {
+    pub(crate) fn block(&mut self, block: Block) {
         self.braces(self.tree.is_empty(block), |printer| printer.statements(block));
     }
 
-    pub fn braces(&mut self, is_empty: bool, content: impl FnOnce(&mut Self)) {
+    pub(crate) fn braces(&mut self, is_empty: bool, content: impl FnOnce(&mut Self)) {
         if is_empty {
             return self.put("{}");
         }
@@ -25,7 +25,7 @@ impl<L: Language> Printer<'_, L> {
     }
 
     /// The block of an `if` or a loop. One that an `else` follows keeps its braces around anything but a simple statement.
-    pub fn body(&mut self, block: Block, precedes_else: bool) {
+    pub(crate) fn body(&mut self, block: Block, precedes_else: bool) {
         let can_stand_alone = |statement: &Statement| match statement.kind {
             Stmt::Declare(..) => false,
             Stmt::If(..) | Stmt::Loop(_) => !precedes_else,
@@ -38,7 +38,7 @@ impl<L: Language> Printer<'_, L> {
         }
     }
 
-    pub fn statements(&mut self, block: Block) {
+    pub(crate) fn statements(&mut self, block: Block) {
         let list = &self.tree[block].list;
         let is_heading = |statement: &Statement| matches!(statement.kind, Stmt::Comment { trailing: false, .. });
         let mut previous: Option<&Statement> = None;
@@ -134,7 +134,7 @@ impl<L: Language> Printer<'_, L> {
     }
 
     /// A space, then the expression of an `if`, `while` or `switch`.
-    pub fn condition(&mut self, condition: Expr) {
+    pub(crate) fn condition(&mut self, condition: Expr) {
         self.put(" ");
         self.enclosed(condition, Typing::Inferred, L::IS_C_LIKE);
     }

@@ -7,7 +7,7 @@ use crate::ir::{FunctionId, GlobalId, Module, StructId, Table, Type};
 use crate::ops::Op;
 
 #[derive(Default)]
-pub struct Usage {
+pub(crate) struct Usage {
     pub globals: Table<GlobalId, u32>,
     pub functions: Table<FunctionId, u32>,
     pub structs: Table<StructId, u32>,
@@ -19,7 +19,7 @@ pub struct Usage {
 }
 
 impl Usage {
-    pub fn of(module: &Module, program: &Program) -> Self {
+    pub(crate) fn of(module: &Module, program: &Program) -> Self {
         let mut usage = Usage::default();
         for (id, value) in &program.globals {
             let global = &module.globals[*id];
@@ -95,7 +95,7 @@ impl Usage {
         }
     }
 
-    pub fn has_scalar(&self, scalar: crate::ir::Scalar) -> bool {
+    pub(crate) fn has_scalar(&self, scalar: crate::ir::Scalar) -> bool {
         self.types.iter().any(|ty| ty.scalar() == Some(scalar))
     }
 }

@@ -8,7 +8,7 @@ use crate::back::text::Printer;
 use crate::ir::{FunctionId, GlobalId, Item, Space};
 
 /// A global that an entry point has to mention.
-pub type Mention = (FunctionId, GlobalId);
+pub(crate) type Mention = (FunctionId, GlobalId);
 
 impl Printer<'_, Wgsl> {
     /// Notes that the text of the open function names an item. The IR cannot tell, since a value that nothing uses

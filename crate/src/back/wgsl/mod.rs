@@ -57,7 +57,7 @@ fn name(module: &Module, program: &Program, usage: &Usage) -> Names {
     names
 }
 
-pub fn print(module: &Module, diagnostics: &mut Vec<Diagnostic>) -> Option<Printed> {
+pub(crate) fn print(module: &Module, diagnostics: &mut Vec<Diagnostic>) -> Option<Printed> {
     let (program, empty) = (restructure(module, &DIALECT), Tree::default());
     let usage = Usage::of(module, &program);
     let write = |aliased: &[Type], mentions: Vec<Mention>| {

@@ -18,7 +18,7 @@ fn suffix(scalar: Scalar) -> Option<char> {
 }
 
 /// An address space, and its access mode where that is not the default.
-pub fn space_name(space: Space) -> (&'static str, &'static str) {
+pub(crate) fn space_name(space: Space) -> (&'static str, &'static str) {
     match space {
         Space::StorageReadWrite => ("storage", ", read_write"),
         Space::PushConstant => ("immediate", ""),

@@ -4,7 +4,7 @@ use crate::back::text::Lexicon;
 use crate::ir::{Module, TexelFormat};
 use crate::ops::{Op, Spelling};
 
-pub static LEXICON: Lexicon = Lexicon {
+pub(crate) static LEXICON: Lexicon = Lexicon {
     is_keyword: |name| name.len() > 1 && naga::keywords::wgsl::RESERVED_SET.contains(name),
     is_predeclared,
     is_built_in: |_| false,

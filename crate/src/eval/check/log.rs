@@ -27,7 +27,7 @@ pub(super) struct Entry {
 }
 
 impl Entry {
-    pub fn inst<'m>(&self, module: &'m Module) -> &'m Inst {
+    pub(crate) fn inst<'m>(&self, module: &'m Module) -> &'m Inst {
         &module.functions[self.place.function][self.place.inst]
     }
 
@@ -36,7 +36,7 @@ impl Entry {
         scalars.map(|(nth, (&a, &b))| error(scalar_at(module, self.ty, nth), a, b, precision)).fold(0.0, f64::max)
     }
 
-    pub fn differs(&self, other: &Entry, module: &Module, precision: Precision) -> bool {
+    pub(crate) fn differs(&self, other: &Entry, module: &Module, precision: Precision) -> bool {
         self.ty == other.ty && self.error(other, module, precision) > precision.tolerance()
     }
 
@@ -71,12 +71,12 @@ impl Log {
     }
 
     /// The same run of the same instruction as an entry of another log.
-    pub fn twin(&self, entry: &Entry) -> Option<&Entry> {
+    pub(crate) fn twin(&self, entry: &Entry) -> Option<&Entry> {
         self.times(entry.place, entry.invocation).get(entry.visit).map(|&time| &self.entries[time])
     }
 
     /// The first value that differs in a later state.
-    pub fn first_divergence<'a>(
+    pub(crate) fn first_divergence<'a>(
         &'a self,
         later: &'a Log,
         module: &Module,
@@ -94,7 +94,7 @@ impl Log {
     }
 
     /// The entry that gave an operand to another.
-    pub fn operand(&self, module: &Module, user: &Entry, position: usize) -> Option<&Entry> {
+    pub(crate) fn operand(&self, module: &Module, user: &Entry, position: usize) -> Option<&Entry> {
         let inst = user.inst(module).args.get(position)?.inst()?;
         let times = self.times(Place { inst, ..user.place }, user.invocation);
         Some(&self.entries[times[times.partition_point(|&time| time < user.time).checked_sub(1)?]])

@@ -16,12 +16,12 @@ pub(super) struct Pair<'a> {
 }
 
 impl<'a> Pair<'a> {
-    pub fn modules(&self) -> [&'a Module; 2] {
+    pub(crate) fn modules(&self) -> [&'a Module; 2] {
         self.subjects.map(|subject| subject.program.module)
     }
 
     /// `None` if the second state ran out of steps, but not by enough to blame it.
-    pub fn judge(&self) -> Result<Option<Verdict>, String> {
+    pub(crate) fn judge(&self) -> Result<Option<Verdict>, String> {
         let [before, after] = self.records.map(|record| &record.outcome);
         if after.out_of_steps && ENDLESS * before.steps > MAX_STEPS {
             return Ok(None);
@@ -84,7 +84,7 @@ impl<'a> Pair<'a> {
         }
     }
 
-    pub fn rerun(&self, subject: &Subject, watcher: &mut dyn FnMut(Event)) -> Result<Record, String> {
+    pub(crate) fn rerun(&self, subject: &Subject, watcher: &mut dyn FnMut(Event)) -> Result<Record, String> {
         subject.run(self.trial, subject.budget_after(self.records[0]), watcher)
     }
 }

@@ -146,20 +146,20 @@ impl<'m> Subject<'m> {
     }
 
     /// The steps allowed for a trial that an earlier state has finished.
-    pub fn budget_after(&self, earlier: &Record) -> u64 {
+    pub(crate) fn budget_after(&self, earlier: &Record) -> u64 {
         let every_block: u64 = self.program.blocks.iter().map(|block| block.weight).sum();
         (ENDLESS * (earlier.outcome.steps + every_block)).min(MAX_STEPS)
     }
 
     /// How many instructions ran in any of these records, and how many there are.
-    pub fn coverage<'a>(&self, records: impl Iterator<Item = &'a Record> + Clone) -> [usize; 2] {
+    pub(crate) fn coverage<'a>(&self, records: impl Iterator<Item = &'a Record> + Clone) -> [usize; 2] {
         let blocks = self.program.blocks.iter();
         let ran =
             blocks.clone().enumerate().filter(|&(index, _)| records.clone().any(|record| record.outcome.ran[index]));
         [ran.map(|(_, block)| block.instructions).sum(), blocks.map(|block| block.instructions).sum()]
     }
 
-    pub fn run(&self, trial: &Trial, budget: u64, watcher: &mut dyn FnMut(Event)) -> Result<Record, String> {
+    pub(crate) fn run(&self, trial: &Trial, budget: u64, watcher: &mut dyn FnMut(Event)) -> Result<Record, String> {
         let Program { module, wiring, memory, .. } = &self.program;
         let schedule = Schedule { serial: trial.serial, budget };
         let outcome = self.program.launch(&trial.scene, &trial.launch, schedule, watcher)?;

@@ -7,15 +7,23 @@ use serde::Serialize;
 use crate::ir::Place;
 use crate::source::Span;
 
+/// What the check found for one step.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "js", derive(tsify::Tsify))]
 #[serde(tag = "kind", rename_all = "camelCase")]
 pub enum Verdict {
+    /// Every trial gave the same results.
     Same(Agreement),
+    /// A trial gave other results.
     Differs(Box<Difference>),
-    NotChecked { reason: String },
+    /// Nothing was compared.
+    NotChecked {
+        /// Why not, for people.
+        reason: String,
+    },
 }
 
+/// How much was tried, where no difference was found.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 #[cfg_attr(feature = "js", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
@@ -44,13 +52,17 @@ impl Agreement {
 #[cfg_attr(feature = "js", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Difference {
+    /// The entry point that was run.
     pub entry: String,
     /// Names and values: the invocation's inputs, then uniforms, buffers and overrides.
     pub input: Vec<[String; 2]>,
     /// The name of what differs.
     pub output: String,
+    /// The output before the step.
     pub before: String,
+    /// The output after it.
     pub after: String,
+    /// The first value that diverges, if one was found.
     pub first: Option<Divergence>,
 }
 
@@ -59,6 +71,7 @@ pub struct Difference {
 #[cfg_attr(feature = "js", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Divergence {
+    /// The function that holds it.
     pub function: String,
     /// What the source calls the value.
     pub name: Option<String>,
@@ -66,15 +79,18 @@ pub struct Divergence {
     pub visit: usize,
     /// The instruction and its value in each state.
     pub before: String,
+    /// Its value after the step.
     pub after: String,
     /// In the state after the pass.
     #[serde(skip)]
     pub place: Place,
+    /// Its place in the source.
     #[serde(skip)]
     pub span: Span,
 }
 
 impl Verdict {
+    /// Whether the step changed a result.
     pub fn is_difference(&self) -> bool {
         matches!(self, Verdict::Differs(_))
     }

@@ -23,7 +23,7 @@ pub(in crate::eval) enum Launch {
 
 impl Launch {
     /// Some workgroups of the size that the program declares.
-    pub fn workgroups(program: &Program, scene: &Scene, count: [u32; 3]) -> Result<Launch, String> {
+    pub(crate) fn workgroups(program: &Program, scene: &Scene, count: [u32; 3]) -> Result<Launch, String> {
         let mut size = [1; 3];
         for (size, declared) in size.iter_mut().zip(program.entry.entry.iter().flat_map(|entry| &entry.workgroup_size))
         {
@@ -35,7 +35,7 @@ impl Launch {
         }
     }
 
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         match self {
             Launch::Quads(quads) => 4 * quads.len(),
             Launch::Vertices(count) => *count as usize,
@@ -43,7 +43,7 @@ impl Launch {
         }
     }
 
-    pub fn invocation(&self, index: usize) -> Invocation {
+    pub(crate) fn invocation(&self, index: usize) -> Invocation {
         let split = |index: u32, [x, y, _]: [u32; 3]| [index % x, index / x % y, index / (x * y)];
         let number = index as u32;
         match *self {
@@ -99,7 +99,7 @@ pub(in crate::eval) struct Outcome {
 }
 
 impl Program<'_> {
-    pub fn launch(
+    pub(crate) fn launch(
         &self,
         scene: &Scene,
         launch: &Launch,

@@ -60,14 +60,14 @@ pub(in crate::eval) struct Texel {
 }
 
 impl Texel {
-    pub fn path(&self, program: &Program) -> String {
+    pub(crate) fn path(&self, program: &Program) -> String {
         let (name, _) = program.wiring.texture(program.module, self.texture);
         let [x, y, z] = self.at;
         let element = if self.element == 0 { String::new() } else { format!("[{}]", self.element) };
         if z == 0 { format!("{name}{element}[{x}, {y}]") } else { format!("{name}{element}[{x}, {y}, {z}]") }
     }
 
-    pub fn ty(&self, module: &Module) -> Type {
+    pub(crate) fn ty(&self, module: &Module) -> Type {
         let ty = module.globals[self.texture].ty;
         match module.types.part(ty, 0).unwrap_or(ty) {
             Type::Texture(texture) => Type::Vector(texture.scalar(), 4),

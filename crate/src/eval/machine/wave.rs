@@ -84,17 +84,17 @@ pub(super) struct Wave {
 }
 
 impl Wave {
-    pub fn new(registers: Registers, first: usize, count: usize, start: usize) -> Self {
+    pub(crate) fn new(registers: Registers, first: usize, count: usize, start: usize) -> Self {
         let present = Mask::MAX >> (super::WAVE - count);
         Wave { registers, first, present, waiting: vec![(start, present)], ..Wave::default() }
     }
 
     /// Those of `mask` whose writes reach memory.
-    pub fn writers(&self, mask: Mask) -> Mask {
+    pub(crate) fn writers(&self, mask: Mask) -> Mask {
         mask & !(self.helpers | self.discarded)
     }
 
-    pub fn is_waiting(&self) -> bool {
+    pub(crate) fn is_waiting(&self) -> bool {
         !self.waiting.is_empty()
     }
 

@@ -15,28 +15,28 @@ pub(super) struct Target {
 }
 
 impl Lowering<'_, '_> {
-    pub fn label(&mut self) -> Label {
+    pub(crate) fn label(&mut self) -> Label {
         self.labels.push(0);
         Label(self.labels.len() - 1)
     }
 
     /// Names the block that the last exit opened.
-    pub fn bind(&mut self, label: Label) {
+    pub(crate) fn bind(&mut self, label: Label) {
         self.labels[label.0] = self.blocks.len() - 1;
     }
 
-    pub fn exit(&mut self, exit: Exit) {
+    pub(crate) fn exit(&mut self, exit: Exit) {
         self.block().weight += if let Exit::Switch { cases, .. } = &exit { 1 + cases.len() as u64 } else { 1 };
         self.block().exit = exit;
         self.blocks.push(Block::default());
     }
 
-    pub fn enter(&mut self, label: Label, region: RegionId) {
+    pub(crate) fn enter(&mut self, label: Label, region: RegionId) {
         self.bind(label);
         self.region(region);
     }
 
-    pub fn control(&mut self, id: InstId) {
+    pub(crate) fn control(&mut self, id: InstId) {
         if self.function[id].op.is_terminator() {
             return self.terminator(id);
         }

@@ -169,11 +169,11 @@ impl<'m, 'w> Lowering<'m, 'w> {
         self.exit(if function.entry.is_some() { Exit::Finish } else { Exit::Return(id) });
     }
 
-    pub fn frame(&self, id: FunctionId) -> Frame {
+    pub(crate) fn frame(&self, id: FunctionId) -> Frame {
         self.frames[id].clone().expect("callees come first")
     }
 
-    pub fn region(&mut self, region: RegionId) {
+    pub(crate) fn region(&mut self, region: RegionId) {
         let function = self.function;
         function[region].params().iter().for_each(|&param| self.watch(param));
         for id in function.insts(region) {
@@ -343,7 +343,7 @@ impl<'m, 'w> Lowering<'m, 'w> {
         }
     }
 
-    pub fn slot(&mut self, value: Value) -> Slot {
+    pub(crate) fn slot(&mut self, value: Value) -> Slot {
         let ty = self.type_of(value);
         match self.home(value) {
             Home::Registers(slot) => slot,
@@ -398,18 +398,18 @@ impl<'m, 'w> Lowering<'m, 'w> {
         self.free.entry(slot.scalars).or_default().push(slot.at);
     }
 
-    pub fn define(&mut self, id: InstId) -> Slot {
+    pub(crate) fn define(&mut self, id: InstId) -> Slot {
         let slot = self.temporary(self.function[id].ty);
         self.homes[id] = Home::Registers(slot);
         slot
     }
 
-    pub fn copy(&mut self, value: Value, to: Slot) {
+    pub(crate) fn copy(&mut self, value: Value, to: Slot) {
         let from = self.slot(value);
         self.push(Step::Move { from, to });
     }
 
-    pub fn block(&mut self) -> &mut Block {
+    pub(crate) fn block(&mut self) -> &mut Block {
         self.blocks.last_mut().expect("a block is always open")
     }
 

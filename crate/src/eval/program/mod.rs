@@ -165,7 +165,7 @@ pub(super) struct Program<'m> {
 
 impl<'m> Program<'m> {
     /// Lays out an entry point. The machine reports the value of each instruction that `watched` accepts.
-    pub fn new(
+    pub(crate) fn new(
         module: &'m Module,
         wiring: Rc<Wiring>,
         entry: FunctionId,
@@ -175,7 +175,7 @@ impl<'m> Program<'m> {
         lower::program(module, wiring, entry, scene, watched)
     }
 
-    pub fn block_at(&self, label: Label) -> usize {
+    pub(crate) fn block_at(&self, label: Label) -> usize {
         self.labels[label.0]
     }
 }

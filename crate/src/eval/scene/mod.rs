@@ -33,12 +33,12 @@ pub(super) struct Scene {
 }
 
 impl Scene {
-    pub fn is_seeded(&self) -> bool {
+    pub(crate) fn is_seeded(&self) -> bool {
         self.seed.is_some()
     }
 
     /// Random numbers that belong to one name in this scene.
-    pub fn random(&self, name: &str) -> fastrand::Rng {
+    pub(crate) fn random(&self, name: &str) -> fastrand::Rng {
         // FNV-1a, since `rustc_hash` differs between 32 and 64 bits.
         let mix = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
         let seed = self.seed.unwrap_or(0).to_le_bytes();
@@ -46,12 +46,12 @@ impl Scene {
     }
 
     /// The length of an array that the host would size, given the scalars in one element.
-    pub fn open_length(&self, each: usize) -> usize {
+    pub(crate) fn open_length(&self, each: usize) -> usize {
         if self.is_seeded() { ((1 << 14) / each.max(1)).clamp(1, 1024) } else { 64 }
     }
 
     /// A constant, an override, or the first value of a private variable.
-    pub fn value(&self, module: &Module, assignments: &[Assignment], value: Value) -> Vec<Bits> {
+    pub(crate) fn value(&self, module: &Module, assignments: &[Assignment], value: Value) -> Vec<Bits> {
         let id = match (module.as_constant(value), value) {
             (None, Value::Global(id)) => id,
             (known, _) => return known.map_or(Vec::new(), |known| known.lanes.to_vec()),
@@ -87,7 +87,7 @@ impl Scene {
         }
     }
 
-    pub fn initial(&self, module: &Module, assignments: &[Assignment], init: &Initializer) -> Vec<Bits> {
+    pub(crate) fn initial(&self, module: &Module, assignments: &[Assignment], init: &Initializer) -> Vec<Bits> {
         self.initial_value(module, assignments, init, init.value())
     }
 
@@ -108,7 +108,7 @@ impl Scene {
     }
 
     /// The first content of the buffers.
-    pub fn memory(&self, module: &Module, memory: &Memory, wiring: &Wiring) -> Vec<Bits> {
+    pub(crate) fn memory(&self, module: &Module, memory: &Memory, wiring: &Wiring) -> Vec<Bits> {
         let mut bits = Vec::with_capacity(memory.size());
         for allocation in &memory.allocations {
             if wiring.fill(self, module, allocation, &mut bits) {

@@ -8,18 +8,18 @@ use crate::options::{Dialect, Stage};
 
 /// The first versions of GLSL ES and of desktop GLSL that have a feature.
 #[derive(Clone, Copy, Debug)]
-pub struct Since(pub u16, pub u16);
+pub(crate) struct Since(pub u16, pub u16);
 
 impl Since {
-    pub const ALWAYS: Since = Since(100, 110);
+    pub(crate) const ALWAYS: Since = Since(100, 110);
     /// What WebGL 2 added to WebGL 1, most of which desktop GLSL got in 1.30.
-    pub const MODERN: Since = Since(300, 130);
+    pub(crate) const MODERN: Since = Since(300, 130);
     /// In place of a version that does not exist.
-    pub const NEVER: u16 = u16::MAX;
+    pub(crate) const NEVER: u16 = u16::MAX;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Version {
+pub(crate) struct Version {
     pub number: u16,
     pub es: bool,
     pub vulkan: bool,
@@ -39,7 +39,7 @@ impl Version {
     }
 
     /// Reads what follows `#version`.
-    pub fn parse(operands: &[Token], words: &Words) -> Result<Version, String> {
+    pub(crate) fn parse(operands: &[Token], words: &Words) -> Result<Version, String> {
         let texts: Vec<&str> = operands.iter().map(|token| token.text(words)).collect();
         let number = texts.first().and_then(|text| text.parse().ok()).unwrap_or(0);
         match (number, texts.get(1..).unwrap_or_default()) {
@@ -54,7 +54,7 @@ impl Version {
     }
 
     /// Decides from the tokens of the prelude and the source, before preprocessing, whose macros depend on it.
-    pub fn infer(files: &[Vec<Token>], words: &Words, dialect: Option<Dialect>, shadertoy: bool) -> Version {
+    pub(crate) fn infer(files: &[Vec<Token>], words: &Words, dialect: Option<Dialect>, shadertoy: bool) -> Version {
         let code = || files.iter().flat_map(|file| file.iter()).filter(|token| token.kind != Kind::Comment);
         let mentions = |names: &[&str]| names.iter().any(|name| words.find(name).is_some());
         let stated = files.iter().rev().find_map(|file| stated_version(file, words));
@@ -91,7 +91,7 @@ impl Version {
 
     /// Whether the stages of one program are Vulkan's: as one of them shows, or else as all of their numbers suggest.
     /// `None` if they contradict each other.
-    pub fn is_vulkan_program(stages: &[Version]) -> Option<bool> {
+    pub(crate) fn is_vulkan_program(stages: &[Version]) -> Option<bool> {
         let mut evidence = stages.iter().filter(|stage| !stage.is_api_guessed).map(|stage| stage.vulkan);
         match evidence.next() {
             Some(first) => evidence.all(|other| other == first).then_some(first),
@@ -99,13 +99,13 @@ impl Version {
         }
     }
 
-    pub fn has(self, since: Since) -> bool {
+    pub(crate) fn has(self, since: Since) -> bool {
         let first = if self.es { since.0 } else { since.1 };
         !self.exact || self.number >= first || (self.extended && first != Since::NEVER)
     }
 
     /// Unlike [`Version::has`], this gives a version that is only guessed no benefit of the doubt.
-    pub fn is_at_least(self, since: Since) -> bool {
+    pub(crate) fn is_at_least(self, since: Since) -> bool {
         let number = if self.exact {
             self.number
         } else if self.es {
@@ -117,29 +117,29 @@ impl Version {
     }
 
     /// Whether `attribute`, `gl_FragColor`, `texture2D` and their kin exist. Desktop drivers never dropped them.
-    pub fn has_legacy(self) -> bool {
+    pub(crate) fn has_legacy(self) -> bool {
         !self.exact || self.number == 100 || !(self.es || self.vulkan)
     }
 
-    pub fn is_webgl(self) -> bool {
+    pub(crate) fn is_webgl(self) -> bool {
         self.es && self.number <= 300
     }
 
-    pub fn converts_implicitly(self) -> bool {
+    pub(crate) fn converts_implicitly(self) -> bool {
         !self.es && self.number >= 120
     }
 
-    pub fn is_strict_es(self) -> bool {
+    pub(crate) fn is_strict_es(self) -> bool {
         self.es && self.exact
     }
 
     /// The first version of this family that has a feature, or failing that, of the other.
-    pub fn first_with(self, since: Since) -> Version {
+    pub(crate) fn first_with(self, since: Since) -> Version {
         let es = since.0 != Since::NEVER && (self.es || since.1 == Since::NEVER);
         Version::new(if es { since.0 } else { since.1 }, es)
     }
 
-    pub fn predefined_macros(self) -> impl Iterator<Item = (&'static str, u16)> {
+    pub(crate) fn predefined_macros(self) -> impl Iterator<Item = (&'static str, u16)> {
         let webgl1 = self.number == 100;
         [
             ("__VERSION__", self.number, true),
@@ -215,7 +215,7 @@ fn has_opengl_declaration<'t>(code: impl Iterator<Item = &'t Token>, words: &Wor
 }
 
 /// The stage that a file name such as `blur.frag` or `blur.vs.glsl` announces.
-pub fn stage_of_extension(extension: &str) -> Option<Stage> {
+pub(crate) fn stage_of_extension(extension: &str) -> Option<Stage> {
     match extension {
         "vert" | "vs" | "vsh" | "vertex" => Some(Stage::Vertex),
         "frag" | "fs" | "fsh" | "fragment" => Some(Stage::Fragment),
@@ -225,7 +225,7 @@ pub fn stage_of_extension(extension: &str) -> Option<Stage> {
 }
 
 /// The stage that preprocessed code gives away. With no sign of another, it is a fragment shader.
-pub fn stage_of_code(tokens: &[Token], words: &Words) -> Stage {
+pub(crate) fn stage_of_code(tokens: &[Token], words: &Words) -> Stage {
     let uses = |names: &[&str]| {
         names.iter().filter_map(|name| words.find(name)).any(|name| tokens.iter().any(|token| token.symbol == name))
     };

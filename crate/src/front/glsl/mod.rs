@@ -24,7 +24,7 @@ use crate::options::{Language, Stage};
 use crate::source::{SourceFile, Span};
 
 /// Reads one shader, or a vertex and a fragment shader that are linked into one module.
-pub fn read(reader: &mut Reader, files: &[SourceFile], language: Language) -> Option<Module> {
+pub(crate) fn read(reader: &mut Reader, files: &[SourceFile], language: Language) -> Option<Module> {
     let module = compile(reader, files, language);
     // Code that is lowered twice, as a case that another falls into, says everything twice.
     let mut seen = rustc_hash::FxHashSet::default();

@@ -122,12 +122,12 @@ const KNOWN_EXTENSIONS: &[&str] = &[
     "null_initializer",
 ];
 
-pub fn message(feature: &str) -> String {
+pub(crate) fn message(feature: &str) -> String {
     format!("WebGPU does not have {feature}")
 }
 
 /// The feature to which a name belongs that is otherwise unknown.
-pub fn feature_of_name(name: &str) -> Option<&'static str> {
+pub(crate) fn feature_of_name(name: &str) -> Option<&'static str> {
     // A short plain word must match whole: `scalarField` is just a misspelt variable.
     let matches = |start: &&str| {
         let is_plain = start.bytes().all(|byte| byte.is_ascii_lowercase());
@@ -136,16 +136,16 @@ pub fn feature_of_name(name: &str) -> Option<&'static str> {
     NAMES.iter().find(|(_, starts)| starts.iter().any(matches)).map(|(feature, _)| *feature)
 }
 
-pub fn feature_of_extension(name: &str) -> Option<&'static str> {
+pub(crate) fn feature_of_extension(name: &str) -> Option<&'static str> {
     EXTENSIONS.iter().find(|(part, _)| name.contains(part)).map(|(_, feature)| *feature)
 }
 
-pub fn is_known_extension(name: &str) -> bool {
+pub(crate) fn is_known_extension(name: &str) -> bool {
     KNOWN_EXTENSIONS.iter().any(|part| name.contains(part))
 }
 
 /// The stage that a file name's extension stands for, if WebGPU lacks it.
-pub fn feature_of_file_extension(extension: &str) -> Option<&'static str> {
+pub(crate) fn feature_of_file_extension(extension: &str) -> Option<&'static str> {
     match extension {
         "geom" => Some(GEOMETRY),
         "tesc" | "tese" => Some(TESSELLATION),

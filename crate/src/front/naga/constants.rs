@@ -21,7 +21,7 @@ const BUDGET: usize = 1 << 21;
 const CALL_COST: usize = 1 << 10;
 
 /// The text with those calls replaced, if it has any.
-pub fn fold_calls(text: &str) -> Option<String> {
+pub(crate) fn fold_calls(text: &str) -> Option<String> {
     let tokens = Tokens::new(text);
     let name = |range: Range<usize>| Some((tokens.at(tokens.declared_name(range.clone())?), range));
     let declarations = tokens.declarations().into_iter().filter_map(name).collect();

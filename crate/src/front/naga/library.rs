@@ -8,10 +8,10 @@ use super::wgsl::{self, Text};
 use crate::diagnostic::Diagnostic;
 
 /// Starts the name of a variable that was added to hold the constant whose name follows.
-pub const HOLDER: &str = "ǂpublic_";
+pub(crate) const HOLDER: &str = "ǂpublic_";
 
 /// The module with its abstract constants, if it is a library that has any.
-pub fn with_abstract_constants(
+pub(crate) fn with_abstract_constants(
     module: &naga::Module,
     text: &Text,
     locate: Locate,

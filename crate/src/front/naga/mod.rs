@@ -1,11 +1,11 @@
 //! WGSL and SPIR-V, which naga reads.
 
 mod constants;
-pub mod errors;
+pub(crate) mod errors;
 mod import;
 mod library;
 mod spirv;
-pub mod wgsl;
+pub(crate) mod wgsl;
 
 use std::ops::Range;
 
@@ -19,11 +19,11 @@ use crate::ir::Module;
 use crate::options::Options;
 use crate::source::{SourceFile, Span};
 
-pub fn read_wgsl(reader: &mut Reader, file: &SourceFile) -> Option<Module> {
+pub(crate) fn read_wgsl(reader: &mut Reader, file: &SourceFile) -> Option<Module> {
     from_wgsl(file, reader.options, reader.diagnostics).map_or_else(|error| reader.fail(error), Some)
 }
 
-pub fn read_spirv(reader: &mut Reader, input: &Input) -> Option<Module> {
+pub(crate) fn read_spirv(reader: &mut Reader, input: &Input) -> Option<Module> {
     from_spirv(&input.bytes, reader.options, reader.diagnostics).map_or_else(|error| reader.fail(error), Some)
 }
 
@@ -48,7 +48,7 @@ fn from_wgsl(file: &SourceFile, options: &Options, notes: &mut Vec<Diagnostic>) 
 }
 
 /// Has naga parse WGSL and gives its module and text to `validate`. If either fails, constant calls may be why.
-pub fn read_with<T>(
+pub(crate) fn read_with<T>(
     tokens: &wgsl::Tokens,
     locate: errors::Locate,
     validate: impl Fn(naga::Module, &str) -> Result<T, Diagnostic>,
@@ -89,7 +89,7 @@ fn from_spirv(bytes: &[u8], options: &Options, notes: &mut Vec<Diagnostic>) -> R
 }
 
 /// The number that `--set` gives an override.
-pub fn override_value(text: &str) -> Option<f64> {
+pub(crate) fn override_value(text: &str) -> Option<f64> {
     match text.trim() {
         "true" => Some(1.0),
         "false" => Some(0.0),

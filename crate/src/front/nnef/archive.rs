@@ -12,7 +12,7 @@ use crate::registry::nnef::GRAPH_FILE;
 /// The most bytes in an archive once it is unpacked.
 const MAX_UNPACKED_BYTES: u64 = 64 << 20;
 
-pub struct Archive {
+pub(crate) struct Archive {
     pub graph: Input,
     /// The folder that holds the graph: empty, or with a final slash.
     folder: String,
@@ -21,7 +21,7 @@ pub struct Archive {
 
 impl Archive {
     /// `None` if the input is no archive.
-    pub fn open(input: &Input) -> Option<Result<Archive, String>> {
+    pub(crate) fn open(input: &Input) -> Option<Result<Archive, String>> {
         (is_gzip(&input.bytes) || is_tar(&input.bytes)).then(|| {
             let mut files = unpack(&input.bytes).map_err(|error| format!("cannot unpack `{}`: {error}", input.name))?;
             let folders = files.keys().filter_map(|path| path.strip_suffix(GRAPH_FILE));
@@ -34,7 +34,7 @@ impl Archive {
     }
 
     /// A file beside the graph.
-    pub fn file(&self, path: &str) -> Result<Vec<u8>, String> {
+    pub(crate) fn file(&self, path: &str) -> Result<Vec<u8>, String> {
         let found = self.files.get(&plain(&format!("{}{path}", self.folder)));
         found.cloned().ok_or_else(|| "the archive has no such file".to_owned())
     }

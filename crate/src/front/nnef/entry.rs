@@ -15,7 +15,7 @@ use crate::source::Span;
 const VEC4: Type = Type::Vector(Scalar::F32, 4);
 
 /// A parameter of the graph's function.
-pub struct Input<'a> {
+pub(crate) struct Input<'a> {
     pub name: &'a str,
     pub ty: Type,
     /// Whether it differs from pixel to pixel.
@@ -29,7 +29,7 @@ struct Entry<'m> {
 }
 
 /// Adds an entry point that calls `graph`. A picture's inputs are taken by name; a network gets features by position.
-pub fn add(module: &mut Module, graph: FunctionId, inputs: &[Input], is_picture: bool, span: Span) {
+pub(crate) fn add(module: &mut Module, graph: FunctionId, inputs: &[Input], is_picture: bool, span: Span) {
     module.settings.origin = Origin::BottomLeft;
     let (function, result) = (Function::new(module.symbol("main"), VEC4, span), module.functions[graph].result);
     let builder = Builder::new(module, function);

@@ -14,12 +14,12 @@ use crate::source::Span;
 use crate::tensor::{Arguments, Datum, FromDatum, Item, Loaded, Network};
 
 type Result<T> = std::result::Result<T, Box<Diagnostic>>;
-pub type Scope<'a> = FxHashMap<&'a str, Datum>;
+pub(crate) type Scope<'a> = FxHashMap<&'a str, Datum>;
 
 /// Parts of the names of NNEF's ops that look at a neighbourhood.
 const SPATIAL: [&str; 7] = ["pool", "box", "conv", "sample", "roi", "local_", "resize"];
 
-pub struct Evaluator<'a, 'n> {
+pub(crate) struct Evaluator<'a, 'n> {
     pub network: Network<'n>,
     /// The graph's own fragments on top.
     stack: &'a Stack,
@@ -38,7 +38,7 @@ struct Given<'a> {
 }
 
 impl<'a, 'n> Evaluator<'a, 'n> {
-    pub fn new(network: Network<'n>, stack: &'a Stack, library: &'a Stack) -> Self {
+    pub(crate) fn new(network: Network<'n>, stack: &'a Stack, library: &'a Stack) -> Self {
         Evaluator { network, stack, library, op: "", depth: 0 }
     }
 
@@ -51,7 +51,7 @@ impl<'a, 'n> Evaluator<'a, 'n> {
         result.map_err(|problem| self.error(problem))
     }
 
-    pub fn run(&mut self, assignment: &'a Assignment, scope: &mut Scope<'a>) -> Result<()> {
+    pub(crate) fn run(&mut self, assignment: &'a Assignment, scope: &mut Scope<'a>) -> Result<()> {
         let value = self.evaluate(&assignment.value, scope)?;
         self.assign(&assignment.target, value, scope, &mut Vec::new())
     }

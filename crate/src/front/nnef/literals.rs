@@ -8,7 +8,7 @@ use crate::tensor::{Datum, FromDatum, Loaded, Network};
 const MAX_TEXT_BYTES: usize = 4096;
 
 /// An operator, by the name of its op.
-pub fn operate(network: &mut Network, name: &str, operands: &[Datum]) -> Loaded<Datum> {
+pub(crate) fn operate(network: &mut Network, name: &str, operands: &[Datum]) -> Loaded<Datum> {
     use Datum::{Integer, List, Logical, Scalar, Text};
     let whole = |result: Option<i64>| result.map(Integer).ok_or_else(|| "it overflows, or divides by zero".to_owned());
     Ok(match (name, operands) {
@@ -75,10 +75,10 @@ fn mixed(name: &str, operands: &[Datum]) -> Option<Datum> {
     }
 }
 
-pub const FUNCTIONS: [&str; 7] = ["length_of", "range_of", "shape_of", "integer", "scalar", "logical", "string"];
+pub(crate) const FUNCTIONS: [&str; 7] = ["length_of", "range_of", "shape_of", "integer", "scalar", "logical", "string"];
 
 /// One of [`FUNCTIONS`].
-pub fn call(network: &mut Network, name: &str, argument: &Datum) -> Loaded<Datum> {
+pub(crate) fn call(network: &mut Network, name: &str, argument: &Datum) -> Loaded<Datum> {
     let integers = |items: Vec<usize>| Datum::list(items.into_iter().map(|item| Datum::Integer(item as i64)).collect());
     let length = || match argument {
         Datum::List(list) => Ok(list.items.len()),
@@ -105,7 +105,7 @@ pub fn call(network: &mut Network, name: &str, argument: &Datum) -> Loaded<Datum
 }
 
 /// `list[start:end]`.
-pub fn slice(network: &mut Network, list: &Datum, start: Option<Datum>, end: Option<Datum>) -> Loaded<Datum> {
+pub(crate) fn slice(network: &mut Network, list: &Datum, start: Option<Datum>, end: Option<Datum>) -> Loaded<Datum> {
     let items = std::rc::Rc::<[Datum]>::from_datum(list)?;
     let bound = |given: Option<Datum>, default| given.map_or(Ok(default), |given| usize::from_datum(&given));
     let (start, end) = (bound(start, 0)?, bound(end, items.len())?);
@@ -116,7 +116,7 @@ pub fn slice(network: &mut Network, list: &Datum, start: Option<Datum>, end: Opt
 }
 
 /// `list[index]`.
-pub fn index(list: &Datum, index: &Datum) -> Loaded<Datum> {
+pub(crate) fn index(list: &Datum, index: &Datum) -> Loaded<Datum> {
     let (items, index) = (std::rc::Rc::<[Datum]>::from_datum(list)?, usize::from_datum(index)?);
     items.get(index).cloned().ok_or_else(|| format!("the index {index} is outside an array of {}", items.len()))
 }

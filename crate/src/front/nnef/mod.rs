@@ -21,7 +21,7 @@ use crate::tensor::{Item, Loaded, Network, VECTOR};
 /// Room for a written graph of the most ops.
 const MAX_GRAPH_BYTES: usize = 8 << 20;
 
-pub fn read(reader: &mut Reader, input: &Input) -> Option<Module> {
+pub(crate) fn read(reader: &mut Reader, input: &Input) -> Option<Module> {
     let archive = match Archive::open(input).transpose() {
         Ok(archive) => archive,
         Err(problem) => return reader.fail(Diagnostic::error(Span::NONE, problem)),

@@ -5,7 +5,7 @@ use crate::ops::{Effect, Op};
 
 /// How a resource is used, where that decides its access in WebGPU.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Accesses {
+pub(crate) struct Accesses {
     /// Only noted for an image: every buffer can be read.
     pub reads: bool,
     /// The code stores to the image or buffer.

@@ -7,7 +7,7 @@ use crate::options::keywords;
 
 keywords! {
     /// An extension or a language feature, by its name in WGSL.
-    pub enum Feature {
+    pub(crate) enum Feature {
         /// 16-bit floats.
         F16 = "f16",
         /// Operations across a subgroup.

@@ -12,9 +12,9 @@ mod names;
 mod position;
 mod static_use;
 
-pub use self::access::Accesses;
-pub use self::features::Feature;
-pub use self::static_use::{SampledPair, StaticUse};
+pub(crate) use self::access::Accesses;
+pub(crate) use self::features::Feature;
+pub(crate) use self::static_use::{SampledPair, StaticUse};
 use super::{GlobalKind, Module};
 
 impl Module {

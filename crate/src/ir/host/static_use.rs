@@ -7,7 +7,7 @@ use crate::ops::Op;
 
 /// What an entry point and its callees name.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct StaticUse {
+pub(crate) struct StaticUse {
     /// Resources and overrides.
     pub globals: BTreeSet<GlobalId>,
     /// Which texture meets which sampler. That decides which of them may filter.
@@ -19,7 +19,7 @@ pub struct StaticUse {
 
 /// A texture and a sampler that are operands of one instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct SampledPair {
+pub(crate) struct SampledPair {
     /// The texture, or the array that it is in.
     pub texture: GlobalId,
     /// The sampler, or the array that it is in.

@@ -19,7 +19,7 @@ use crate::passes::shared::regions::{remove_tail, terminate};
 use crate::registry::nnef::picture_entry;
 use crate::transform::{Context, Pass, Scope, ValueMap};
 
-pub struct FlattenControl(pub Obstacles);
+pub(crate) struct FlattenControl(pub Obstacles);
 
 impl Pass for FlattenControl {
     fn name(&self) -> &'static str {

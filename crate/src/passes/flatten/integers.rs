@@ -16,7 +16,7 @@ const MAX_EXACT: f64 = 4_194_304.0;
 /// What an integer from a float or a uniform is taken to stay within: about a pixel coordinate.
 const ASSUMED: f64 = 1024.0;
 
-pub struct HoldIntegersInFloats(pub Obstacles);
+pub(crate) struct HoldIntegersInFloats(pub Obstacles);
 
 /// The float that holds an integer, and the integer's range.
 #[derive(Clone, Copy)]

@@ -27,13 +27,13 @@ const DEFINITIONS: [&str; 7] = [
 /// An array is only split up to this many scalars.
 const MAX_SPLIT_SCALARS: usize = 1 << 16;
 
-pub struct SplitLanes {
+pub(crate) struct SplitLanes {
     /// A fragment that one of these can write stays whole.
     graph_ops: Stack,
 }
 
 impl SplitLanes {
-    pub fn new(registries: &Stack) -> Self {
+    pub(crate) fn new(registries: &Stack) -> Self {
         SplitLanes { graph_ops: registries.clone() }
     }
 }

@@ -10,20 +10,20 @@ use crate::source::Span;
 use crate::transform::Context;
 
 /// The most scalar operations that are made. Some of them will turn out to be unused.
-pub const MAX_SIZE: usize = 2 * MAX_GRAPH_OPS;
+pub(crate) const MAX_SIZE: usize = 2 * MAX_GRAPH_OPS;
 
 /// The most instructions and scalars that are gone through, those that fold included.
-pub const MAX_WORK: usize = 40 * MAX_GRAPH_OPS;
+pub(crate) const MAX_WORK: usize = 40 * MAX_GRAPH_OPS;
 
 /// A loop has no bound once this many trips in a row have compared no constants.
-pub const MAX_BLIND_TRIPS: usize = 16;
+pub(crate) const MAX_BLIND_TRIPS: usize = 16;
 
 /// How many values of a condition are searched for uniforms.
 const MAX_SEARCHED: usize = 256;
 
 /// A loop that is being unrolled.
 #[derive(Default)]
-pub struct Unrolling {
+pub(crate) struct Unrolling {
     pub span: Span,
     pub trips: usize,
     /// The trips since it last compared constants, as a counter does.
@@ -32,7 +32,7 @@ pub struct Unrolling {
     pub conditions: Vec<Value>,
 }
 
-pub fn unsupported(module: &Module, function: FunctionId, inst: &Inst) -> Diagnostic {
+pub(crate) fn unsupported(module: &Module, function: FunctionId, inst: &Inst) -> Diagnostic {
     let Inst { op, span, .. } = *inst;
     let is_texture =
         inst.args.iter().any(|&arg| module.types.is_handle(module.type_of(&module.functions[function], arg)));
@@ -47,14 +47,14 @@ pub fn unsupported(module: &Module, function: FunctionId, inst: &Inst) -> Diagno
     Diagnostic::error(span, format!("an NNEF graph cannot {what}")).with_note(advice)
 }
 
-pub fn unbounded(cx: &Context, unrolling: &Unrolling) -> Diagnostic {
+pub(crate) fn unbounded(cx: &Context, unrolling: &Unrolling) -> Diagnostic {
     let advice = "give it a counter with a constant limit, and `break` when it is done";
     Diagnostic::error(unrolling.span, "this loop has no known bound, and an NNEF graph has no loops")
         .with_note(setting(cx, unrolling).unwrap_or_else(|| advice.to_owned()))
 }
 
 /// `loops` are those that are open, outermost first.
-pub fn too_large(cx: &Context, loops: &[Unrolling], span: Span) -> Diagnostic {
+pub(crate) fn too_large(cx: &Context, loops: &[Unrolling], span: Span) -> Diagnostic {
     if let Some(unrolling) = loops.iter().find(|unrolling| unrolling.blind_trips > 1) {
         return unbounded(cx, unrolling);
     }

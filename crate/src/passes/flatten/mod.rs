@@ -6,16 +6,16 @@ mod lanes;
 mod limits;
 mod straight;
 
-pub use control::FlattenControl;
-pub use integers::HoldIntegersInFloats;
-pub use lanes::SplitLanes;
+pub(crate) use control::FlattenControl;
+pub(crate) use integers::HoldIntegersInFloats;
+pub(crate) use lanes::SplitLanes;
 
 use crate::diagnostic::Diagnostic;
 use crate::transform::Context;
 
 /// What becomes of code that cannot be flattened.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Obstacles {
+pub(crate) enum Obstacles {
     /// It stays as it is, with a remark.
     Stay,
     /// It is an error, since a graph is to be written.

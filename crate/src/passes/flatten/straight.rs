@@ -12,7 +12,7 @@ use crate::transform::{Context, ValueMap};
 const COPIED: &str = "calls, loops and branches were flattened";
 const MASKS: &str = "it stands in for control flow or for a variable";
 
-pub struct Straight<'a, 'c> {
+pub(crate) struct Straight<'a, 'c> {
     pub cx: &'a mut Context<'c>,
     /// The span of what is being flattened.
     pub span: Span,
@@ -24,27 +24,27 @@ pub struct Straight<'a, 'c> {
 }
 
 impl<'a, 'c> Straight<'a, 'c> {
-    pub fn new(cx: &'a mut Context<'c>) -> Self {
+    pub(crate) fn new(cx: &'a mut Context<'c>) -> Self {
         Straight { cx, span: Span::NONE, size: 0, work: 0, made: FxHashMap::default() }
     }
 
     /// A boolean that is known now.
-    pub fn truth(&self, value: Value) -> Option<bool> {
+    pub(crate) fn truth(&self, value: Value) -> Option<bool> {
         self.cx.module().as_number(value).map(|number| number != 0.0)
     }
 
-    pub fn boolean(&mut self, value: bool) -> Value {
+    pub(crate) fn boolean(&mut self, value: bool) -> Value {
         self.cx.tables().boolean(value)
     }
 
     /// The result of a pure instruction for these operands. `values` maps its operands to them.
-    pub fn copy(&mut self, source: Place, args: &[Value], values: &mut ValueMap) -> Value {
+    pub(crate) fn copy(&mut self, source: Place, args: &[Value], values: &mut ValueMap) -> Value {
         let inst = &self.cx.module().functions[source.function][source.inst];
         let (op, ty) = (inst.op, inst.ty);
         self.value(op, ty, args, |this| this.cx.copy(source, values, COPIED))
     }
 
-    pub fn make(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
+    pub(crate) fn make(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
         self.value(op, ty, args, |this| {
             let id = this.cx.emit(op, ty, args);
             this.cx.edit(id, MASKS).span = this.span;
@@ -109,27 +109,27 @@ impl<'a, 'c> Straight<'a, 'c> {
         }
     }
 
-    pub fn not(&mut self, value: Value) -> Value {
+    pub(crate) fn not(&mut self, value: Value) -> Value {
         self.make(Op::Not, Type::BOOL, &[value])
     }
 
-    pub fn and(&mut self, a: Value, b: Value) -> Value {
+    pub(crate) fn and(&mut self, a: Value, b: Value) -> Value {
         self.make(Op::And, Type::BOOL, &[a, b])
     }
 
-    pub fn or(&mut self, a: Value, b: Value) -> Value {
+    pub(crate) fn or(&mut self, a: Value, b: Value) -> Value {
         self.make(Op::Or, Type::BOOL, &[a, b])
     }
 
     /// Whether an integer has these bits.
-    pub fn is(&mut self, value: Value, bits: u32) -> Value {
+    pub(crate) fn is(&mut self, value: Value, bits: u32) -> Value {
         let ty = self.cx.type_of(value);
         let wanted = self.cx.tables().constant(ty, &[bits.into()]);
         self.make(Op::Eq, Type::BOOL, &[value, wanted])
     }
 
     /// Chooses between values of any type.
-    pub fn select(&mut self, condition: Value, accept: Value, reject: Value) -> Value {
+    pub(crate) fn select(&mut self, condition: Value, accept: Value, reject: Value) -> Value {
         let ty = self.cx.type_of(accept);
         if let Some(same) = self.shortcut(Op::Select, ty, &[condition, accept, reject]) {
             return same;
@@ -149,7 +149,7 @@ impl<'a, 'c> Straight<'a, 'c> {
         }
     }
 
-    pub fn extract(&mut self, whole: Value, index: Value) -> Value {
+    pub(crate) fn extract(&mut self, whole: Value, index: Value) -> Value {
         let module = self.cx.module();
         let ty = module.types.part(self.cx.type_of(whole), module.as_index(index).unwrap_or(0));
         self.make(Op::Extract, ty.unwrap_or_default(), &[whole, index])
@@ -175,7 +175,7 @@ impl<'a, 'c> Straight<'a, 'c> {
     }
 
     /// `whole` with the part that `path` leads to replaced. An index that is out of range means the last part.
-    pub fn insert(&mut self, whole: Value, path: &[Value], value: Value) -> Value {
+    pub(crate) fn insert(&mut self, whole: Value, path: &[Value], value: Value) -> Value {
         let Some((&index, rest)) = path.split_first() else { return value };
         let (last, mut is_earlier) = (self.part_count(whole) - 1, self.boolean(false));
         self.rebuild(whole, |this, at, part| {

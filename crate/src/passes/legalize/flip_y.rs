@@ -30,7 +30,7 @@ pub(crate) struct FlipY {
 }
 
 impl FlipY {
-    pub const TO_TOP_LEFT: FlipY = FlipY {
+    pub(crate) const TO_TOP_LEFT: FlipY = FlipY {
         name: "flip-y",
         help: "Keeps OpenGL's picture upright where a fragment's y counts from the top",
         origin: |_| Origin::TopLeft,

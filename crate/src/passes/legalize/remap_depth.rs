@@ -21,7 +21,7 @@ pub(crate) struct RemapDepth {
 }
 
 impl RemapDepth {
-    pub const TO_ZERO_TO_ONE: RemapDepth = RemapDepth {
+    pub(crate) const TO_ZERO_TO_ONE: RemapDepth = RemapDepth {
         name: "remap-depth",
         help: "Moves a vertex's depth from OpenGL's range to that of WebGPU and Vulkan",
         range: |_| DepthRange::ZeroToOne,

@@ -7,7 +7,7 @@ use crate::options::keywords;
 use crate::transform::Context;
 
 keywords! {
-    pub enum Property {
+    pub(crate) enum Property {
         Float = "float",
         Integer = "integer",
         Unsigned = "unsigned",
@@ -77,7 +77,7 @@ pub(super) fn always(op: Op, a: Range, b: Range, is_exact: bool) -> bool {
 }
 
 impl Condition {
-    pub fn needs_constant(self, variable: usize, terms: &[Term]) -> bool {
+    pub(crate) fn needs_constant(self, variable: usize, terms: &[Term]) -> bool {
         let Condition::Has(Property::Constant | Property::PowerOfTwo, term) = self else { return false };
         matches!(terms[term], Term::Variable(first) if first == variable)
     }

@@ -15,7 +15,7 @@ pub(super) enum Item {
 }
 
 impl Item {
-    pub fn old(self) -> Option<Value> {
+    pub(crate) fn old(self) -> Option<Value> {
         if let Item::Old(value) = self { Some(value) } else { None }
     }
 }
@@ -39,23 +39,23 @@ pub(super) fn weight(cx: &Context, op: Op, args: &[Type], result: Type) -> u32 {
 }
 
 impl Draft {
-    pub fn type_of(&self, cx: &Context, item: Item) -> Type {
+    pub(crate) fn type_of(&self, cx: &Context, item: Item) -> Type {
         match item {
             Item::Old(value) => cx.type_of(value),
             Item::New(index) => self.steps[index].ty,
         }
     }
 
-    pub fn width(&self, cx: &Context, item: Item) -> u8 {
+    pub(crate) fn width(&self, cx: &Context, item: Item) -> u8 {
         self.type_of(cx, item).width().unwrap_or(1)
     }
 
-    pub fn op(&mut self, cx: &mut Context, op: Op, args: &[Item]) -> Option<Item> {
+    pub(crate) fn op(&mut self, cx: &mut Context, op: Op, args: &[Item]) -> Option<Item> {
         self.typed(cx, op, Type::Void, args)
     }
 
     /// Adds an op, or folds it. `None` if it does not take these operands, or needs a constant that targets lose.
-    pub fn typed(&mut self, cx: &mut Context, op: Op, declared: Type, args: &[Item]) -> Option<Item> {
+    pub(crate) fn typed(&mut self, cx: &mut Context, op: Op, declared: Type, args: &[Item]) -> Option<Item> {
         let types: SmallVec<[Type; 4]> = args.iter().map(|&arg| self.type_of(cx, arg)).collect();
         let index = args.get(1).and_then(|index| cx.module().as_index(index.old()?));
         let ty = Signature { module: cx.module(), op, declared, args: &types, index }.try_result()?;
@@ -81,7 +81,7 @@ impl Draft {
     }
 
     /// Scalars and vectors side by side.
-    pub fn vector(&mut self, cx: &mut Context, parts: &[Item]) -> Option<Item> {
+    pub(crate) fn vector(&mut self, cx: &mut Context, parts: &[Item]) -> Option<Item> {
         let scalar = self.type_of(cx, *parts.first()?).scalar()?;
         match parts.iter().map(|&part| usize::from(self.width(cx, part))).sum::<usize>() {
             _ if parts.len() == 1 => Some(parts[0]),
@@ -91,7 +91,7 @@ impl Draft {
     }
 
     /// An item as a value of type `ty`: itself, or a scalar in every lane.
-    pub fn widen(&mut self, cx: &mut Context, item: Item, ty: Type) -> Option<Item> {
+    pub(crate) fn widen(&mut self, cx: &mut Context, item: Item, ty: Type) -> Option<Item> {
         if self.type_of(cx, item) == ty { Some(item) } else { self.typed(cx, Op::Splat, ty, &[item]) }
     }
 }

@@ -24,21 +24,21 @@ pub(super) struct Editor {
 
 impl Editor {
     /// Call it before any other method, for each function.
-    pub fn open(&mut self, cx: &Context) {
+    pub(crate) fn open(&mut self, cx: &Context) {
         self.uses = cx.function().use_counts();
     }
 
     /// Whether a rewrite could apply here that did not on the last walk. Ask about every instruction in turn.
-    pub fn is_novel(&mut self, cx: &Context, id: InstId) -> bool {
+    pub(crate) fn is_novel(&mut self, cx: &Context, id: InstId) -> bool {
         self.novelty.holds(cx, id, &self.uses)
     }
 
-    pub fn is_users(cx: &Context, id: InstId) -> bool {
+    pub(crate) fn is_users(cx: &Context, id: InstId) -> bool {
         !cx.options.rules.is_empty() && cx.attribute::<MadeByUser>(Element::Inst(cx.place(id))).is_some()
     }
 
     /// Whether the draft would replace work that has to be computed as it is written. It says so in a remark.
-    pub fn must_keep(&mut self, cx: &mut Context, root: InstId, draft: &Draft, result: Item) -> bool {
+    pub(crate) fn must_keep(&mut self, cx: &mut Context, root: InstId, draft: &Draft, result: Item) -> bool {
         let message = if self.freed(cx, root, draft, result).iter().any(|&id| cx[id].qualifiers.precise) {
             "not rewritten: it is `precise`"
         } else if cx.feeds_hash(root) {
@@ -51,12 +51,12 @@ impl Editor {
     }
 
     /// Whether `inner` has one use, and its work could move to `root` without entering a loop.
-    pub fn is_part_of(&self, cx: &Context, inner: InstId, root: InstId) -> bool {
+    pub(crate) fn is_part_of(&self, cx: &Context, inner: InstId, root: InstId) -> bool {
         self.uses[inner] == 1 && in_same_loop(cx, inner, root)
     }
 
     /// How much cheaper the function would be with the draft in place of `root`.
-    pub fn saving(&self, cx: &Context, root: InstId, draft: &Draft, result: Item) -> i64 {
+    pub(crate) fn saving(&self, cx: &Context, root: InstId, draft: &Draft, result: Item) -> i64 {
         let weigh = |id: InstId| {
             let types: SmallVec<[Type; 4]> = cx[id].args.iter().map(|&arg| cx.type_of(arg)).collect();
             i64::from(weight(cx, cx[id].op, &types, cx[id].ty))
@@ -87,7 +87,7 @@ impl Editor {
     }
 
     /// Replaces the current instruction, and returns the new ones.
-    pub fn commit(
+    pub(crate) fn commit(
         &mut self,
         cx: &mut Context,
         root: InstId,

@@ -71,7 +71,7 @@ pub(super) struct Match<'r> {
 }
 
 impl RuleSet {
-    pub fn new(rules: Vec<Rule>, registries: Stack) -> Self {
+    pub(crate) fn new(rules: Vec<Rule>, registries: Stack) -> Self {
         let mut by_op = vec![Vec::new(); Op::COUNT];
         for (index, rule) in rules.iter().enumerate() {
             let Term::Call(head, args) = &rule.terms[0] else { continue };
@@ -93,12 +93,12 @@ impl RuleSet {
         RuleSet { rules, registries, by_op }
     }
 
-    pub fn rules(&self) -> &[Rule] {
+    pub(crate) fn rules(&self) -> &[Rule] {
         &self.rules
     }
 
     /// Offers each match in turn, and returns the first that `accept` takes.
-    pub fn find(
+    pub(crate) fn find(
         &self,
         cx: &mut Context,
         root: InstId,

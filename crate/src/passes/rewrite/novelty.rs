@@ -23,7 +23,7 @@ pub(super) struct Novelty(Table<FunctionId, Table<InstId, Seen>>);
 
 impl Novelty {
     /// Whether an instruction, or one that leads to it, has changed since the last walk. Ask about each in turn.
-    pub fn holds(&mut self, cx: &Context, id: InstId, uses: &Table<InstId, u32>) -> bool {
+    pub(crate) fn holds(&mut self, cx: &Context, id: InstId, uses: &Table<InstId, u32>) -> bool {
         let (inst, seen) = (&cx[id], &mut self.0[cx.function_id()]);
         let print = FxBuildHasher.hash_one((inst.op, &inst.args[..], uses[id] > 1)) as u32;
         let inherited = |arg: InstId| seen[arg].heat.saturating_sub(u8::from(uses[arg] > 1));

@@ -52,7 +52,7 @@ pub(super) struct Rule {
 }
 
 impl Rule {
-    pub fn is_users(&self) -> bool {
+    pub(crate) fn is_users(&self) -> bool {
         !self.span.is_none()
     }
 }

@@ -33,11 +33,11 @@ pub(crate) struct SparseLanes {
 }
 
 impl SparseLanes {
-    pub fn exact() -> Self {
+    pub(crate) fn exact() -> Self {
         SparseLanes { is_exact: true, editor: Editor::default() }
     }
 
-    pub fn fast() -> Self {
+    pub(crate) fn fast() -> Self {
         SparseLanes { is_exact: false, ..SparseLanes::exact() }
     }
 }

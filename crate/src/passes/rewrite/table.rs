@@ -34,11 +34,11 @@ pub(crate) struct Rewrite {
 }
 
 impl Rewrite {
-    pub fn exact() -> Self {
+    pub(crate) fn exact() -> Self {
         Rewrite { with_fast: false, editor: Editor::default() }
     }
 
-    pub fn fast() -> Self {
+    pub(crate) fn fast() -> Self {
         Rewrite { with_fast: true, ..Rewrite::exact() }
     }
 

@@ -21,7 +21,7 @@ pub(crate) struct UserRules {
 }
 
 impl UserRules {
-    pub fn new(setup: &Setup, with_fast: bool) -> Result<Self, Diagnostic> {
+    pub(crate) fn new(setup: &Setup, with_fast: bool) -> Result<Self, Diagnostic> {
         let read = |file: &SourceFile| {
             let rules = parse_file(file, setup.registries);
             rules.map(|rules| (file.clone(), RuleSet::new(rules, setup.registries.clone())))

@@ -14,7 +14,7 @@ const CARRIES_EXIT: &str = "it says whether an early exit was taken";
 const BECOMES_IF: &str = "an early exit became the other arm of an `if`";
 
 /// Adds an empty block, and returns it with its region.
-pub fn block(cx: &mut Context, results: &[Type]) -> (InstId, RegionId) {
+pub(crate) fn block(cx: &mut Context, results: &[Type]) -> (InstId, RegionId) {
     let selector = cx.tables().index(0);
     let block = cx.emit(Op::Switch, Type::Void, &[selector]);
     for &ty in results {
@@ -23,12 +23,12 @@ pub fn block(cx: &mut Context, results: &[Type]) -> (InstId, RegionId) {
     (block, cx.add_region(block, vec![Case::Default]))
 }
 
-pub fn result_values(cx: &Context, owner: InstId) -> Operands {
+pub(crate) fn result_values(cx: &Context, owner: InstId) -> Operands {
     cx[owner].results().iter().map(|&result| result.into()).collect()
 }
 
 /// The `break`s and `break_if`s that leave a loop or a switch.
-pub fn breaks(cx: &Context, owner: InstId) -> Vec<InstId> {
+pub(crate) fn breaks(cx: &Context, owner: InstId) -> Vec<InstId> {
     fn collect(cx: &Context, region: RegionId, found: &mut Vec<InstId>) {
         for id in cx.function().insts(region) {
             match cx[id].op {
@@ -44,7 +44,7 @@ pub fn breaks(cx: &Context, owner: InstId) -> Vec<InstId> {
 }
 
 /// The `continue`s of the loop that has this body, in order.
-pub fn continues(cx: &Context, body: RegionId) -> Vec<InstId> {
+pub(crate) fn continues(cx: &Context, body: RegionId) -> Vec<InstId> {
     let mut found = Vec::new();
     for id in cx.function().insts(body) {
         match cx[id].op {
@@ -57,14 +57,14 @@ pub fn continues(cx: &Context, body: RegionId) -> Vec<InstId> {
 }
 
 /// The instruction directly in a region that is, or holds, another.
-pub fn outermost_in(cx: &Context, region: RegionId, id: InstId) -> InstId {
+pub(crate) fn outermost_in(cx: &Context, region: RegionId, id: InstId) -> InstId {
     let function = cx.function();
     [id].into_iter().chain(function.ancestors(id)).find(|&outer| function.region_of(outer) == region).unwrap_or(id)
 }
 
 /// Turns `jumps`, terminators at any depth in a region, into `break`s from the loop or switch around that region.
 /// Each passes on its operands, which have these types.
-pub fn redirect(cx: &mut Context, region: RegionId, jumps: &FxHashSet<InstId>, types: &[Type], reason: &'static str) {
+pub(crate) fn redirect(cx: &mut Context, region: RegionId, jumps: &FxHashSet<InstId>, types: &[Type], reason: &'static str) {
     let mut direct = Vec::new();
     gather(cx, region, jumps, types, &mut direct);
     for jump in direct {
@@ -91,7 +91,7 @@ fn gather(cx: &mut Context, region: RegionId, jumps: &FxHashSet<InstId>, types: 
 }
 
 /// Has jumps leave `owner` with a flag, and returns the `break` after it that carries on for them.
-pub fn relay(cx: &mut Context, owner: InstId, jumps: &[InstId], types: &[Type]) -> InstId {
+pub(crate) fn relay(cx: &mut Context, owner: InstId, jumps: &[InstId], types: &[Type]) -> InstId {
     cx.focus(owner);
     let is_jump: FxHashSet<InstId> = jumps.iter().copied().collect();
     let ordinary: Vec<InstId> = breaks(cx, owner).into_iter().filter(|id| !is_jump.contains(id)).collect();
@@ -113,12 +113,12 @@ pub fn relay(cx: &mut Context, owner: InstId, jumps: &[InstId], types: &[Type]) 
     break_if(cx.at(Position::After(owner)), condition, &values).1
 }
 
-pub fn result_types(cx: &Context, owner: InstId) -> Vec<Type> {
+pub(crate) fn result_types(cx: &Context, owner: InstId) -> Vec<Type> {
     cx[owner].results().iter().map(|&result| cx[result].ty).collect()
 }
 
 /// Adds `if condition { break values }`, and returns the `if` and the `break`. New code goes on after the `if`.
-pub fn break_if(cx: &mut Context, condition: Value, values: &[Value]) -> (InstId, InstId) {
+pub(crate) fn break_if(cx: &mut Context, condition: Value, values: &[Value]) -> (InstId, InstId) {
     let guard = cx.emit(Op::If, Type::Void, &[condition]);
     let (leave, stay) = (cx.add_region(guard, Vec::new()), cx.add_region(guard, Vec::new()));
     let jump = terminate(cx, leave, Op::Break, values);
@@ -129,7 +129,7 @@ pub fn break_if(cx: &mut Context, condition: Value, values: &[Value]) -> (InstId
 
 /// Replaces a block by `if`s, unless that would copy code or nest too deep. What follows an early exit moves into the
 /// arm that does not take it, where just the same invocations run it.
-pub fn dissolve(cx: &mut Context, block: InstId) -> bool {
+pub(crate) fn dissolve(cx: &mut Context, block: InstId) -> bool {
     let region = cx[block].regions()[0];
     let mut exiting = FxHashSet::default();
     for jump in breaks(cx, block) {

@@ -12,13 +12,13 @@ use crate::transform::Context;
 
 /// Why an op with constant operands is left to run.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Refusal {
+pub(crate) enum Refusal {
     Hash,
     Undefined,
 }
 
 impl Refusal {
-    pub fn explanation(self) -> &'static str {
+    pub(crate) fn explanation(self) -> &'static str {
         match self {
             Refusal::Hash => "not folded: this looks like a hash, which magnifies how each GPU rounds it",
             Refusal::Undefined => "not folded: the result is infinite or undefined, and GPUs differ on it",
@@ -27,7 +27,7 @@ impl Refusal {
 }
 
 /// The constant that an instruction gives for these operands; `Ok(None)` if they do not decide it.
-pub fn try_fold(cx: &mut Context, id: InstId, args: &[Value]) -> Result<Option<Value>, Refusal> {
+pub(crate) fn try_fold(cx: &mut Context, id: InstId, args: &[Value]) -> Result<Option<Value>, Refusal> {
     let (op, ty) = (cx[id].op, cx[id].ty);
     if !args.iter().all(|&arg| cx.module().as_constant(arg).is_some()) {
         return Ok(decided_by_one_operand(cx.module(), op, ty, args));
@@ -43,13 +43,13 @@ pub fn try_fold(cx: &mut Context, id: InstId, args: &[Value]) -> Result<Option<V
 
 /// False for most of what [`try_fold`] would leave, and much quicker.
 #[inline]
-pub fn may_fold(module: &Module, op: Op, mut args: impl Iterator<Item = Value>) -> bool {
+pub(crate) fn may_fold(module: &Module, op: Op, mut args: impl Iterator<Item = Value>) -> bool {
     let is_constant = |arg: Value| module.as_constant(arg).is_some();
     if matches!(op, Op::And | Op::Or | Op::Select) { args.any(is_constant) } else { args.all(is_constant) }
 }
 
 /// The result of a pure op on constants, unless a GPU need not agree with it.
-pub fn fold(tables: &mut dyn Interners, op: Op, ty: Type, args: &[Value]) -> Option<Value> {
+pub(crate) fn fold(tables: &mut dyn Interners, op: Op, ty: Type, args: &[Value]) -> Option<Value> {
     if is_undefined(tables.module(), op, ty, args) {
         return None;
     }

@@ -11,16 +11,16 @@ const MAX_SHUFFLES: usize = 12;
 
 /// One scalar. Two equal lanes hold the same bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Lane {
+pub(crate) enum Lane {
     /// A lane of a vector, or lane 0 of a scalar.
     Of(Value, u8),
     Constant(Bits),
 }
 
-pub type Lanes = SmallVec<[Lane; 4]>;
+pub(crate) type Lanes = SmallVec<[Lane; 4]>;
 
 /// Where a lane of a scalar or vector comes from. A scalar stands for every lane.
-pub fn lane(cx: &Context, value: Value, index: u8) -> Lane {
+pub(crate) fn lane(cx: &Context, value: Value, index: u8) -> Lane {
     let mut value = cx.resolve(value);
     let mut index = if matches!(cx.type_of(value), Type::Scalar(_)) { 0 } else { index };
     for _ in 0..MAX_SHUFFLES {
@@ -35,12 +35,12 @@ pub fn lane(cx: &Context, value: Value, index: u8) -> Lane {
     Lane::Of(value, index)
 }
 
-pub fn lanes(cx: &Context, value: Value) -> Lanes {
+pub(crate) fn lanes(cx: &Context, value: Value) -> Lanes {
     (0..cx.type_of(value).width().unwrap_or(0)).map(|index| lane(cx, value, index)).collect()
 }
 
 /// The operand, and its lane, that one lane of a shuffle copies.
-pub fn source(cx: &Context, inst: &Inst, mut index: u8) -> Option<(Value, u8)> {
+pub(crate) fn source(cx: &Context, inst: &Inst, mut index: u8) -> Option<(Value, u8)> {
     match inst.op {
         Op::Let => Some((inst.args[0], index)),
         Op::Splat => Some((inst.args[0], 0)),
@@ -61,29 +61,29 @@ pub fn source(cx: &Context, inst: &Inst, mut index: u8) -> Option<(Value, u8)> {
 }
 
 /// Whether an instruction only rearranges the lanes of scalars and vectors.
-pub fn is_shuffle(cx: &Context, inst: &Inst) -> bool {
+pub(crate) fn is_shuffle(cx: &Context, inst: &Inst) -> bool {
     inst.ty.width().is_some() && source(cx, inst, 0).is_some()
 }
 
 /// Whether an instruction computes on scalars and vectors lane by lane, so that it can be made narrower.
-pub fn is_lanewise(cx: &Context, inst: &Inst) -> bool {
+pub(crate) fn is_lanewise(cx: &Context, inst: &Inst) -> bool {
     inst.ty.width().is_some() && inst.op.def().effect == Effect::Pure && inst.op.is_lanewise(cx.module())
 }
 
 /// The stretches of lanes that each come from one vector. Any other lane stands alone.
-pub fn runs<'a>(cx: &'a Context, lanes: &'a [Lane]) -> impl Iterator<Item = &'a [Lane]> {
+pub(crate) fn runs<'a>(cx: &'a Context, lanes: &'a [Lane]) -> impl Iterator<Item = &'a [Lane]> {
     lanes.chunk_by(|a, b| match (*a, *b) {
         (Lane::Of(first, _), Lane::Of(second, _)) => first == second && matches!(cx.type_of(first), Type::Vector(..)),
         _ => false,
     })
 }
 
-pub fn are_all_equal(lanes: &[Lane]) -> bool {
+pub(crate) fn are_all_equal(lanes: &[Lane]) -> bool {
     lanes.iter().all(|lane| *lane == lanes[0])
 }
 
 /// A scalar or vector with these lanes.
-pub fn assemble(cx: &mut Context, scalar: Scalar, lanes: &[Lane]) -> Value {
+pub(crate) fn assemble(cx: &mut Context, scalar: Scalar, lanes: &[Lane]) -> Value {
     let ty = Type::of(scalar, lanes.len() as u8);
     let bits = lanes.iter().map(|lane| if let Lane::Constant(bits) = lane { Some(*bits) } else { None });
     if let Some(bits) = bits.collect::<Option<SmallVec<[Bits; 4]>>>() {
@@ -111,7 +111,7 @@ fn pick(cx: &mut Context, value: Value, lanes: &[Lane]) -> Value {
 }
 
 /// Some lanes of a scalar or vector, as a value of their own.
-pub fn select(cx: &mut Context, value: Value, indices: &[u8]) -> Value {
+pub(crate) fn select(cx: &mut Context, value: Value, indices: &[u8]) -> Value {
     let value = cx.resolve(value);
     let ty = cx.type_of(value);
     if indices.iter().copied().eq(0..ty.width().unwrap_or(1)) {
@@ -122,7 +122,7 @@ pub fn select(cx: &mut Context, value: Value, indices: &[u8]) -> Value {
 }
 
 /// Adds a copy of a lane-wise instruction that computes only some of its lanes.
-pub fn narrowed(cx: &mut Context, id: InstId, kept: &[u8]) -> InstId {
+pub(crate) fn narrowed(cx: &mut Context, id: InstId, kept: &[u8]) -> InstId {
     let Inst { op, ty, .. } = cx[id];
     let part = |cx: &mut Context, arg: Value| match cx.type_of(arg) {
         Type::Vector(..) => select(cx, arg, kept),

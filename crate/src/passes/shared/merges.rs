@@ -10,12 +10,12 @@ use crate::ops::Op;
 use crate::transform::Context;
 
 /// Whether an instruction may hand values to merges.
-pub fn feeds_merges(op: Op) -> bool {
+pub(crate) fn feeds_merges(op: Op) -> bool {
     matches!(op, Op::Loop | Op::Yield | Op::Break | Op::Continue | Op::BreakIf)
 }
 
 /// Whether a value is a merge. The parameters of a function are not.
-pub fn is_merge(function: &Function, id: InstId) -> bool {
+pub(crate) fn is_merge(function: &Function, id: InstId) -> bool {
     match function[id].op {
         Op::Param => function.region_of(id) != function.body(),
         op => op == Op::Result,
@@ -24,26 +24,26 @@ pub fn is_merge(function: &Function, id: InstId) -> bool {
 
 /// A list of values for each instruction, in two allocations.
 #[derive(Default)]
-pub struct Edges {
+pub(crate) struct Edges {
     first: Table<InstId, u32>,
     /// Each value, with one more than the index of the next.
     links: Vec<(Value, u32)>,
 }
 
 impl Edges {
-    pub fn add(&mut self, from: InstId, to: Value) {
+    pub(crate) fn add(&mut self, from: InstId, to: Value) {
         self.links.push((to, self.first[from]));
         self.first[from] = self.links.len() as u32;
     }
 
-    pub fn of(&self, id: InstId) -> impl Iterator<Item = Value> {
+    pub(crate) fn of(&self, id: InstId) -> impl Iterator<Item = Value> {
         let link = |index: u32| index.checked_sub(1).map(|index| self.links[index as usize]);
         std::iter::successors(link(self.first[id]), move |&(_, next)| link(next)).map(|(value, _)| value)
     }
 }
 
 /// Takes out the operands that flow into the merges that `is_going` picks. The caller then removes or replaces those.
-pub fn disconnect(cx: &mut Context, is_going: impl Fn(InstId) -> bool, reason: &'static str) {
+pub(crate) fn disconnect(cx: &mut Context, is_going: impl Fn(InstId) -> bool, reason: &'static str) {
     let function = cx.function();
     let feeding = function.walk().filter(|&id| feeds_merges(function[id].op) && !function[id].args.is_empty());
     let affected: Vec<InstId> = feeding.filter(|&id| function.flows(id).any(|(_, merge)| is_going(merge))).collect();
@@ -56,7 +56,7 @@ pub fn disconnect(cx: &mut Context, is_going: impl Fn(InstId) -> bool, reason: &
 }
 
 /// Another form in which a merge can carry its value.
-pub enum Shape {
+pub(crate) enum Shape {
     /// One merge for each member of a struct.
     Members,
     /// A narrower vector of the lanes in `kept`, and for each lane of the original the one of those that it is.
@@ -94,7 +94,7 @@ impl Shape {
 }
 
 /// Gives merges other shapes: each value is taken apart on its way in and put together again after.
-pub fn reshape(cx: &mut Context, shapes: &FxHashMap<InstId, Shape>, reason: &'static str) {
+pub(crate) fn reshape(cx: &mut Context, shapes: &FxHashMap<InstId, Shape>, reason: &'static str) {
     if shapes.is_empty() {
         return;
     }
@@ -159,7 +159,7 @@ fn replace_merge(cx: &mut Context, owner: InstId, merge: InstId, shape: &Shape, 
 }
 
 /// `ray_origin` for a member of `ray`, `taps_2` for an element of `taps`.
-pub fn part_name(cx: &mut Context, whole: Option<Symbol>, ty: Type, index: usize) -> Option<Symbol> {
+pub(crate) fn part_name(cx: &mut Context, whole: Option<Symbol>, ty: Type, index: usize) -> Option<Symbol> {
     let module = cx.module();
     let name = match ty {
         Type::Struct(id) => format!("{}_{}", &module[whole?], &module[module.types[id].members[index].name]),

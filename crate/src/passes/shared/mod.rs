@@ -1,9 +1,9 @@
 //! Queries and edits that several passes use.
 
-pub mod cost;
-pub mod exits;
-pub mod folding;
-pub mod lanes;
-pub mod merges;
-pub mod regions;
-pub mod remarks;
+pub(crate) mod cost;
+pub(crate) mod exits;
+pub(crate) mod folding;
+pub(crate) mod lanes;
+pub(crate) mod merges;
+pub(crate) mod regions;
+pub(crate) mod remarks;

@@ -14,10 +14,10 @@ const MAX_SEARCHED: usize = 64;
 
 /// Makes each remark once, though a pass meets the same code in every round and every inlined copy.
 #[derive(Default)]
-pub struct Remarks(FxHashSet<(Span, Cow<'static, str>)>);
+pub(crate) struct Remarks(FxHashSet<(Span, Cow<'static, str>)>);
 
 impl Remarks {
-    pub fn remark<M: Into<Cow<'static, str>>>(
+    pub(crate) fn remark<M: Into<Cow<'static, str>>>(
         &mut self,
         cx: &mut Context,
         span: Span,
@@ -33,7 +33,7 @@ impl Remarks {
 }
 
 /// A name for the input that keeps a value from being constant: a global if there is one, else a parameter.
-pub fn varying_input(cx: &Context, value: Value, is_excluded: impl Fn(InstId) -> bool) -> Option<String> {
+pub(crate) fn varying_input(cx: &Context, value: Value, is_excluded: impl Fn(InstId) -> bool) -> Option<String> {
     let (module, mut queue, mut local) = (cx.module(), vec![cx.resolve(value)], None);
     for index in 0..MAX_SEARCHED {
         match queue.get(index) {
@@ -53,6 +53,6 @@ pub fn varying_input(cx: &Context, value: Value, is_excluded: impl Fn(InstId) ->
 }
 
 /// "1 trip", "2 trips".
-pub fn count(number: usize, noun: &str) -> String {
+pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

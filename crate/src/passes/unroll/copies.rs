@@ -9,7 +9,7 @@ use crate::transform::{Context, ValueMap};
 
 const UNROLLED: &str = "the loop was unrolled";
 
-pub fn unroll(cx: &mut Context, id: InstId, trips: &Trips) {
+pub(crate) fn unroll(cx: &mut Context, id: InstId, trips: &Trips) {
     join_continues(cx, id);
     cx.focus(id);
     let (block, region) = exits::block(cx, &exits::result_types(cx, id));

@@ -25,7 +25,7 @@ const MAX_GROWTH: usize = 20_000;
 const MAX_BODY: usize = 400;
 
 #[derive(Default)]
-pub struct Unroll {
+pub(crate) struct Unroll {
     /// Whether the sine of a counter may become a constant, which the host then computes otherwise than a GPU would.
     folds_approximations: bool,
     remarks: Remarks,
@@ -76,7 +76,7 @@ impl Visitor for Unroll {
 }
 
 impl Unroll {
-    pub fn fast() -> Self {
+    pub(crate) fn fast() -> Self {
         Unroll { folds_approximations: true, ..Unroll::default() }
     }
 

@@ -12,7 +12,7 @@ use crate::transform::Context;
 const MAX_DEPTH: u32 = 5;
 const MAX_TESTS: usize = 4;
 
-pub struct Trips {
+pub(crate) struct Trips {
     /// How often the body runs to its end. Other exits may make that fewer.
     pub whole: usize,
     /// The test that ends the loop, after those trips and on no earlier one.
@@ -23,14 +23,14 @@ pub struct Trips {
 
 /// A way out that every trip comes by: an `if` directly in the body, or the `break_if`.
 #[derive(Clone, Copy)]
-pub struct Test {
+pub(crate) struct Test {
     pub inst: InstId,
     /// For an `if`, the arm that leaves and the arm that stays.
     pub arms: Option<[RegionId; 2]>,
 }
 
 #[derive(Clone, Copy)]
-pub enum Unknown {
+pub(crate) enum Unknown {
     NoTest,
     TooMany,
     DependsOn(Value),
@@ -38,7 +38,7 @@ pub enum Unknown {
 
 type Known = SmallVec<[(InstId, Value); 4]>;
 
-pub fn count(cx: &mut Context, id: InstId, most: usize) -> Result<Trips, Unknown> {
+pub(crate) fn count(cx: &mut Context, id: InstId, most: usize) -> Result<Trips, Unknown> {
     let (body, continuing) = (cx[id].regions()[0], cx[id].regions()[1]);
     let (continues, last) = (exits::continues(cx, body), terminator(cx, continuing));
     let mut tests = tests(cx, id, &continues);

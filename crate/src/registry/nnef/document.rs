@@ -5,7 +5,7 @@ use crate::registry::Result;
 use crate::registry::syntax::{Expr, ExprKind, Name, Parser, TokenKind};
 use crate::source::Span;
 
-pub struct Document {
+pub(crate) struct Document {
     /// The words of each `extension` line.
     pub extensions: Vec<Vec<Name>>,
     pub fragments: Vec<Compound>,
@@ -16,21 +16,21 @@ pub struct Document {
 }
 
 #[derive(Clone, Debug)]
-pub struct Assignment {
+pub(crate) struct Assignment {
     /// A name, or an array or tuple of targets.
     pub target: Expr,
     pub value: Expr,
 }
 
 #[derive(Clone, Debug)]
-pub struct Parameter {
+pub(crate) struct Parameter {
     pub name: String,
     pub default: Option<Expr>,
 }
 
 /// An op on tensors that is defined in NNEF's own syntax.
 #[derive(Clone, Debug)]
-pub struct Compound {
+pub(crate) struct Compound {
     pub(crate) name: Name,
     pub(crate) params: Vec<Parameter>,
     pub(crate) results: Vec<Name>,
@@ -42,7 +42,7 @@ pub struct Compound {
 }
 
 impl Document {
-    pub fn parse(parser: &mut Parser) -> Result<Document> {
+    pub(crate) fn parse(parser: &mut Parser) -> Result<Document> {
         parser.expect("version")?;
         let (span, version) = (parser.span(), parser.number()?);
         if version.to_f64() != 1.0 {

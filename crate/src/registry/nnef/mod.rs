@@ -9,7 +9,7 @@ mod tract;
 
 use std::sync::{Arc, LazyLock};
 
-pub use document::Compound;
+pub(crate) use document::Compound;
 pub(crate) use document::{Assignment, Document, Parameter};
 
 use super::syntax::Parser;
@@ -40,7 +40,7 @@ pub(crate) fn picture_entry(module: &Module) -> Result<FunctionId> {
 
 /// An op on whole tensors: its parameters, and a loader that builds it.
 #[derive(Clone, Debug)]
-pub struct Primitive {
+pub(crate) struct Primitive {
     pub(crate) params: Vec<Parameter>,
     pub(crate) help: &'static str,
     pub(crate) load: Loader,

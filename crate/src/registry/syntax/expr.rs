@@ -4,45 +4,65 @@ use std::fmt::{self, Display, Formatter};
 
 use crate::source::Span;
 
+/// An identifier.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Name {
+    /// As it was written.
     pub text: String,
+    /// Where it was written.
     pub span: Span,
 }
 
+/// An expression of the invocation syntax.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Expr {
+    /// What it is.
     pub kind: ExprKind,
+    /// Where it was written.
     pub span: Span,
 }
 
+/// The forms of an [`Expr`].
 #[derive(Clone, Debug, PartialEq)]
 pub enum ExprKind {
+    /// `x`.
     Name(String),
+    /// `1.5`, `7u`.
     Number(Number),
+    /// `true`, `false`.
     Bool(bool),
+    /// `"xy"`, without its quotes and escapes.
     String(String),
     /// `[a, b]`
     Array(Vec<Expr>),
     /// `(a, b)`
     Tuple(Vec<Expr>),
+    /// `f(x, axis = 1)`.
     Invocation(Box<Invocation>),
+    /// `-x`, `!x`.
     Unary(UnaryOperator, Box<Expr>),
+    /// `a + b`.
     Binary(BinaryOperator, Box<[Expr; 2]>),
     /// `base[index]`
     Index(Box<[Expr; 2]>),
     /// `base[start:end]`
     Slice {
+        /// What is sliced.
         base: Box<Expr>,
+        /// The first index, if not 0.
         start: Option<Box<Expr>>,
+        /// One past the last, if not the length.
         end: Option<Box<Expr>>,
     },
     /// `then if condition else otherwise`, held in that order.
     Choice(Box<[Expr; 3]>),
     /// `[for name in array, ... if filter yield item]`
     Comprehension {
+        /// Each pattern, with what it runs through.
         loops: Vec<(Expr, Expr)>,
+        /// The condition after `if`.
         filter: Option<Box<Expr>>,
+        /// What follows `yield`.
         item: Box<Expr>,
     },
 }
@@ -50,13 +70,13 @@ pub enum ExprKind {
 /// `name<generic>(arguments)`
 #[derive(Clone, Debug, PartialEq)]
 pub struct Invocation {
-    pub name: Name,
-    pub generic: Option<Name>,
-    pub arguments: Vec<Argument>,
+    pub(crate) name: Name,
+    pub(crate) generic: Option<Name>,
+    pub(crate) arguments: Vec<Argument>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Argument {
+pub(crate) struct Argument {
     /// The `key` of `key = value`.
     pub key: Option<Name>,
     pub value: Expr,
@@ -68,14 +88,14 @@ pub struct Number {
     /// With the sign, without the suffix.
     digits: String,
     /// One of [`Number::SUFFIXES`], or empty.
-    pub suffix: &'static str,
+    pub(crate) suffix: &'static str,
 }
 
 impl Number {
     /// For `u64`, `i64`, `f64`, `u32`, `i32`, `f32` and `f16`.
-    pub const SUFFIXES: [&str; 7] = ["lu", "li", "lf", "u", "i", "f", "h"];
+    pub(crate) const SUFFIXES: [&str; 7] = ["lu", "li", "lf", "u", "i", "f", "h"];
 
-    pub fn parse(text: &str) -> Option<Number> {
+    pub(crate) fn parse(text: &str) -> Option<Number> {
         let is_hex = text.trim_start_matches('-').starts_with("0x");
         let applies = |suffix: &&str| text.ends_with(suffix) && !(is_hex && suffix.ends_with('f'));
         let suffix = Self::SUFFIXES.into_iter().find(applies).unwrap_or("");
@@ -84,17 +104,17 @@ impl Number {
     }
 
     /// The value, if it is written without a point or an exponent.
-    pub fn integer(&self) -> Option<i128> {
+    pub(crate) fn integer(&self) -> Option<i128> {
         let (sign, digits) = self.digits.strip_prefix('-').map_or((1, &*self.digits), |digits| (-1, digits));
         let (radix, digits) = digits.strip_prefix("0x").map_or((10, digits), |digits| (16, digits));
         u64::from_str_radix(digits, radix).ok().map(|magnitude| sign * i128::from(magnitude))
     }
 
-    pub fn to_f64(&self) -> f64 {
+    pub(crate) fn to_f64(&self) -> f64 {
         self.digits.parse().unwrap_or_else(|_| self.integer().unwrap_or(0) as f64)
     }
 
-    pub fn to_f32(&self) -> f32 {
+    pub(crate) fn to_f32(&self) -> f32 {
         self.digits.parse().unwrap_or_else(|_| self.to_f64() as f32)
     }
 
@@ -103,15 +123,18 @@ impl Number {
     }
 }
 
+/// An operator before its operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum UnaryOperator {
+    /// `-`.
     Negate,
+    /// `!`.
     Not,
 }
 
 impl UnaryOperator {
     /// The op that the operator is short for.
-    pub fn op_name(self) -> &'static str {
+    pub(crate) fn op_name(self) -> &'static str {
         match self {
             UnaryOperator::Negate => "neg",
             UnaryOperator::Not => "not",
@@ -119,11 +142,12 @@ impl UnaryOperator {
     }
 }
 
+/// An operator between two operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BinaryOperator {
-    pub symbol: &'static str,
+    pub(crate) symbol: &'static str,
     /// The op that the operator is short for.
-    pub op_name: &'static str,
+    pub(crate) op_name: &'static str,
     pub(super) precedence: u8,
 }
 
@@ -160,7 +184,7 @@ impl Expr {
     }
 
     /// The op name and the unnamed operands of an invocation or an operator: `a + b` gives the same as `add(a, b)`.
-    pub fn as_call(&self) -> Option<(&str, Vec<&Expr>)> {
+    pub(crate) fn as_call(&self) -> Option<(&str, Vec<&Expr>)> {
         match &self.kind {
             ExprKind::Invocation(invocation) => Some((&invocation.name.text, invocation.positional().collect())),
             ExprKind::Unary(operator, operand) => Some((operator.op_name(), vec![operand])),
@@ -171,22 +195,22 @@ impl Expr {
 }
 
 impl Invocation {
-    pub fn new(name: &str, operands: impl IntoIterator<Item = Expr>) -> Invocation {
+    pub(crate) fn new(name: &str, operands: impl IntoIterator<Item = Expr>) -> Invocation {
         let arguments = operands.into_iter().map(|value| Argument { key: None, value }).collect();
         Invocation { name: Name { text: name.to_owned(), span: Span::NONE }, generic: None, arguments }
     }
 
     /// Adds `key = value`.
-    pub fn with(mut self, key: &str, value: Expr) -> Invocation {
+    pub(crate) fn with(mut self, key: &str, value: Expr) -> Invocation {
         self.arguments.push(Argument { key: Some(Name { text: key.to_owned(), span: Span::NONE }), value });
         self
     }
 
-    pub fn positional(&self) -> impl Iterator<Item = &Expr> {
+    pub(crate) fn positional(&self) -> impl Iterator<Item = &Expr> {
         self.arguments.iter().filter(|argument| argument.key.is_none()).map(|argument| &argument.value)
     }
 
-    pub fn named(&self) -> impl Iterator<Item = (&Name, &Expr)> {
+    pub(crate) fn named(&self) -> impl Iterator<Item = (&Name, &Expr)> {
         self.arguments.iter().filter_map(|argument| Some((argument.key.as_ref()?, &argument.value)))
     }
 }

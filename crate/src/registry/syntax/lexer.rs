@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TokenKind {
+pub(crate) enum TokenKind {
     /// `add`
     Word,
     /// `%sum.3`
@@ -22,7 +22,7 @@ pub enum TokenKind {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Token<'a> {
+pub(crate) struct Token<'a> {
     pub kind: TokenKind,
     /// As written, with its sigil or quotes.
     pub text: &'a str,
@@ -33,7 +33,7 @@ pub struct Token<'a> {
 }
 
 impl Token<'_> {
-    pub fn bytes(&self) -> Range<usize> {
+    pub(crate) fn bytes(&self) -> Range<usize> {
         self.start..self.start + self.text.len()
     }
 }
@@ -45,11 +45,11 @@ pub(super) struct Lexer<'a> {
 }
 
 impl<'a> Lexer<'a> {
-    pub fn new(text: &'a str, at: usize) -> Self {
+    pub(crate) fn new(text: &'a str, at: usize) -> Self {
         Lexer { text, at }
     }
 
-    pub fn next(&mut self) -> Token<'a> {
+    pub(crate) fn next(&mut self) -> Token<'a> {
         let starts_line = self.skip_blanks();
         let (start, rest) = (self.at, &self.text[self.at..]);
         let (kind, length) = match rest.chars().next() {
@@ -81,7 +81,7 @@ impl<'a> Lexer<'a> {
 }
 
 /// Whether the text is one [`TokenKind::Word`].
-pub fn is_word(text: &str) -> bool {
+pub(crate) fn is_word(text: &str) -> bool {
     text.starts_with(is_word_start) && word_length(text) == text.len()
 }
 

@@ -8,12 +8,12 @@ use crate::diagnostic::Diagnostic;
 use crate::source::{SourceFile, Span};
 
 /// How deep expressions and types may nest. Each operator of a chain counts as a level.
-pub const MAX_NESTING: usize = 160;
+pub(crate) const MAX_NESTING: usize = 160;
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
 #[derive(Clone)]
-pub struct Parser<'a> {
+pub(crate) struct Parser<'a> {
     lexer: Lexer<'a>,
     token: Token<'a>,
     taken: usize,
@@ -23,17 +23,17 @@ pub struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(file: &'a SourceFile) -> Self {
+    pub(crate) fn new(file: &'a SourceFile) -> Self {
         Self::within(file, 0..file.text.len())
     }
 
     /// Reads only a part of a file, such as one line.
-    pub fn within(file: &'a SourceFile, bytes: Range<usize>) -> Self {
+    pub(crate) fn within(file: &'a SourceFile, bytes: Range<usize>) -> Self {
         Self::start(&file.text[..bytes.end], bytes.start, Some(file.span(0..0).start))
     }
 
     /// Reads text that is part of the compiler. Nothing in it has a span.
-    pub fn built_in(text: &'a str) -> Self {
+    pub(crate) fn built_in(text: &'a str) -> Self {
         Self::start(text, 0, None)
     }
 
@@ -42,37 +42,37 @@ impl<'a> Parser<'a> {
         Parser { token: lexer.next(), lexer, taken: at, base, depth: 0 }
     }
 
-    pub fn peek(&self) -> Token<'a> {
+    pub(crate) fn peek(&self) -> Token<'a> {
         self.token
     }
 
     /// The token after the next.
-    pub fn peek_second(&self) -> Token<'a> {
+    pub(crate) fn peek_second(&self) -> Token<'a> {
         let mut ahead = self.lexer;
         ahead.next()
     }
 
-    pub fn take(&mut self) -> Token<'a> {
+    pub(crate) fn take(&mut self) -> Token<'a> {
         self.taken = self.token.bytes().end;
         std::mem::replace(&mut self.token, self.lexer.next())
     }
 
     /// The byte after the last token taken.
-    pub fn position(&self) -> usize {
+    pub(crate) fn position(&self) -> usize {
         self.taken
     }
 
-    pub fn at_end(&self) -> bool {
+    pub(crate) fn at_end(&self) -> bool {
         self.token.kind == TokenKind::End
     }
 
     /// Whether the next token is this symbol or word.
-    pub fn at(&self, text: &str) -> bool {
+    pub(crate) fn at(&self, text: &str) -> bool {
         self.token.text == text
     }
 
     /// Takes the next token if it is this symbol or word.
-    pub fn eat(&mut self, text: &str) -> bool {
+    pub(crate) fn eat(&mut self, text: &str) -> bool {
         let found = self.at(text);
         if found {
             self.take();
@@ -80,17 +80,17 @@ impl<'a> Parser<'a> {
         found
     }
 
-    pub fn expect(&mut self, text: &str) -> Result<()> {
+    pub(crate) fn expect(&mut self, text: &str) -> Result<()> {
         if self.eat(text) { Ok(()) } else { Err(self.expected(&format!("`{text}`"))) }
     }
 
     /// Takes a token of this kind, which an error calls `what`.
-    pub fn expect_kind(&mut self, kind: TokenKind, what: &str) -> Result<Token<'a>> {
+    pub(crate) fn expect_kind(&mut self, kind: TokenKind, what: &str) -> Result<Token<'a>> {
         if self.token.kind == kind { Ok(self.take()) } else { Err(self.expected(what)) }
     }
 
     /// The error for finding the next token where `what` should be.
-    pub fn expected(&self, what: &str) -> Diagnostic {
+    pub(crate) fn expected(&self, what: &str) -> Diagnostic {
         let message = match (self.token.kind, self.token.text) {
             (TokenKind::End, _) => format!("expected {what}, found the end of the text"),
             (TokenKind::Invalid, "\"" | "'") => "this string does not end on its line".to_owned(),
@@ -100,12 +100,12 @@ impl<'a> Parser<'a> {
     }
 
     /// The span of the next token.
-    pub fn span(&self) -> Span {
+    pub(crate) fn span(&self) -> Span {
         self.span_of(self.token.bytes())
     }
 
     /// From the start of `first` to the end of the last token taken.
-    pub fn since(&self, first: Span) -> Span {
+    pub(crate) fn since(&self, first: Span) -> Span {
         first.to(self.span_of(self.taken..self.taken))
     }
 
@@ -113,24 +113,24 @@ impl<'a> Parser<'a> {
         self.base.map_or(Span::NONE, |base| Span { start: base + bytes.start as u32, end: base + bytes.end as u32 })
     }
 
-    pub fn name(&mut self) -> Result<Name> {
+    pub(crate) fn name(&mut self) -> Result<Name> {
         let span = self.span();
         Ok(Name { text: self.expect_kind(TokenKind::Word, "a name")?.text.to_owned(), span })
     }
 
-    pub fn number(&mut self) -> Result<Number> {
+    pub(crate) fn number(&mut self) -> Result<Number> {
         let span = self.span();
         let text = self.expect_kind(TokenKind::Number, "a number")?.text;
         Number::parse(text).ok_or_else(|| Diagnostic::error(span, format!("`{text:.40}` is not a number")))
     }
 
-    pub fn string(&mut self) -> Result<String> {
+    pub(crate) fn string(&mut self) -> Result<String> {
         let span = self.span();
         Self::unquote(self.expect_kind(TokenKind::String, "a string")?.text, span)
     }
 
     /// The text of a quoted string. Its escapes are those that Rust writes.
-    pub fn unquote(quoted: &str, span: Span) -> Result<String> {
+    pub(crate) fn unquote(quoted: &str, span: Span) -> Result<String> {
         let unknown = || Diagnostic::error(span, "this string has an unknown escape");
         let mut chars = quoted[1..quoted.len() - 1].chars();
         let mut text = String::with_capacity(quoted.len());
@@ -153,7 +153,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Items with commas between them, up to and including `close`.
-    pub fn list<T>(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+    pub(crate) fn list<T>(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         let mut items = Vec::new();
         while self.continues_list(close, items.is_empty())? {
             items.push(item(self)?);
@@ -162,7 +162,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Takes the comma before an item and says that one follows, or takes `close`.
-    pub fn continues_list(&mut self, close: &str, is_first: bool) -> Result<bool> {
+    pub(crate) fn continues_list(&mut self, close: &str, is_first: bool) -> Result<bool> {
         if !is_first && !self.at(close) && !self.eat(",") {
             return Err(self.expected(&format!("`,` or `{close}`")));
         }
@@ -170,7 +170,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Goes one level deeper, and returns the depth to give to [`Parser::leave`].
-    pub fn enter(&mut self) -> Result<usize> {
+    pub(crate) fn enter(&mut self) -> Result<usize> {
         self.depth += 1;
         if self.depth > MAX_NESTING {
             let error = Diagnostic::error(self.span(), format!("this nests more than {MAX_NESTING} levels deep"));
@@ -179,11 +179,11 @@ impl<'a> Parser<'a> {
         Ok(self.depth - 1)
     }
 
-    pub fn leave(&mut self, depth: usize) {
+    pub(crate) fn leave(&mut self, depth: usize) {
         self.depth = depth;
     }
 
-    pub fn expression(&mut self) -> Result<Expr> {
+    pub(crate) fn expression(&mut self) -> Result<Expr> {
         let outer = self.enter()?;
         let mut expr = self.operators(0)?;
         if self.eat("if") {
@@ -197,7 +197,7 @@ impl<'a> Parser<'a> {
     }
 
     /// An expression without `if ... else`, for a grammar in which `if` may follow one.
-    pub fn operator_expression(&mut self) -> Result<Expr> {
+    pub(crate) fn operator_expression(&mut self) -> Result<Expr> {
         self.operators(0)
     }
 
@@ -300,7 +300,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    pub fn invocation(&mut self) -> Result<Invocation> {
+    pub(crate) fn invocation(&mut self) -> Result<Invocation> {
         let name = self.name()?;
         let mut generic = None;
         if self.eat("<") {
@@ -312,7 +312,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The `key` of `key = value`, if one comes next.
-    pub fn key(&mut self) -> Result<Option<Name>> {
+    pub(crate) fn key(&mut self) -> Result<Option<Name>> {
         if self.token.kind != TokenKind::Word || self.peek_second().text != "=" {
             return Ok(None);
         }

@@ -9,7 +9,7 @@ const INLINE_BYTES: usize = 60;
 
 impl Names<'_> {
     /// One line, or several if a step is shared or long.
-    pub fn fragment_definition(&self, id: FragmentId) -> String {
+    pub(crate) fn fragment_definition(&self, id: FragmentId) -> String {
         let fragment = &self.module.fragments[id];
         let mut uses = vec![0; fragment.steps.len()];
         for operand in fragment.steps.iter().flat_map(|step| &step.args).chain([&fragment.result]) {

@@ -17,7 +17,7 @@ use crate::ops::Op;
 use crate::registry::syntax::is_word;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Line {
+pub(crate) struct Line {
     /// Without its indentation.
     pub text: String,
     /// The levels of indentation, each of two spaces.
@@ -31,7 +31,7 @@ pub struct Line {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LineKind {
+pub(crate) enum LineKind {
     Blank,
     /// The version, the settings, a struct, a fragment, a global or the head of a function.
     Declaration,
@@ -46,13 +46,13 @@ pub enum LineKind {
 
 /// A part of a line's text.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Mark {
+pub(crate) struct Mark {
     pub bytes: Range<usize>,
     pub kind: MarkKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum MarkKind {
+pub(crate) enum MarkKind {
     Defines(Value),
     Uses(Value),
     Op(Op),
@@ -60,7 +60,7 @@ pub enum MarkKind {
 }
 
 /// A module as IR text.
-pub fn print(module: &Module) -> String {
+pub(crate) fn print(module: &Module) -> String {
     let mut text = String::new();
     for line in Printer::new(module).lines() {
         text.extend(std::iter::repeat_n("  ", line.depth.into()));
@@ -70,17 +70,17 @@ pub fn print(module: &Module) -> String {
     text
 }
 
-pub struct Printer<'m> {
+pub(crate) struct Printer<'m> {
     pub(crate) names: Names<'m>,
 }
 
 impl<'m> Printer<'m> {
-    pub fn new(module: &'m Module) -> Self {
+    pub(crate) fn new(module: &'m Module) -> Self {
         Printer { names: Names::new(module) }
     }
 
     /// The whole module: [`Printer::declarations`], then each function after a blank line.
-    pub fn lines(&self) -> Vec<Line> {
+    pub(crate) fn lines(&self) -> Vec<Line> {
         let mut lines = self.declarations();
         for (id, _) in self.names.module.functions.iter() {
             lines.push(Line::blank());
@@ -90,14 +90,14 @@ impl<'m> Printer<'m> {
     }
 
     /// Everything but the functions.
-    pub fn declarations(&self) -> Vec<Line> {
+    pub(crate) fn declarations(&self) -> Vec<Line> {
         let mut out = Output::new(&self.names, None);
         out.line(LineKind::Declaration, None).put(format_args!("slir {VERSION}"));
         out.declarations();
         out.lines
     }
 
-    pub fn function(&self, id: FunctionId) -> Vec<Line> {
+    pub(crate) fn function(&self, id: FunctionId) -> Vec<Line> {
         let mut out = Output::new(&self.names, Some(Item::Function(id)));
         out.function(id);
         out.lines

@@ -42,7 +42,7 @@ impl Reader {
         self.attributes(parser, |reader, map| attributes::read_member(&mut reader.module, &name, ty, map))
     }
 
-    pub fn declare_struct(&mut self, token: &str, span: Span, definition: StructType) -> Result<()> {
+    pub(crate) fn declare_struct(&mut self, token: &str, span: Span, definition: StructType) -> Result<()> {
         if definition.members.is_empty() {
             return Err(Diagnostic::error(span, "a struct needs a member"));
         }
@@ -50,12 +50,12 @@ impl Reader {
     }
 
     /// Gives a global its id and a stand-in, so that types and other globals can name it before it is read.
-    pub fn reserve_global(&mut self, token: &str, span: Span) -> Result<()> {
+    pub(crate) fn reserve_global(&mut self, token: &str, span: Span) -> Result<()> {
         let stand_in = Global::new(self.item_name(token, span)?, Type::Void, GlobalKind::Variable, span);
         declare(&mut self.globals, token, span, self.module.globals.add(stand_in))
     }
 
-    pub fn global_named(&self, token: &str, span: Span) -> Result<GlobalId> {
+    pub(crate) fn global_named(&self, token: &str, span: Span) -> Result<GlobalId> {
         look_up(&self.globals, "global", token, span)
     }
 
@@ -85,7 +85,7 @@ impl Reader {
     }
 
     /// The type and kind of a named constant, from its value.
-    pub fn constant_kind(&mut self, parser: &mut Parser, declared: Option<Type>) -> Result<(Type, GlobalKind)> {
+    pub(crate) fn constant_kind(&mut self, parser: &mut Parser, declared: Option<Type>) -> Result<(Type, GlobalKind)> {
         let first = parser.span();
         match self.initializer(parser, declared.unwrap_or_default())?.value() {
             Value::Const(value) => {
@@ -97,7 +97,7 @@ impl Reader {
     }
 
     /// The type and kind of any other global.
-    pub fn global_kind(
+    pub(crate) fn global_kind(
         &self,
         keyword: &str,
         ty: Type,

@@ -29,12 +29,12 @@ pub(super) struct OpenFunction {
 }
 
 impl OpenFunction {
-    pub fn new(function: Function) -> OpenFunction {
+    pub(crate) fn new(function: Function) -> OpenFunction {
         let (region, locals, continues) = (function.body(), FxHashMap::default(), FxHashMap::default());
         OpenFunction { function, region, depth: 0, locals, ids: Vec::new(), continues }
     }
 
-    pub fn emit(&mut self, op: Op, ty: Type, args: &[Value], span: Span) -> InstId {
+    pub(crate) fn emit(&mut self, op: Op, ty: Type, args: &[Value], span: Span) -> InstId {
         self.function.insert(Position::End(self.region), Inst::new(op, ty, args, span))
     }
 }
@@ -53,7 +53,7 @@ impl Reader {
         self.body.as_mut().expect("a function is being read")
     }
 
-    pub fn declare_function(&mut self, token: &str, span: Span, function: Function) -> Result<FunctionId> {
+    pub(crate) fn declare_function(&mut self, token: &str, span: Span, function: Function) -> Result<FunctionId> {
         let id = self.module.functions.add(function);
         declare(&mut self.functions, token, span, id).map(|()| id)
     }

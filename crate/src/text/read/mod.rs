@@ -27,7 +27,7 @@ use crate::source::{SourceFile, Span};
 const MAX_UNUSED_IDS: usize = 1 << 21;
 
 /// The verified module that a text describes.
-pub fn parse(file: &SourceFile, stack: &Stack) -> Result<Module> {
+pub(crate) fn parse(file: &SourceFile, stack: &Stack) -> Result<Module> {
     let mut reader = Reader::new(stack);
     let mut items = reader.split(file)?;
     let mut of_kind = |kind: Kind| items.extract_if(.., move |item| item.kind == kind).collect::<Vec<_>>();
@@ -106,7 +106,7 @@ pub(crate) struct Reader {
 }
 
 impl Reader {
-    pub fn new(stack: &Stack) -> Reader {
+    pub(crate) fn new(stack: &Stack) -> Reader {
         Reader {
             module: Module::default(),
             stack: stack.clone(),
@@ -140,7 +140,7 @@ impl Reader {
         Ok(items)
     }
 
-    pub fn define_fragments(&mut self, definitions: Vec<FragmentDefinition>) -> Result<()> {
+    pub(crate) fn define_fragments(&mut self, definitions: Vec<FragmentDefinition>) -> Result<()> {
         let names: Vec<_> = definitions.iter().map(|definition| definition.name.clone()).collect();
         self.stack = self.stack.defining("this module", definitions)?;
         // Ids follow the order of the text, not that of first use.
@@ -184,7 +184,7 @@ impl Reader {
     }
 
     /// The source name in `%name.3`, `@"odd name"` or `Name`, and the number after it.
-    pub fn split_name(&mut self, token: &str, span: Span) -> Result<(Option<Symbol>, Option<u32>)> {
+    pub(crate) fn split_name(&mut self, token: &str, span: Span) -> Result<(Option<Symbol>, Option<u32>)> {
         let text = token.strip_prefix(['%', '@']).unwrap_or(token);
         let (name, number) = match text.rsplit_once('.') {
             Some((name, number)) if !text.ends_with('"') => (name, number),
@@ -203,7 +203,7 @@ impl Reader {
     }
 
     /// The source name of a struct, global or function.
-    pub fn item_name(&mut self, token: &str, span: Span) -> Result<Symbol> {
+    pub(crate) fn item_name(&mut self, token: &str, span: Span) -> Result<Symbol> {
         Ok(self.split_name(token, span)?.0.unwrap_or_else(|| self.module.symbol(token.trim_start_matches('@'))))
     }
 }

@@ -14,7 +14,7 @@ const MAX_CONSTANT_LANES: usize = 4 * MAX_LANES;
 
 impl Reader {
     /// An expression outside any function. `expected` types its literals, or is `Void`.
-    pub fn initializer(&mut self, parser: &mut Parser, expected: Type) -> Result<Initializer> {
+    pub(crate) fn initializer(&mut self, parser: &mut Parser, expected: Type) -> Result<Initializer> {
         let scratch = OpenFunction::new(Function::new(self.module.symbol("initializer"), expected, parser.span()));
         let outer = self.body.replace(scratch);
         let value = self.operand(parser, expected.scalar());
@@ -83,12 +83,12 @@ impl Reader {
         self.apply(resolved.op, declared, operands, parser.since(first))
     }
 
-    pub fn op_named(&mut self, name: &Name, named: &[(Name, Expr)]) -> Result<Resolved> {
+    pub(crate) fn op_named(&mut self, name: &Name, named: &[(Name, Expr)]) -> Result<Resolved> {
         let named: Vec<_> = named.iter().map(|(key, value)| (key, value)).collect();
         self.stack.deserialize(&mut self.module, &name.text, &named, name.span)
     }
 
-    pub fn callee(&self, parser: &mut Parser) -> Result<Op> {
+    pub(crate) fn callee(&self, parser: &mut Parser) -> Result<Op> {
         let (span, name) = (parser.span(), parser.expect_kind(TokenKind::Global, "a function such as `@f`")?.text);
         look_up(&self.functions, "function", name, span).map(Op::Call)
     }

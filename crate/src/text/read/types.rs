@@ -68,7 +68,7 @@ fn texture(parser: &mut Parser, shape: Texture) -> Result<Type> {
 }
 
 impl Reader {
-    pub fn ty(&mut self, parser: &mut Parser) -> Result<Type> {
+    pub(crate) fn ty(&mut self, parser: &mut Parser) -> Result<Type> {
         if !matches!(parser.peek().kind, TokenKind::Word | TokenKind::Global) {
             return Err(parser.expected("a type"));
         }
@@ -96,7 +96,7 @@ impl Reader {
     }
 
     /// A type that memory can hold.
-    pub fn stored_type(&mut self, parser: &mut Parser) -> Result<Type> {
+    pub(crate) fn stored_type(&mut self, parser: &mut Parser) -> Result<Type> {
         let (first, ty) = (parser.span(), self.ty(parser)?);
         match matches!(ty, Type::Void | Type::Pointer(..)) || self.module.types.is_handle(ty) {
             true => Err(Diagnostic::error(parser.since(first), "memory cannot hold this type")),

@@ -13,7 +13,7 @@ use crate::ir::{Position, Symbol, Type};
 use crate::ops::Op;
 use crate::source::Span;
 
-pub struct Comments {
+pub(crate) struct Comments {
     /// The first that has not been handed out.
     next: usize,
     /// The comments of macros, by position. One that will be a named constant takes its own along.
@@ -21,7 +21,7 @@ pub struct Comments {
 }
 
 impl Comments {
-    pub fn new(stream: &Stream, words: &Words) -> Comments {
+    pub(crate) fn new(stream: &Stream, words: &Words) -> Comments {
         let mut used = vec![false; stream.macros.len()];
         stream.expansions.iter().for_each(|expansion| used[expansion.definition] = true);
         let mut constants = rustc_hash::FxHashSet::default();

@@ -15,7 +15,7 @@ const MAX_WRITTEN_DEPTH: usize = 48;
 const MAX_WRITTEN_NODES: usize = 4096;
 
 #[derive(Clone, Copy)]
-pub struct Known {
+pub(crate) struct Known {
     /// A [`Value::Const`].
     pub value: Value,
     /// It depends on a specialisation constant, so `value` is only its default.
@@ -23,7 +23,7 @@ pub struct Known {
 }
 
 #[derive(Default)]
-pub struct Constants {
+pub(crate) struct Constants {
     /// The default of each override.
     pub defaults: FxHashMap<GlobalId, Value>,
     /// One macro can have several values, where it uses names that scopes give different meanings.

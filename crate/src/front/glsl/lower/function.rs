@@ -15,14 +15,14 @@ use crate::ir::{Build, Function, FunctionId, GlobalKind, Space, Type};
 use crate::ops::Op;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Direction {
+pub(crate) enum Direction {
     In,
     Out,
     InOut,
 }
 
 #[derive(Clone)]
-pub struct Signature {
+pub(crate) struct Signature {
     pub id: FunctionId,
     pub name: Name,
     pub params: std::rc::Rc<[(Type, Direction)]>,

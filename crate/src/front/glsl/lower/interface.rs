@@ -21,7 +21,7 @@ const SIZE_LAYOUTS: [[&str; 2]; 3] =
     [["local_size_x", "local_size_x_id"], ["local_size_y", "local_size_y_id"], ["local_size_z", "local_size_z_id"]];
 
 #[derive(Clone)]
-pub struct Variable {
+pub(crate) struct Variable {
     pub global: GlobalId,
     pub ty: Type,
     pub is_output: bool,
@@ -36,13 +36,13 @@ pub struct Variable {
 }
 
 impl Variable {
-    pub fn location(&self) -> Option<Location> {
+    pub(crate) fn location(&self) -> Option<Location> {
         if let Io::Location(location) = self.io { Some(location) } else { None }
     }
 }
 
 #[derive(Default)]
-pub struct Interface {
+pub(crate) struct Interface {
     pub variables: Vec<Variable>,
     pub workgroup_size: [Option<Value>; 3],
     pub early_depth_test: bool,

@@ -13,7 +13,7 @@ use crate::ir::{
 use crate::options::{DepthRange, Format, Options, Origin, Stage};
 use crate::source::Span;
 
-pub struct Program {
+pub(crate) struct Program {
     pub module: Module,
     /// Whether it is a vertex and a fragment shader.
     pub(super) is_pair: bool,
@@ -35,7 +35,7 @@ struct Uniform {
 }
 
 impl Program {
-    pub fn new(units: &[Unit], options: &Options) -> Program {
+    pub(crate) fn new(units: &[Unit], options: &Options) -> Program {
         let mut module = Module::default();
         let (origin, depth_range) = match units.iter().any(|unit| unit.version.vulkan) {
             true => (Origin::TopLeft, DepthRange::ZeroToOne),

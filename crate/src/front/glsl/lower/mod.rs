@@ -35,9 +35,9 @@ mod usage;
 
 use std::borrow::Cow;
 
-pub use link::Program;
-pub use predefined::shadertoy_uniform_type;
-pub use types::is_plain_type_name;
+pub(crate) use link::Program;
+pub(crate) use predefined::shadertoy_uniform_type;
+pub(crate) use types::is_plain_type_name;
 
 use super::dialect::{Since, Version};
 use super::limits::{MAX_ERRORS, MAX_INSTRUCTIONS};
@@ -52,7 +52,7 @@ use crate::options::{Options, Stage};
 use crate::source::{Sources, Span};
 
 /// One parsed shader.
-pub struct Unit {
+pub(crate) struct Unit {
     pub words: Words,
     pub stream: Stream,
     pub ast: Ast,
@@ -61,7 +61,7 @@ pub struct Unit {
 }
 
 /// Adds a shader to a program. The program is of use only if no error has been reported.
-pub fn lower(
+pub(crate) fn lower(
     unit: &Unit,
     program: &mut Program,
     sources: &Sources,

@@ -18,7 +18,7 @@ const MAX_STRAY_NOTES: usize = 16;
 
 const LITERAL_TYPES: [Scalar; 3] = [Scalar::F32, Scalar::I32, Scalar::U32];
 
-pub struct Note {
+pub(crate) struct Note {
     token: u32,
     kind: NoteKind,
 }

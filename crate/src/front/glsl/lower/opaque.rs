@@ -20,7 +20,7 @@ const SHAPES: [(&str, Dimension, bool, bool, Since); 7] = [
     ("2DMS", Dimension::D2, false, true, Since(310, 150)),
 ];
 
-pub fn texture_name(texture: Texture) -> String {
+pub(crate) fn texture_name(texture: Texture) -> String {
     let family = if matches!(texture.kind, TextureKind::Storage(..)) { "image" } else { "texture" };
     let key = (texture.dimension, texture.arrayed, texture.multisampled);
     let shape = SHAPES.iter().find(|shape| (shape.1, shape.2, shape.3) == key).map_or("", |shape| shape.0);
@@ -28,7 +28,7 @@ pub fn texture_name(texture: Texture) -> String {
 }
 
 /// The format that GLSL spells `rgba8` or `r32ui`, if WebGPU has it.
-pub fn texel_format(name: &str) -> Option<TexelFormat> {
+pub(crate) fn texel_format(name: &str) -> Option<TexelFormat> {
     let suffixes = [("_snorm", "snorm"), ("ui", "uint"), ("i", "sint"), ("f", "float"), ("", "unorm")];
     let (stem, ending) = suffixes.iter().find_map(|(glsl, wgsl)| Some((name.strip_suffix(glsl)?, wgsl)))?;
     match name {

@@ -10,7 +10,7 @@ use crate::ir::{Build, Case, Type, Value};
 use crate::ops::{Op, Swizzle};
 
 #[derive(Clone)]
-pub enum Operand {
+pub(crate) enum Operand {
     Value(Value),
     /// Memory that has not been read yet.
     Place(Place),
@@ -21,7 +21,7 @@ pub enum Operand {
 }
 
 #[derive(Clone, Copy)]
-pub struct Place {
+pub(crate) struct Place {
     pub pointer: Value,
     /// The type that the code sees. The pointer's may have atomics in it, or be the vector under a swizzle.
     pub ty: Type,
@@ -33,21 +33,21 @@ pub struct Place {
 }
 
 impl Place {
-    pub fn new(pointer: impl Into<Value>, ty: Type) -> Place {
+    pub(crate) fn new(pointer: impl Into<Value>, ty: Type) -> Place {
         Place { pointer: pointer.into(), ty, swizzle: None, is_rgba: false, fixed: None }
     }
 }
 
 /// An operand of an operator or a call.
 #[derive(Clone)]
-pub struct Argument {
+pub(crate) struct Argument {
     pub operand: Operand,
     pub ty: Type,
     pub extent: Extent,
 }
 
-pub type Arguments = SmallVec<[Argument; 4]>;
-pub type Values = SmallVec<[Value; 4]>;
+pub(crate) type Arguments = SmallVec<[Argument; 4]>;
+pub(crate) type Values = SmallVec<[Value; 4]>;
 
 impl Operand {
     /// The first choice in it that is still open: its index, and how many options it has.

@@ -11,7 +11,7 @@ use crate::ir::{Build, Function, Module, Precision, Qualifiers, Scalar, Type, Va
 use crate::ops::{Effect, Op};
 
 #[derive(Default)]
-pub struct Precisions {
+pub(crate) struct Precisions {
     /// Each precision statement so far: where it holds, and for which scalar or sampler.
     defaults: Vec<(Extent, Type, Option<Precision>)>,
     /// The precisions that have been declared, each with whether it was for integers.
@@ -20,7 +20,7 @@ pub struct Precisions {
 
 impl Precisions {
     /// Whether floats, or integers, are declared at several precisions.
-    pub fn are_mixed(&self) -> bool {
+    pub(crate) fn are_mixed(&self) -> bool {
         let count = |is_integer: bool| self.declared.iter().filter(|(kind, _)| *kind == is_integer).count();
         count(false) > 1 || count(true) > 1
     }

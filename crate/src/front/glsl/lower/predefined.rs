@@ -13,9 +13,9 @@ use crate::ops::Op;
 use crate::options::Stage::{Compute, Fragment, Vertex};
 use crate::options::{Channel, Origin, Stage};
 
-pub const VEC2: Type = Type::Vector(Scalar::F32, 2);
+pub(crate) const VEC2: Type = Type::Vector(Scalar::F32, 2);
 const VEC3: Type = Type::Vector(Scalar::F32, 3);
-pub const VEC4: Type = Type::Vector(Scalar::F32, 4);
+pub(crate) const VEC4: Type = Type::Vector(Scalar::F32, 4);
 const UVEC3: Type = Type::Vector(Scalar::U32, 3);
 const DRAW_BUFFERS: u32 = 8;
 const CLIP_DISTANCES: u32 = 8;
@@ -94,7 +94,7 @@ const SHADERTOY_UNIFORMS: &[(&str, Type, bool)] = &[
 const CHANNELS: [&str; 4] = ["iChannel0", "iChannel1", "iChannel2", "iChannel3"];
 
 /// The type of one of Shadertoy's uniforms.
-pub fn shadertoy_uniform_type(types: &mut Types, name: &str) -> Option<Type> {
+pub(crate) fn shadertoy_uniform_type(types: &mut Types, name: &str) -> Option<Type> {
     let &(_, ty, is_per_channel) = SHADERTOY_UNIFORMS.iter().find(|uniform| uniform.0 == name)?;
     Some(if is_per_channel { types.array(ty, Length::Fixed(CHANNELS.len() as u32)) } else { ty })
 }

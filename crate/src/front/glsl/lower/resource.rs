@@ -15,7 +15,7 @@ use crate::ir::{
 };
 use crate::options::Stage;
 
-pub const BLOCK_LAYOUTS: &[&str] =
+pub(crate) const BLOCK_LAYOUTS: &[&str] =
     &["std140", "std430", "shared", "packed", "row_major", "column_major", "set", "binding", "push_constant"];
 
 fn is_memory_qualifier(qualifier: Qualifier) -> bool {
@@ -24,7 +24,7 @@ fn is_memory_qualifier(qualifier: Qualifier) -> bool {
 
 /// What `layout(…) uniform;` or `layout(…) buffer;` has set for the blocks after it.
 #[derive(Clone, Copy, Default)]
-pub struct BlockStyle {
+pub(crate) struct BlockStyle {
     layout: Option<Layout>,
     row_major: bool,
 }

@@ -14,7 +14,7 @@ use crate::front::glsl::unsupported;
 use crate::ir::Type;
 
 #[derive(Clone)]
-pub enum Entity {
+pub(crate) enum Entity {
     Variable(Operand),
     /// A member of a block that has no instance name.
     Member(Place, usize),
@@ -26,14 +26,14 @@ pub enum Entity {
 }
 
 #[derive(Clone)]
-pub struct Binding {
+pub(crate) struct Binding {
     pub entity: Entity,
     pub name: Name,
     /// How many scopes were open; none for a global.
     pub depth: usize,
 }
 
-pub struct Scopes {
+pub(crate) struct Scopes {
     /// The innermost binding of each symbol, by its index.
     visible: Vec<Option<Binding>>,
     /// What each local declaration has hidden.
@@ -43,20 +43,20 @@ pub struct Scopes {
 }
 
 impl Scopes {
-    pub fn new(symbols: usize) -> Scopes {
+    pub(crate) fn new(symbols: usize) -> Scopes {
         Scopes { visible: vec![None; symbols], hidden: Vec::new(), open: Vec::new() }
     }
 
-    pub fn get(&self, symbol: Symbol) -> Option<&Binding> {
+    pub(crate) fn get(&self, symbol: Symbol) -> Option<&Binding> {
         self.visible[symbol.index()].as_ref()
     }
 
     /// From a token to the end of the innermost scope.
-    pub fn rest(&self, first: u32) -> Extent {
+    pub(crate) fn rest(&self, first: u32) -> Extent {
         Extent { first, last: self.open.last().map_or(u32::MAX, |scope| scope.1) }
     }
 
-    pub fn bind(&mut self, name: Name, entity: Entity) {
+    pub(crate) fn bind(&mut self, name: Name, entity: Entity) {
         let old = self.visible[name.symbol.index()].replace(Binding { entity, name, depth: self.open.len() });
         if !self.open.is_empty() {
             self.hidden.push((name.symbol, old));
@@ -64,7 +64,7 @@ impl Scopes {
     }
 
     /// Binds a name that nothing has, for the rest of the shader.
-    pub fn bind_global(&mut self, name: Name, entity: Entity) {
+    pub(crate) fn bind_global(&mut self, name: Name, entity: Entity) {
         self.visible[name.symbol.index()] = Some(Binding { entity, name, depth: 0 });
     }
 }

@@ -15,20 +15,20 @@ use crate::options::Stage;
 
 /// Whether the code after a statement can run.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Flow {
+pub(crate) enum Flow {
     GoesOn,
     Leaves,
 }
 
 impl Flow {
     /// The flow after either of two paths.
-    pub fn or(self, other: Flow) -> Flow {
+    pub(crate) fn or(self, other: Flow) -> Flow {
         if self == Flow::Leaves { other } else { self }
     }
 }
 
 /// A loop or a switch.
-pub struct Target {
+pub(crate) struct Target {
     pub is_loop: bool,
     pub has_break: bool,
 }

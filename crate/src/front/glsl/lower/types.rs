@@ -18,7 +18,7 @@ const SCALARS: [(Scalar, &str, &str); 6] = [
     (Scalar::F16, "float16_t", "f16"),
 ];
 
-pub const COMMON_TYPE_NAMES: [&str; 21] = [
+pub(crate) const COMMON_TYPE_NAMES: [&str; 21] = [
     "void",
     "float",
     "int",
@@ -43,7 +43,7 @@ pub const COMMON_TYPE_NAMES: [&str; 21] = [
 ];
 
 /// Whether a word names a scalar, a vector or a matrix.
-pub fn is_plain_type_name(name: &str) -> bool {
+pub(crate) fn is_plain_type_name(name: &str) -> bool {
     plain_type(name).is_some()
 }
 
@@ -61,7 +61,7 @@ fn plain_type(name: &str) -> Option<Type> {
     }
 }
 
-pub fn scalar_prefix(scalar: Scalar) -> &'static str {
+pub(crate) fn scalar_prefix(scalar: Scalar) -> &'static str {
     SCALARS.iter().find(|entry| entry.0 == scalar).map_or("", |entry| entry.2)
 }
 
@@ -76,7 +76,7 @@ fn plain_type_since(ty: Type) -> Since {
 }
 
 /// A member of a struct or a block, with where it was declared.
-pub struct Field<'a> {
+pub(crate) struct Field<'a> {
     pub member: Member,
     pub declaration: &'a Declaration,
     pub declarator: &'a Declarator,

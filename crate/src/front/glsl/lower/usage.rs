@@ -10,7 +10,7 @@ use crate::front::glsl::syntax::words::{Keyword, Symbol, Words};
 
 /// Symbols at token positions, sorted.
 #[derive(Default)]
-pub struct Occurrences(Vec<(Symbol, u32)>);
+pub(crate) struct Occurrences(Vec<(Symbol, u32)>);
 
 impl Occurrences {
     fn add(&mut self, name: Name) {
@@ -18,23 +18,23 @@ impl Occurrences {
     }
 
     /// The positions of a symbol within an extent, in order.
-    pub fn within(&self, symbol: Symbol, extent: Extent) -> impl Iterator<Item = u32> {
+    pub(crate) fn within(&self, symbol: Symbol, extent: Extent) -> impl Iterator<Item = u32> {
         let from = self.0.partition_point(|entry| *entry < (symbol, extent.first));
         self.0[from..].iter().take_while(move |entry| **entry <= (symbol, extent.last)).map(|entry| entry.1)
     }
 
-    pub fn any_within(&self, symbol: Symbol, extent: Extent) -> bool {
+    pub(crate) fn any_within(&self, symbol: Symbol, extent: Extent) -> bool {
         self.within(symbol, extent).next().is_some()
     }
 
-    pub fn any_outside(&self, symbol: Symbol, extent: Extent) -> bool {
+    pub(crate) fn any_outside(&self, symbol: Symbol, extent: Extent) -> bool {
         self.within(symbol, Extent::ALL).next().is_some_and(|first| first < extent.first)
             || self.any_within(symbol, Extent { first: extent.last + 1, ..Extent::ALL })
     }
 }
 
 #[derive(Default)]
-pub struct Usage {
+pub(crate) struct Usage {
     pub mentions: Occurrences,
     pub writes: Occurrences,
     /// The positions of calls to the shader's own functions, sorted.
@@ -52,7 +52,7 @@ pub struct Usage {
 }
 
 impl Usage {
-    pub fn of(ast: &Ast, stream: &Stream, words: &Words) -> Usage {
+    pub(crate) fn of(ast: &Ast, stream: &Stream, words: &Words) -> Usage {
         let mut outputs: FxHashMap<Symbol, Vec<usize>> = FxHashMap::default();
         for item in &ast.items {
             if let ItemKind::Function(function) = &item.kind {
@@ -103,12 +103,12 @@ impl Usage {
     }
 
     /// Whether an image is loaded from, and whether stored to. One that is only passed on may be any parameter.
-    pub fn image_use(&self, image: Symbol) -> (bool, bool) {
+    pub(crate) fn image_use(&self, image: Symbol) -> (bool, bool) {
         let any = || self.images.values().fold((false, false), |all, one| (all.0 || one.0, all.1 || one.1));
         self.images.get(&image).copied().unwrap_or_else(any)
     }
 
-    pub fn may_write(&self, callee: Name, position: usize, words: &Words) -> bool {
+    pub(crate) fn may_write(&self, callee: Name, position: usize, words: &Words) -> bool {
         self.outputs.get(&callee.symbol).is_some_and(|positions| positions.contains(&position))
             || builtin_outputs(words.text(callee.symbol)).contains(&position)
     }
@@ -119,11 +119,11 @@ impl Usage {
         }
     }
 
-    pub fn calls_within(&self, extent: Extent) -> bool {
+    pub(crate) fn calls_within(&self, extent: Extent) -> bool {
         any_within(&self.calls, extent)
     }
 
-    pub fn returns_within(&self, extent: Extent) -> bool {
+    pub(crate) fn returns_within(&self, extent: Extent) -> bool {
         any_within(&self.returns, extent)
     }
 }
@@ -148,7 +148,7 @@ fn last_name(ast: &Ast, mut expr: ExprId) -> Option<Symbol> {
 }
 
 /// The variable of which an expression is a part, if it is one.
-pub fn root_name(ast: &Ast, mut expr: ExprId) -> Option<Name> {
+pub(crate) fn root_name(ast: &Ast, mut expr: ExprId) -> Option<Name> {
     loop {
         match ast[expr].kind {
             ExprKind::Name(name) => return Some(name),
@@ -159,7 +159,7 @@ pub fn root_name(ast: &Ast, mut expr: ExprId) -> Option<Name> {
 }
 
 /// The positions of the arguments that a built-in function writes.
-pub fn builtin_outputs(name: &str) -> &'static [usize] {
+pub(crate) fn builtin_outputs(name: &str) -> &'static [usize] {
     match name {
         "modf" | "frexp" => &[1],
         "uaddCarry" | "usubBorrow" => &[2],

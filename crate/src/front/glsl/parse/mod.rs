@@ -14,7 +14,7 @@ use super::syntax::words::{Keyword, Words};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 
-pub fn parse(stream: &Stream, words: &Words, diagnostics: &mut Vec<Diagnostic>) -> Ast {
+pub(crate) fn parse(stream: &Stream, words: &Words, diagnostics: &mut Vec<Diagnostic>) -> Ast {
     let ast = Ast { exprs: Vec::with_capacity(stream.tokens.len() / 2), ..Ast::default() };
     let mut parser = Parser { stream, words, diagnostics, ast, at: 0, depth: 0, errors: 0 };
     while !parser.is(Kind::End) {

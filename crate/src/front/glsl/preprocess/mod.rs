@@ -16,9 +16,9 @@ use crate::front::Reader;
 use crate::source::{SourceFile, Span};
 
 /// A limit has been passed, or the shader is of a kind that cannot be compiled. The error is already reported.
-pub struct Stop;
+pub(crate) struct Stop;
 
-pub struct Preprocessor<'a, 'r> {
+pub(crate) struct Preprocessor<'a, 'r> {
     words: &'a mut Words,
     reader: &'a mut Reader<'r>,
     version: Version,
@@ -55,7 +55,7 @@ struct Conditional {
 }
 
 impl<'a, 'r> Preprocessor<'a, 'r> {
-    pub fn new(words: &'a mut Words, reader: &'a mut Reader<'r>, version: Version) -> Self {
+    pub(crate) fn new(words: &'a mut Words, reader: &'a mut Reader<'r>, version: Version) -> Self {
         let mut this = Preprocessor {
             words,
             reader,
@@ -79,7 +79,7 @@ impl<'a, 'r> Preprocessor<'a, 'r> {
     }
 
     /// Appends a file's code to the stream.
-    pub fn file(&mut self, file: &SourceFile, tokens: &[Token]) -> Result<(), Stop> {
+    pub(crate) fn file(&mut self, file: &SourceFile, tokens: &[Token]) -> Result<(), Stop> {
         let mut open: Vec<Conditional> = Vec::new();
         let is_directive = |token: &Token| token.kind == Kind::Hash && token.starts_line;
         let outer_shift = std::mem::take(&mut self.line_shift);
@@ -107,7 +107,7 @@ impl<'a, 'r> Preprocessor<'a, 'r> {
     }
 
     /// Ends the stream. `end` is where an error about a missing token points.
-    pub fn finish(mut self, end: Span) -> Stream {
+    pub(crate) fn finish(mut self, end: Span) -> Stream {
         self.stream.tokens.push(Token::new(Kind::End, Symbol::default(), end));
         self.stream
     }

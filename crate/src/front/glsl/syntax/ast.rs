@@ -8,7 +8,7 @@ use super::token::Kind;
 use super::words::{Qualifier, Symbol};
 
 #[derive(Debug, Default)]
-pub struct Ast {
+pub(crate) struct Ast {
     pub items: Vec<Item>,
     pub exprs: Vec<Expr>,
     /// The words of statements that did not parse. One of them may have been a declaration.
@@ -26,28 +26,28 @@ impl std::ops::Index<ExprId> for Ast {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ExprId(pub u32);
+pub(crate) struct ExprId(pub u32);
 
 #[derive(Clone, Copy, Debug)]
-pub struct Name {
+pub(crate) struct Name {
     pub symbol: Symbol,
     pub token: u32,
 }
 
 impl Name {
-    pub fn extent(self) -> Extent {
+    pub(crate) fn extent(self) -> Extent {
         Extent::at(self.token)
     }
 }
 
 #[derive(Debug)]
-pub struct Expr {
+pub(crate) struct Expr {
     pub kind: ExprKind,
     pub extent: Extent,
 }
 
 #[derive(Debug)]
-pub enum ExprKind {
+pub(crate) enum ExprKind {
     Literal(Literal),
     Name(Name),
     Parens(ExprId),
@@ -85,7 +85,7 @@ pub enum ExprKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum UnaryOp {
+pub(crate) enum UnaryOp {
     Plus,
     Negate,
     Not,
@@ -93,7 +93,7 @@ pub enum UnaryOp {
 }
 
 impl UnaryOp {
-    pub fn spelling(self) -> &'static str {
+    pub(crate) fn spelling(self) -> &'static str {
         ["+", "-", "!", "~"][self as usize]
     }
 }
@@ -101,11 +101,11 @@ impl UnaryOp {
 macro_rules! binary_ops {
     ($($variant:ident = $token:ident $(| $compound:ident)?, $precedence:literal;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum BinaryOp { $($variant,)* }
+        pub(crate) enum BinaryOp { $($variant,)* }
 
         impl BinaryOp {
             /// The operator and its precedence: higher binds tighter.
-            pub fn of(kind: Kind) -> Option<(BinaryOp, u8)> {
+            pub(crate) fn of(kind: Kind) -> Option<(BinaryOp, u8)> {
                 match kind {
                     $(Kind::$token => Some((BinaryOp::$variant, $precedence)),)*
                     _ => None,
@@ -113,14 +113,14 @@ macro_rules! binary_ops {
             }
 
             /// The operator of an assignment such as `+=`.
-            pub fn of_compound(kind: Kind) -> Option<BinaryOp> {
+            pub(crate) fn of_compound(kind: Kind) -> Option<BinaryOp> {
                 match kind {
                     $($(Kind::$compound => Some(BinaryOp::$variant),)?)*
                     _ => None,
                 }
             }
 
-            pub fn spelling(self) -> &'static str {
+            pub(crate) fn spelling(self) -> &'static str {
                 match self { $(BinaryOp::$variant => Kind::$token.spelling(),)* }
             }
         }
@@ -150,43 +150,43 @@ binary_ops! {
 }
 
 /// What stands in each pair of square brackets, outermost array first.
-pub type ArraySizes = Vec<Option<ExprId>>;
+pub(crate) type ArraySizes = Vec<Option<ExprId>>;
 
 #[derive(Debug)]
-pub struct TypeSpec {
+pub(crate) struct TypeSpec {
     pub base: TypeBase,
     pub sizes: ArraySizes,
     pub extent: Extent,
 }
 
 #[derive(Debug)]
-pub enum TypeBase {
+pub(crate) enum TypeBase {
     Named(Name),
     Struct { name: Option<Name>, members: Vec<Declaration> },
 }
 
 #[derive(Debug, Default)]
-pub struct Qualifiers {
+pub(crate) struct Qualifiers {
     pub words: Vec<(Qualifier, Name)>,
     pub layout: Vec<(Name, Option<ExprId>)>,
 }
 
 impl Qualifiers {
-    pub fn has(&self, wanted: Qualifier) -> bool {
+    pub(crate) fn has(&self, wanted: Qualifier) -> bool {
         self.words.iter().any(|(qualifier, _)| *qualifier == wanted)
     }
 
-    pub fn storage(&self) -> Option<Qualifier> {
+    pub(crate) fn storage(&self) -> Option<Qualifier> {
         self.words.iter().map(|(qualifier, _)| *qualifier).find(|qualifier| qualifier.is_storage())
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.words.is_empty() && self.layout.is_empty()
     }
 }
 
 #[derive(Debug)]
-pub struct Declaration {
+pub(crate) struct Declaration {
     pub qualifiers: Qualifiers,
     pub ty: TypeSpec,
     pub declarators: Vec<Declarator>,
@@ -194,7 +194,7 @@ pub struct Declaration {
 }
 
 #[derive(Debug)]
-pub struct Declarator {
+pub(crate) struct Declarator {
     pub name: Name,
     pub sizes: ArraySizes,
     pub init: Option<ExprId>,
@@ -202,14 +202,14 @@ pub struct Declarator {
 }
 
 #[derive(Debug)]
-pub struct Item {
+pub(crate) struct Item {
     pub kind: ItemKind,
     pub extent: Extent,
 }
 
 impl Item {
     /// The functions, variables and structs that it declares.
-    pub fn names(&self) -> Vec<Name> {
+    pub(crate) fn names(&self) -> Vec<Name> {
         match &self.kind {
             ItemKind::Function(function) => vec![function.name],
             ItemKind::Variables(Declaration { ty, declarators, .. }) => {
@@ -222,7 +222,7 @@ impl Item {
 }
 
 #[derive(Debug)]
-pub enum ItemKind {
+pub(crate) enum ItemKind {
     Variables(Declaration),
     Function(Function),
     Block(InterfaceBlock),
@@ -235,7 +235,7 @@ pub enum ItemKind {
 }
 
 #[derive(Debug)]
-pub struct InterfaceBlock {
+pub(crate) struct InterfaceBlock {
     pub qualifiers: Qualifiers,
     pub name: Name,
     pub members: Vec<Declaration>,
@@ -243,7 +243,7 @@ pub struct InterfaceBlock {
 }
 
 #[derive(Debug)]
-pub struct Function {
+pub(crate) struct Function {
     pub qualifiers: Qualifiers,
     pub result: TypeSpec,
     pub name: Name,
@@ -252,7 +252,7 @@ pub struct Function {
 }
 
 #[derive(Debug)]
-pub struct Param {
+pub(crate) struct Param {
     pub qualifiers: Qualifiers,
     pub ty: TypeSpec,
     pub name: Option<Name>,
@@ -261,25 +261,25 @@ pub struct Param {
 }
 
 impl Param {
-    pub fn is_output(&self) -> bool {
+    pub(crate) fn is_output(&self) -> bool {
         self.qualifiers.has(Qualifier::Out) || self.qualifiers.has(Qualifier::InOut)
     }
 }
 
 #[derive(Debug)]
-pub struct Block {
+pub(crate) struct Block {
     pub stmts: Vec<Stmt>,
     pub extent: Extent,
 }
 
 #[derive(Debug)]
-pub struct Stmt {
+pub(crate) struct Stmt {
     pub kind: StmtKind,
     pub extent: Extent,
 }
 
 #[derive(Debug)]
-pub enum StmtKind {
+pub(crate) enum StmtKind {
     Empty,
     /// `precision mediump float;`
     Precision(Name, Name),
@@ -304,7 +304,7 @@ pub enum StmtKind {
 
 /// `for`, `while` or `do`.
 #[derive(Debug)]
-pub struct Loop {
+pub(crate) struct Loop {
     pub init: Option<Stmt>,
     pub condition: Option<Condition>,
     pub step: Option<ExprId>,
@@ -314,7 +314,7 @@ pub struct Loop {
 }
 
 #[derive(Debug)]
-pub enum Condition {
+pub(crate) enum Condition {
     Expr(ExprId),
     /// `while (bool more = next())`.
     Declaration(Box<Declaration>),
@@ -322,7 +322,7 @@ pub enum Condition {
 
 /// A run of labels and the statements after them.
 #[derive(Debug)]
-pub struct Case {
+pub(crate) struct Case {
     /// `None` is `default`.
     pub labels: Vec<(Option<ExprId>, Extent)>,
     pub stmts: Vec<Stmt>,

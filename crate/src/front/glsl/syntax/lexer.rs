@@ -8,7 +8,7 @@ use crate::diagnostic::Diagnostic;
 use crate::source::{SourceFile, Span};
 
 /// Every token of a file, comments included.
-pub fn lex(file: &SourceFile, words: &mut Words, diagnostics: &mut Vec<Diagnostic>) -> Vec<Token> {
+pub(crate) fn lex(file: &SourceFile, words: &mut Words, diagnostics: &mut Vec<Diagnostic>) -> Vec<Token> {
     let spliced = Spliced::new(&file.text);
     let (text, bytes) = (&*spliced.text, spliced.text.as_bytes());
     let mut tokens = Vec::with_capacity(text.len() / 3);
@@ -39,7 +39,7 @@ pub fn lex(file: &SourceFile, words: &mut Words, diagnostics: &mut Vec<Diagnosti
 }
 
 /// The kind and length of the token with which a text starts. The text is not empty.
-pub fn scan(text: &str) -> (Kind, usize) {
+pub(crate) fn scan(text: &str) -> (Kind, usize) {
     let bytes = text.as_bytes();
     let line = || bytes.iter().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(bytes.len());
     match bytes {

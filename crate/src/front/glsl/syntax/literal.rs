@@ -3,7 +3,7 @@
 use std::num::IntErrorKind;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Literal {
+pub(crate) enum Literal {
     Bool(bool),
     Int(i32),
     Uint(u32),
@@ -12,7 +12,7 @@ pub enum Literal {
 }
 
 impl Literal {
-    pub fn parse(text: &str) -> Result<Literal, String> {
+    pub(crate) fn parse(text: &str) -> Result<Literal, String> {
         let hexadecimal = text.strip_prefix("0x").or_else(|| text.strip_prefix("0X"));
         let malformed = || format!("`{text}` is not a number");
         if hexadecimal.is_none() && text.contains(['.', 'e', 'E']) {

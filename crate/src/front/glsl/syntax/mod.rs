@@ -1,8 +1,8 @@
 //! Words, tokens and the syntax tree.
 
-pub mod ast;
-pub mod lexer;
-pub mod literal;
-pub mod stream;
-pub mod token;
-pub mod words;
+pub(crate) mod ast;
+pub(crate) mod lexer;
+pub(crate) mod literal;
+pub(crate) mod stream;
+pub(crate) mod token;
+pub(crate) mod words;

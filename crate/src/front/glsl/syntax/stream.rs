@@ -9,24 +9,24 @@ use crate::source::Span;
 
 /// A run of tokens in a [`Stream`], both ends included. Unlike a span, it can point inside a macro's replacement.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Extent {
+pub(crate) struct Extent {
     pub first: u32,
     pub last: u32,
 }
 
 impl Extent {
-    pub const ALL: Extent = Extent { first: 0, last: u32::MAX };
+    pub(crate) const ALL: Extent = Extent { first: 0, last: u32::MAX };
 
-    pub fn at(token: u32) -> Extent {
+    pub(crate) fn at(token: u32) -> Extent {
         Extent { first: token, last: token }
     }
 }
 
 /// The position of a definition in [`Stream::macros`].
-pub type MacroId = usize;
+pub(crate) type MacroId = usize;
 
 #[derive(Debug)]
-pub struct Macro {
+pub(crate) struct Macro {
     pub name: Symbol,
     /// The name in the definition.
     pub span: Span,
@@ -37,7 +37,7 @@ pub struct Macro {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Expansion {
+pub(crate) struct Expansion {
     pub definition: MacroId,
     /// The expansion that supplied the macro's name.
     pub parent: ExpansionId,
@@ -47,7 +47,7 @@ pub struct Expansion {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Comment {
+pub(crate) struct Comment {
     /// The comment's own token.
     pub token: Token,
     /// The position in [`Stream::tokens`] of what follows it.
@@ -55,7 +55,7 @@ pub struct Comment {
 }
 
 #[derive(Debug, Default)]
-pub struct Stream {
+pub(crate) struct Stream {
     /// Ends with a token of the kind `End`.
     pub tokens: Vec<Token>,
     pub comments: Vec<Comment>,
@@ -64,7 +64,7 @@ pub struct Stream {
 }
 
 impl Stream {
-    pub fn expansion(&self, id: ExpansionId) -> Option<&Expansion> {
+    pub(crate) fn expansion(&self, id: ExpansionId) -> Option<&Expansion> {
         self.expansions.get((id.0 as usize).checked_sub(1)?)
     }
 
@@ -75,20 +75,20 @@ impl Stream {
     }
 
     /// Where the user sees a token.
-    pub fn site(&self, token: &Token) -> Span {
+    pub(crate) fn site(&self, token: &Token) -> Span {
         self.expansion(token.expansion).map_or(token.span, |expansion| expansion.site)
     }
 
-    pub fn span(&self, extent: Extent) -> Span {
+    pub(crate) fn span(&self, extent: Extent) -> Span {
         self.site(&self.tokens[extent.first as usize]).to(self.site(&self.tokens[extent.last as usize]))
     }
 
-    pub fn starts_in_macro(&self, extent: Extent) -> bool {
+    pub(crate) fn starts_in_macro(&self, extent: Extent) -> bool {
         self.tokens[extent.first as usize].expansion != ExpansionId::default()
     }
 
     /// The macros without parameters whose replacement is exactly these tokens, innermost first.
-    pub fn macros_spelling(&self, extent: Extent) -> impl Iterator<Item = MacroId> {
+    pub(crate) fn macros_spelling(&self, extent: Extent) -> impl Iterator<Item = MacroId> {
         let (first, last) = (extent.first as usize, extent.last as usize);
         self.ancestry(self.tokens[first].expansion).filter_map(move |(id, expansion)| {
             let inside = |at: usize| self.ancestry(self.tokens[at].expansion).any(|(outer, _)| outer == id);
@@ -101,7 +101,7 @@ impl Stream {
     }
 
     /// An error at some tokens. If they come from a macro, it shows the definition as well as the use.
-    pub fn error(&self, extent: Extent, message: impl Into<Cow<'static, str>>) -> Diagnostic {
+    pub(crate) fn error(&self, extent: Extent, message: impl Into<Cow<'static, str>>) -> Diagnostic {
         let (first, last) = (&self.tokens[extent.first as usize], &self.tokens[extent.last as usize]);
         let error = Diagnostic::error(self.span(extent), message);
         if first.expansion == last.expansion {
@@ -112,7 +112,7 @@ impl Stream {
     }
 
     /// Adds the place in a macro's definition from which a token comes.
-    pub fn with_macro(&self, error: Diagnostic, token: &Token) -> Diagnostic {
+    pub(crate) fn with_macro(&self, error: Diagnostic, token: &Token) -> Diagnostic {
         match self.expansion(token.expansion) {
             Some(_) if !token.span.is_none() => error.with_label(token.span, "from this macro definition"),
             _ => error,

@@ -6,7 +6,7 @@ use crate::source::Span;
 macro_rules! punctuation {
     ($($variant:ident = $text:literal,)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum Kind {
+        pub(crate) enum Kind {
             Word,
             /// Anything that starts like a number; the parser decides whether it is one.
             Number,
@@ -22,14 +22,14 @@ macro_rules! punctuation {
 
         impl Kind {
             /// The spelling of punctuation; empty for the other kinds.
-            pub fn spelling(self) -> &'static str {
+            pub(crate) fn spelling(self) -> &'static str {
                 match self {
                     $(Kind::$variant => $text,)*
                     _ => "",
                 }
             }
 
-            pub fn of_punctuation(bytes: &[u8]) -> Option<Kind> {
+            pub(crate) fn of_punctuation(bytes: &[u8]) -> Option<Kind> {
                 $(if bytes == $text.as_bytes() { return Some(Kind::$variant); })*
                 None
             }
@@ -50,10 +50,10 @@ punctuation! {
 
 /// One use of a macro, counted from 1. The default is "not from a macro".
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct ExpansionId(pub u32);
+pub(crate) struct ExpansionId(pub u32);
 
 #[derive(Clone, Copy, Debug)]
-pub struct Token {
+pub(crate) struct Token {
     pub kind: Kind,
     /// Nothing but comments comes before it on its line.
     pub starts_line: bool,
@@ -69,12 +69,12 @@ pub struct Token {
 }
 
 impl Token {
-    pub fn new(kind: Kind, symbol: Symbol, span: Span) -> Token {
+    pub(crate) fn new(kind: Kind, symbol: Symbol, span: Span) -> Token {
         let expansion = ExpansionId::default();
         Token { kind, starts_line: false, after_gap: false, inert: false, symbol, span, expansion }
     }
 
-    pub fn text<'a>(&self, words: &'a Words) -> &'a str {
+    pub(crate) fn text<'a>(&self, words: &'a Words) -> &'a str {
         match self.kind.spelling() {
             "" => words.text(self.symbol),
             punctuation => punctuation,

@@ -6,16 +6,16 @@ use rustc_hash::FxHashMap;
 
 /// An interned name or number.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Symbol(u32);
+pub(crate) struct Symbol(u32);
 
 impl Symbol {
-    pub fn index(self) -> usize {
+    pub(crate) fn index(self) -> usize {
         self.0 as usize
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Keyword {
+pub(crate) enum Keyword {
     Break,
     Case,
     Continue,
@@ -37,7 +37,7 @@ pub enum Keyword {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Qualifier {
+pub(crate) enum Qualifier {
     Const,
     In,
     Out,
@@ -88,7 +88,7 @@ impl Keyword {
     }
 
     /// Whether some versions of GLSL leave the word free, so that its place decides what it is.
-    pub fn is_contextual(self) -> bool {
+    pub(crate) fn is_contextual(self) -> bool {
         use Qualifier::*;
         matches!(
             self,
@@ -139,14 +139,14 @@ impl Qualifier {
     }
 
     /// Whether it says where a variable lives. A declaration has at most one such.
-    pub fn is_storage(self) -> bool {
+    pub(crate) fn is_storage(self) -> bool {
         use Qualifier::*;
         matches!(self, Const | In | Out | InOut | Attribute | Varying | Uniform | Buffer | Shared)
     }
 }
 
 /// The spellings of one compilation. The default symbol is the empty word.
-pub struct Words {
+pub(crate) struct Words {
     symbols: FxHashMap<Rc<str>, Symbol>,
     entries: Vec<(Rc<str>, Option<Keyword>)>,
 }
@@ -161,7 +161,7 @@ impl Default for Words {
 }
 
 impl Words {
-    pub fn intern(&mut self, text: &str) -> Symbol {
+    pub(crate) fn intern(&mut self, text: &str) -> Symbol {
         self.find(text).unwrap_or_else(|| {
             let (symbol, shared) = (Symbol(self.entries.len() as u32), Rc::<str>::from(text));
             self.entries.push((shared.clone(), Keyword::of(text)));
@@ -170,19 +170,19 @@ impl Words {
         })
     }
 
-    pub fn find(&self, text: &str) -> Option<Symbol> {
+    pub(crate) fn find(&self, text: &str) -> Option<Symbol> {
         self.symbols.get(text).copied()
     }
 
-    pub fn text(&self, symbol: Symbol) -> &str {
+    pub(crate) fn text(&self, symbol: Symbol) -> &str {
         &self.entries[symbol.index()].0
     }
 
-    pub fn keyword(&self, symbol: Symbol) -> Option<Keyword> {
+    pub(crate) fn keyword(&self, symbol: Symbol) -> Option<Keyword> {
         self.entries[symbol.index()].1
     }
 
-    pub fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         self.entries.len()
     }
 }

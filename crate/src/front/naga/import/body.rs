@@ -11,7 +11,7 @@ use crate::ir::{Build, Builder, Const, Function, Initializer, InstId, Module, Po
 use crate::ops::Op;
 use crate::source::Span;
 
-pub struct Importer<'i, 'a> {
+pub(crate) struct Importer<'i, 'a> {
     pub(super) items: &'i mut Items<'a>,
     pub(super) builder: Builder<'i>,
     /// None for an expression at module scope.

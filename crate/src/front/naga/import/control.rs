@@ -8,7 +8,7 @@ use crate::ir::{Build, Case, RegionId, Type, Value};
 use crate::ops::Op;
 
 /// Instructions in a function, where a case that falls through counts again with all that it falls into.
-pub const MAX_INSTRUCTIONS: usize = 1 << 21;
+pub(crate) const MAX_INSTRUCTIONS: usize = 1 << 21;
 
 impl<'a> Importer<'_, 'a> {
     pub(super) fn block(&mut self, block: &'a Block) -> Result<()> {

@@ -9,7 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::{Bits, Build, GlobalKind, MAX_LANES, Scalar, Type, Value};
 use crate::ops::{Op, Swizzle};
 
-pub type Values = SmallVec<[Value; 4]>;
+pub(crate) type Values = SmallVec<[Value; 4]>;
 
 impl Importer<'_, '_> {
     /// Evaluates an expression at its `Emit`, which is when a load has to happen.

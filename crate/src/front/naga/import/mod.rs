@@ -27,7 +27,7 @@ type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// What naga read, for all that its module leaves out.
 #[derive(Clone, Copy)]
-pub enum Source<'a> {
+pub(crate) enum Source<'a> {
     Wgsl(&'a Text<'a>),
     Spirv(&'a Facts),
 }
@@ -61,7 +61,7 @@ struct Items<'a> {
     subpass_position: Option<GlobalId>,
 }
 
-pub fn import<'a>(
+pub(crate) fn import<'a>(
     naga: &'a naga::Module,
     source: Source<'a>,
     options: &Options,

@@ -9,7 +9,7 @@ use crate::front::naga::spirv::{Id, Index};
 use crate::ir::{Layout, Module, StructType, Type};
 
 /// The rule for each struct in a buffer: the usual one for that kind of buffer, unless a stride shows otherwise.
-pub fn rules(index: &Index) -> FxHashMap<Id, Layout> {
+pub(crate) fn rules(index: &Index) -> FxHashMap<Id, Layout> {
     let mut rules = FxHashMap::default();
     for (variable, class) in index.variables() {
         let Some(block) =

@@ -5,24 +5,24 @@ use spirv::{MAGIC_NUMBER, Op};
 
 use super::{Result, damaged};
 
-pub type Id = u32;
+pub(crate) type Id = u32;
 
 const HEADER_WORDS: usize = 5;
 /// The bound on ids that SPIR-V itself sets.
 const MAX_ID: Id = 4_194_303;
 
 #[derive(Clone, Debug)]
-pub struct Instruction {
+pub(crate) struct Instruction {
     pub op: Op,
     pub words: SmallVec<[u32; 6]>,
 }
 
 impl Instruction {
-    pub fn new(op: Op, words: &[u32]) -> Self {
+    pub(crate) fn new(op: Op, words: &[u32]) -> Self {
         Instruction { op, words: words.into() }
     }
 
-    pub fn name(id: Id, name: &str) -> Self {
+    pub(crate) fn name(id: Id, name: &str) -> Self {
         let mut bytes = name.as_bytes().to_vec();
         bytes.resize(bytes.len() / 4 * 4 + 4, 0);
         let text = bytes.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word));
@@ -30,23 +30,23 @@ impl Instruction {
     }
 
     /// An operand; zero, which is never an id, if the instruction is too short.
-    pub fn word(&self, index: usize) -> u32 {
+    pub(crate) fn word(&self, index: usize) -> u32 {
         self.words.get(index).copied().unwrap_or(0)
     }
 
-    pub fn rest(&self, from: usize) -> &[u32] {
+    pub(crate) fn rest(&self, from: usize) -> &[u32] {
         self.words.get(from..).unwrap_or_default()
     }
 
     /// The string that starts at an operand, and the index of the operand after it.
-    pub fn string(&self, from: usize) -> (String, usize) {
+    pub(crate) fn string(&self, from: usize) -> (String, usize) {
         let bytes: Vec<u8> =
             self.rest(from).iter().flat_map(|word| word.to_le_bytes()).take_while(|&b| b != 0).collect();
         (String::from_utf8_lossy(&bytes).into_owned(), from + bytes.len() / 4 + 1)
     }
 
     /// The id that it defines, and that id's type if it has one.
-    pub fn result(&self) -> Option<(Id, Option<Id>)> {
+    pub(crate) fn result(&self) -> Option<(Id, Option<Id>)> {
         match self.op {
             op if op.is_type() || op == Op::Label => Some((self.word(0), None)),
             Op::Store
@@ -65,7 +65,7 @@ impl Instruction {
     }
 
     /// The labels that it names.
-    pub fn targets(&self) -> Vec<Id> {
+    pub(crate) fn targets(&self) -> Vec<Id> {
         match self.op {
             Op::Branch | Op::SelectionMerge => vec![self.word(0)],
             Op::LoopMerge => vec![self.word(0), self.word(1)],
@@ -75,7 +75,7 @@ impl Instruction {
         }
     }
 
-    pub fn ends_block(&self) -> bool {
+    pub(crate) fn ends_block(&self) -> bool {
         use Op::{Branch, BranchConditional, Kill, Return, ReturnValue, Switch, TerminateInvocation, Unreachable};
         matches!(
             self.op,
@@ -86,7 +86,7 @@ impl Instruction {
 
 /// The sections of a module. Debug information other than names is left out.
 #[derive(Default)]
-pub struct Binary {
+pub(crate) struct Binary {
     bound: Id,
     /// Capabilities, extensions, entry points and their modes.
     pub preamble: Vec<Instruction>,
@@ -99,7 +99,7 @@ pub struct Binary {
 }
 
 impl Binary {
-    pub fn parse(bytes: &[u8]) -> Result<Binary> {
+    pub(crate) fn parse(bytes: &[u8]) -> Result<Binary> {
         let (chunks, tail) = bytes.as_chunks::<4>();
         let read = match chunks.first() {
             Some(first) if u32::from_le_bytes(*first) == MAGIC_NUMBER => u32::from_le_bytes,
@@ -137,16 +137,16 @@ impl Binary {
         }
     }
 
-    pub fn bound(&self) -> Id {
+    pub(crate) fn bound(&self) -> Id {
         self.bound
     }
 
-    pub fn fresh_id(&mut self) -> Id {
+    pub(crate) fn fresh_id(&mut self) -> Id {
         self.bound += 1;
         self.bound - 1
     }
 
-    pub fn words(&self) -> Vec<u32> {
+    pub(crate) fn words(&self) -> Vec<u32> {
         let mut words = vec![MAGIC_NUMBER, 0x0001_0000, 0, self.bound, 0];
         let sections = [&self.preamble, &self.names, &self.decorations, &self.declarations];
         for instruction in sections.into_iter().chain(&self.functions).flatten() {

@@ -8,13 +8,13 @@ use super::index::Index;
 use super::{Result, damaged, inexpressible};
 
 /// Selections and loops around an instruction.
-pub const MAX_CONTROL_DEPTH: usize = 127;
+pub(crate) const MAX_CONTROL_DEPTH: usize = 127;
 /// Types and constants inside one another.
-pub const MAX_TYPE_DEPTH: u32 = 64;
+pub(crate) const MAX_TYPE_DEPTH: u32 = 64;
 /// Bytes in one type.
-pub const MAX_TYPE_SIZE: u64 = 1 << 28;
+pub(crate) const MAX_TYPE_SIZE: u64 = 1 << 28;
 
-pub fn capabilities(binary: &Binary) -> Result<()> {
+pub(crate) fn capabilities(binary: &Binary) -> Result<()> {
     let declared = binary.preamble.iter().filter(|instruction| instruction.op == Op::Capability);
     for capability in declared.filter_map(|instruction| Capability::from_u32(instruction.word(0))) {
         return Err(inexpressible(match capability {
@@ -34,7 +34,7 @@ pub fn capabilities(binary: &Binary) -> Result<()> {
 }
 
 /// Every declaration uses only earlier ones, and none is too deep.
-pub fn declarations(binary: &Binary) -> Result<()> {
+pub(crate) fn declarations(binary: &Binary) -> Result<()> {
     let mut depths = FxHashMap::<Id, u32>::default();
     for declaration in &binary.declarations {
         let (id, ty) = declaration.result().ok_or_else(|| damaged("an instruction is outside every function"))?;
@@ -60,7 +60,7 @@ pub fn declarations(binary: &Binary) -> Result<()> {
 }
 
 /// No type is too large, counting every scalar as a padded one. Array lengths are plain constants by now.
-pub fn sizes(binary: &Binary, index: &Index) -> Result<()> {
+pub(crate) fn sizes(binary: &Binary, index: &Index) -> Result<()> {
     let mut sizes = FxHashMap::<Id, u64>::default();
     for declaration in binary.declarations.iter().filter(|declaration| declaration.op.is_type()) {
         let id = declaration.word(0);
@@ -89,7 +89,7 @@ pub fn sizes(binary: &Binary, index: &Index) -> Result<()> {
     Ok(())
 }
 
-pub fn functions(binary: &Binary, index: &Index) -> Result<()> {
+pub(crate) fn functions(binary: &Binary, index: &Index) -> Result<()> {
     let mut defined = FxHashSet::default();
     for (id, ty) in binary.functions.iter().flatten().filter_map(Instruction::result) {
         if id == 0 || id >= binary.bound() || index.declaration(id).is_some() || !defined.insert(id) {

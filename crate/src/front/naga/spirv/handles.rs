@@ -7,7 +7,7 @@ use super::binary::{Binary, Id, Instruction};
 use super::index::Index;
 
 #[derive(Default)]
-pub struct Handles {
+pub(crate) struct Handles {
     /// For a type, variable, parameter or value that held both halves, the id of the sampler half.
     pub samplers: FxHashMap<Id, Id>,
     /// For the sampler half of a variable or parameter, the texture half.
@@ -21,7 +21,7 @@ pub struct Handles {
 }
 
 impl Handles {
-    pub fn split(binary: &mut Binary, index: &mut Index) -> Handles {
+    pub(crate) fn split(binary: &mut Binary, index: &mut Index) -> Handles {
         let mut handles = Handles::default();
         for declaration in std::mem::take(&mut binary.declarations) {
             handles.declare(declaration, binary, index);
@@ -44,7 +44,7 @@ impl Handles {
     }
 
     /// The variable, parameter or array element behind a handle.
-    pub fn resolve(&self, id: Id) -> Id {
+    pub(crate) fn resolve(&self, id: Id) -> Id {
         self.aliases.get(&id).copied().unwrap_or(id)
     }
 

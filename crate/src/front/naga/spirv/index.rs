@@ -7,10 +7,10 @@ use spirv::{Decoration, Op};
 use super::binary::{Binary, Id, Instruction};
 
 /// An id, or one member of the struct type with that id.
-pub type Target = (Id, Option<u32>);
+pub(crate) type Target = (Id, Option<u32>);
 
 #[derive(Default)]
-pub struct Index {
+pub(crate) struct Index {
     declarations: FxHashMap<Id, Instruction>,
     types: FxHashMap<Id, Id>,
     /// The stride of the arrays that a type is an element of.
@@ -21,7 +21,7 @@ pub struct Index {
 }
 
 impl Index {
-    pub fn new(binary: &Binary) -> Index {
+    pub(crate) fn new(binary: &Binary) -> Index {
         let mut index = Index::default();
         binary.declarations.iter().for_each(|declaration| index.declare(declaration));
         let values = binary.functions.iter().flatten().filter_map(Instruction::result);
@@ -48,14 +48,14 @@ impl Index {
     }
 
     /// Each global variable with its storage class, by id.
-    pub fn variables(&self) -> Vec<(Id, u32)> {
+    pub(crate) fn variables(&self) -> Vec<(Id, u32)> {
         let variables = self.declarations.values().filter(|declaration| declaration.op == Op::Variable);
         let mut variables: Vec<_> = variables.map(|variable| (variable.word(1), variable.word(2))).collect();
         variables.sort_unstable();
         variables
     }
 
-    pub fn declare(&mut self, declaration: &Instruction) {
+    pub(crate) fn declare(&mut self, declaration: &Instruction) {
         if let Some((id, ty)) = declaration.result() {
             self.declarations.insert(id, declaration.clone());
             self.types.extend(ty.map(|ty| (id, ty)));
@@ -63,21 +63,21 @@ impl Index {
     }
 
     /// The type, constant or global variable with this id.
-    pub fn declaration(&self, id: Id) -> Option<&Instruction> {
+    pub(crate) fn declaration(&self, id: Id) -> Option<&Instruction> {
         self.declarations.get(&id)
     }
 
-    pub fn declared_as(&self, id: Id, op: Op) -> Option<&Instruction> {
+    pub(crate) fn declared_as(&self, id: Id, op: Op) -> Option<&Instruction> {
         self.declaration(id).filter(|declaration| declaration.op == op)
     }
 
     /// The type of a value; zero if there is no such value.
-    pub fn type_of(&self, value: Id) -> Id {
+    pub(crate) fn type_of(&self, value: Id) -> Id {
         self.types.get(&value).copied().unwrap_or(0)
     }
 
     /// What is left of a type once pointers, arrays and vectors are taken off.
-    pub fn innermost(&self, mut ty: Id) -> Option<&Instruction> {
+    pub(crate) fn innermost(&self, mut ty: Id) -> Option<&Instruction> {
         loop {
             let declaration = self.declaration(ty)?;
             ty = match declaration.op {
@@ -88,17 +88,17 @@ impl Index {
         }
     }
 
-    pub fn constant(&self, id: Id) -> Option<u32> {
+    pub(crate) fn constant(&self, id: Id) -> Option<u32> {
         self.declared_as(id, Op::Constant).map(|constant| constant.word(2))
     }
 
     /// The operand of a decoration, or zero for one that has none.
-    pub fn decoration(&self, target: Target, wanted: Decoration) -> Option<u32> {
+    pub(crate) fn decoration(&self, target: Target, wanted: Decoration) -> Option<u32> {
         self.decorations.get(&target)?.iter().find(|(decoration, _)| *decoration == wanted).map(|found| found.1)
     }
 
     /// The debug name as an identifier: compilers append signatures and prefix scopes.
-    pub fn name(&self, target: Target) -> Option<String> {
+    pub(crate) fn name(&self, target: Target) -> Option<String> {
         let name = self.names.get(&target)?.split('(').next()?;
         let name = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
         let name = name.trim_start_matches(|c: char| c.is_ascii_digit());

@@ -8,7 +8,7 @@ use super::index::Index;
 use super::{Result, damaged, inexpressible};
 use crate::options::Stage;
 
-pub struct Entry {
+pub(crate) struct Entry {
     pub name: String,
     pub stage: Stage,
     pub function: Id,
@@ -19,12 +19,12 @@ pub struct Entry {
 }
 
 #[derive(Clone, Copy)]
-pub enum Extent {
+pub(crate) enum Extent {
     Fixed(u32),
     Specialized(Id),
 }
 
-pub fn take_entries(binary: &mut Binary, index: &mut Index) -> Result<Vec<Entry>> {
+pub(crate) fn take_entries(binary: &mut Binary, index: &mut Index) -> Result<Vec<Entry>> {
     let members = split_builtin_blocks(binary, index);
     let mut entries = Vec::new();
     for instruction in binary.preamble.iter().filter(|instruction| instruction.op == Op::EntryPoint) {

@@ -10,7 +10,7 @@ use super::{Result, inexpressible};
 
 /// What a call stands for. Its arguments are the instruction's id operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Intrinsic {
+pub(crate) enum Intrinsic {
     Core(Op),
     Glsl(Glsl),
     /// The arguments are the texture, the sampler if it samples, the fixed operands, then those that the mask lists.
@@ -21,7 +21,7 @@ pub enum Intrinsic {
     },
 }
 
-pub fn compares_depth(op: Op) -> bool {
+pub(crate) fn compares_depth(op: Op) -> bool {
     matches!(
         op,
         Op::ImageSampleDrefImplicitLod
@@ -33,7 +33,7 @@ pub fn compares_depth(op: Op) -> bool {
 }
 
 /// Returns what each of the added functions stands for.
-pub fn replace(binary: &mut Binary, index: &Index, handles: &Handles) -> Result<FxHashMap<Id, Intrinsic>> {
+pub(crate) fn replace(binary: &mut Binary, index: &Index, handles: &Handles) -> Result<FxHashMap<Id, Intrinsic>> {
     let void = binary.declarations.iter().find(|it| it.op == Op::TypeVoid).map_or(0, |void| void.word(0));
     let mut stubs = FxHashMap::<(Intrinsic, Id), Id>::default();
     let mut functions = std::mem::take(&mut binary.functions);

@@ -15,20 +15,20 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 use spirv::{Decoration, Op};
 
-pub use self::binary::Id;
+pub(crate) use self::binary::Id;
 use self::binary::{Binary, Instruction};
-pub use self::check::MAX_TYPE_DEPTH;
+pub(crate) use self::check::MAX_TYPE_DEPTH;
 use self::handles::Handles;
-pub use self::index::{Index, Target};
-pub use self::interface::{Entry, Extent};
-pub use self::intrinsics::{Intrinsic, compares_depth};
+pub(crate) use self::index::{Index, Target};
+pub(crate) use self::interface::{Entry, Extent};
+pub(crate) use self::intrinsics::{Intrinsic, compares_depth};
 use super::errors;
 
 /// A binary has no place to point at, so an error is only its message.
-pub type Result<T> = std::result::Result<T, String>;
+pub(crate) type Result<T> = std::result::Result<T, String>;
 
 /// What naga's module does not say. There, each struct, global, override, function and parameter is named by its id.
-pub struct Facts {
+pub(crate) struct Facts {
     pub index: Index,
     pub entries: Vec<Entry>,
     pub handles: Handles,
@@ -39,7 +39,7 @@ pub struct Facts {
     pub fixed: Vec<String>,
 }
 
-pub fn parse(bytes: &[u8], set: &BTreeMap<String, String>) -> Result<(naga::Module, Facts)> {
+pub(crate) fn parse(bytes: &[u8], set: &BTreeMap<String, String>) -> Result<(naga::Module, Facts)> {
     let mut binary = Binary::parse(bytes)?;
     check::capabilities(&binary)?;
     drop_non_semantic(&mut binary);
@@ -65,7 +65,7 @@ fn damaged(how: &str) -> String {
     format!("this SPIR-V is damaged: {how}")
 }
 
-pub fn inexpressible(what: &str) -> String {
+pub(crate) fn inexpressible(what: &str) -> String {
     format!("WebGPU has no {what}")
 }
 

@@ -13,7 +13,7 @@ use super::binary::{Binary, Id, Instruction};
 use super::index::Index;
 
 /// Turns every array length into a plain constant, and returns the names of the specialisation constants so fixed.
-pub fn fix_array_lengths(
+pub(crate) fn fix_array_lengths(
     binary: &mut Binary,
     index: &mut Index,
     set: &BTreeMap<String, String>,
@@ -92,7 +92,7 @@ fn evaluate(constant: &Instruction, values: &FxHashMap<Id, u32>) -> Option<u32> 
     })
 }
 
-pub fn move_into_functions(binary: &mut Binary) {
+pub(crate) fn move_into_functions(binary: &mut Binary) {
     let is_expression = |it: &mut Instruction| matches!(it.op, Op::SpecConstantOp | Op::SpecConstantComposite);
     let expressions: Vec<_> = binary.declarations.extract_if(.., is_expression).collect();
     if expressions.is_empty() {

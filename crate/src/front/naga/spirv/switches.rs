@@ -8,7 +8,7 @@ use spirv::Op;
 use super::binary::{Binary, Id, Instruction};
 
 /// Returns the value that stands for the default.
-pub fn order_cases(binary: &mut Binary) -> i32 {
+pub(crate) fn order_cases(binary: &mut Binary) -> i32 {
     let switches = binary.functions.iter().flatten().filter(|it| it.op == Op::Switch);
     let used: FxHashSet<u32> = switches.flat_map(|switch| switch.rest(2).iter().step_by(2).copied()).collect();
     let unused = (0..).find(|value| !used.contains(value)).unwrap_or_default();

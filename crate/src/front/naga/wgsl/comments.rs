@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::text::Text;
 
 /// Consecutive comments inside a function.
-pub struct Remarked {
+pub(crate) struct Remarked {
     pub text: String,
     pub bytes: Range<usize>,
     /// It ends the line of the statement before it.
@@ -14,20 +14,20 @@ pub struct Remarked {
 
 impl Text<'_> {
     /// The comments at the top that belong to no declaration.
-    pub fn header(&self) -> Option<String> {
+    pub(crate) fn header(&self) -> Option<String> {
         let directives = (0..self.first_declaration()).flat_map(|token| self.comments_before(token));
         let apart = if self.first_declaration() == 0 { self.split_top().0 } else { &[] };
         self.join(directives.chain(apart))
     }
 
     /// The comments above a declaration at module scope, and the one that ends its line.
-    pub fn comment_of(&self, name: &str) -> Option<String> {
+    pub(crate) fn comment_of(&self, name: &str) -> Option<String> {
         let range = self.declarations.get(name)?;
         self.comment_around(range.start, range.end - 1)
     }
 
     /// The comment of each member of a struct.
-    pub fn member_comments(&self, name: &str) -> Vec<Option<String>> {
+    pub(crate) fn member_comments(&self, name: &str) -> Vec<Option<String>> {
         let Some(range) = self.declarations.get(name) else { return Vec::new() };
         let (mut starts, mut depth) = (vec![self.tokens.find(range.start, "{") + 1], 0);
         for index in starts[0]..range.end - 1 {
@@ -43,7 +43,7 @@ impl Text<'_> {
     }
 
     /// The comments that start within some bytes of a function.
-    pub fn comments_in(&self, bytes: Range<usize>) -> Vec<Remarked> {
+    pub(crate) fn comments_in(&self, bytes: Range<usize>) -> Vec<Remarked> {
         let is_joined = |a: &Range<usize>, b: &Range<usize>| {
             !self.ends_line(a) && self.tokens.index_at(a.start) == self.tokens.index_at(b.start)
         };

@@ -7,24 +7,24 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::tokens::{Kind, Tokens};
 
 /// Operators and brackets between an expression's root and its deepest operand.
-pub const MAX_EXPRESSION_DEPTH: u32 = 512;
+pub(crate) const MAX_EXPRESSION_DEPTH: u32 = 512;
 /// Round and square brackets open at once.
-pub const MAX_BRACKET_DEPTH: usize = 64;
+pub(crate) const MAX_BRACKET_DEPTH: usize = 64;
 /// Blocks around a statement, each loop and each `else if` before it counting one more. WGSL itself sets it.
-pub const MAX_STATEMENT_DEPTH: u32 = 127;
+pub(crate) const MAX_STATEMENT_DEPTH: u32 = 127;
 /// Declarations in a chain in which each uses the next.
-pub const MAX_DEPENDENCY_DEPTH: u32 = 1024;
+pub(crate) const MAX_DEPENDENCY_DEPTH: u32 = 1024;
 /// Tokens that a constant gains when the constants in it are written out, as naga does.
-pub const MAX_CONSTANT_GROWTH: usize = 1 << 18;
+pub(crate) const MAX_CONSTANT_GROWTH: usize = 1 << 18;
 /// Tokens in one function or other declaration. naga's time grows with the square of it.
-pub const MAX_DECLARATION_TOKENS: usize = 1 << 18;
+pub(crate) const MAX_DECLARATION_TOKENS: usize = 1 << 18;
 
-pub struct Excess {
+pub(crate) struct Excess {
     pub bytes: Range<usize>,
     pub message: String,
 }
 
-pub fn check(tokens: &Tokens) -> Result<(), Excess> {
+pub(crate) fn check(tokens: &Tokens) -> Result<(), Excess> {
     let refuse = |found: Option<usize>, message: &dyn Fn() -> String| {
         found.map_or(Ok(()), |index| Err(Excess { bytes: tokens.list[index].range(), message: message() }))
     };

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::tokens::Tokens;
 
 /// Fails with the name of a function that can reach its end without returning its value.
-pub fn mend(module: &mut Module) -> Result<(), String> {
+pub(crate) fn mend(module: &mut Module) -> Result<(), String> {
     let constants: Vec<_> =
         module.constants.iter().map(|(_, item)| module.global_expressions[item.init].clone()).collect();
     let helpers = module.functions.iter_mut().map(|(_, function)| function);
@@ -113,7 +113,7 @@ fn make_lanes_unsigned(block: &mut Block, expressions: &mut Arena<Expression>, c
 
 /// naga's validator takes a `let` of a constant for the constant, and so refuses `let zero = 0; x / zero`. This gives
 /// the module's text with a `var` for each such `let`, if it has any.
-pub fn with_variables_for_lets(module: &Module, text: &str) -> Option<String> {
+pub(crate) fn with_variables_for_lets(module: &Module, text: &str) -> Option<String> {
     use Expression::{Compose, Constant, Literal, Splat, ZeroValue};
     let helpers = module.functions.iter().map(|(_, function)| function);
     let mut names = FxHashSet::default();

@@ -9,14 +9,14 @@ use super::text::Text;
 
 /// The declarations at module scope that an entry point reaches.
 #[derive(Default)]
-pub struct Mentions<'a> {
+pub(crate) struct Mentions<'a> {
     pub names: FxHashSet<&'a str>,
     /// Names that follow one another as the first operands of a function that samples.
     pub sampled: Vec<[&'a str; 2]>,
 }
 
 impl<'a> Text<'a> {
-    pub fn mentions(&self, entry: &'a str) -> Mentions<'a> {
+    pub(crate) fn mentions(&self, entry: &'a str) -> Mentions<'a> {
         let mut mentions = Mentions::default();
         let mut pending = vec![entry];
         while let Some(name) = pending.pop() {

@@ -12,33 +12,33 @@ mod tokens;
 
 use std::ops::Range;
 
-pub use self::mend::with_variables_for_lets;
-pub use self::notation::add_notation;
-pub use self::prepare::{ELECT, filter_end};
-pub use self::text::Text;
-pub use self::tokens::Tokens;
+pub(crate) use self::mend::with_variables_for_lets;
+pub(crate) use self::notation::add_notation;
+pub(crate) use self::prepare::{ELECT, filter_end};
+pub(crate) use self::text::Text;
+pub(crate) use self::tokens::Tokens;
 use super::errors::{self, Locate};
 use crate::diagnostic::Diagnostic;
 pub(crate) use crate::naga_validator::validate;
 use crate::source::Span;
 
 /// In the name of whatever is declared after the end of the user's text. It is a letter that no keyboard has.
-pub const ADDED: char = 'ǂ';
+pub(crate) const ADDED: char = 'ǂ';
 
 /// Replaces some bytes by text that is no longer, so that all others keep their offsets.
-pub fn overwrite(text: &mut String, bytes: Range<usize>, with: &str) {
+pub(crate) fn overwrite(text: &mut String, bytes: Range<usize>, with: &str) {
     text.replace_range(bytes.clone(), &(with.to_owned() + &" ".repeat(bytes.len() - with.len())));
 }
 
 /// The text that naga should read in place of the user's, unless that is past a limit.
-pub fn prepared(tokens: &Tokens, locate: Locate) -> Result<String, Diagnostic> {
+pub(crate) fn prepared(tokens: &Tokens, locate: Locate) -> Result<String, Diagnostic> {
     limits::check(tokens).map_err(|excess| Diagnostic::error(locate(excess.bytes), excess.message))?;
     let mut text = prepare::prepare(tokens);
     tables::split(tokens, &mut text);
     Ok(text)
 }
 
-pub fn parse(text: &str, locate: Locate) -> Result<naga::Module, Diagnostic> {
+pub(crate) fn parse(text: &str, locate: Locate) -> Result<naga::Module, Diagnostic> {
     let mut module = naga::front::wgsl::parse_str(text).map_err(|error| errors::from_parser(&error, locate))?;
     tables::join(&mut module)
         .ok_or_else(|| Diagnostic::error(Span::NONE, "the elements of a long array must be constants"))?;

@@ -13,7 +13,7 @@ use crate::source::Span;
 /// For each value, where the source has digits for it that are worth keeping, in order.
 type Literals = FxHashMap<Magnitude, Vec<(Span, Symbol)>>;
 
-pub fn add_notation(module: &mut Module, text: &Text) {
+pub(crate) fn add_notation(module: &mut Module, text: &Text) {
     let mut literals = Literals::default();
     for token in text.tokens.list.iter().filter(|token| token.kind == Kind::Number) {
         let mut bytes = token.range();

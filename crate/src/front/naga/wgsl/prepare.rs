@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::tokens::Tokens;
 
 /// naga lacks this built-in function, so a definition is added after the end of the text.
-pub const ELECT: &str = "subgroupElect";
+pub(crate) const ELECT: &str = "subgroupElect";
 
-pub fn prepare(tokens: &Tokens) -> String {
+pub(crate) fn prepare(tokens: &Tokens) -> String {
     let mut text = tokens.text.to_owned();
     let mut blank = |bytes: Range<usize>| super::overwrite(&mut text, bytes, "");
     if tokens.text.starts_with('\u{feff}') {
@@ -40,7 +40,7 @@ pub fn prepare(tokens: &Tokens) -> String {
 }
 
 /// The bracket that closes `diagnostic(severity, rule)`, where the rule may have two parts and a comma after it.
-pub fn filter_end(tokens: &Tokens, keyword: usize) -> Option<usize> {
+pub(crate) fn filter_end(tokens: &Tokens, keyword: usize) -> Option<usize> {
     (keyword + 5..=keyword + 8).find(|&index| tokens.at(index) == ")")
 }
 

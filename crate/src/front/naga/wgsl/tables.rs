@@ -24,7 +24,7 @@ struct Table {
 }
 
 /// Rewrites `text`, which has the offsets of `tokens`.
-pub fn split(tokens: &Tokens, text: &mut String) {
+pub(crate) fn split(tokens: &Tokens, text: &mut String) {
     for declaration in tokens.declarations().into_iter().filter(|declaration| declaration.len() > 2 * PIECE) {
         let mut next = declaration.start;
         while let Some(keyword) = (next..declaration.end).find(|&index| tokens.at(index) == "array") {
@@ -110,7 +110,7 @@ fn list(tokens: &Tokens, first: usize, end: usize, [opener, closer]: [&str; 2]) 
 }
 
 /// Gives each table the elements of its pieces, which are left as single unset values.
-pub fn join(module: &mut Module) -> Option<()> {
+pub(crate) fn join(module: &mut Module) -> Option<()> {
     let mut tables = FxHashMap::<String, (Vec<_>, _)>::default();
     for (_, piece) in module.global_variables.iter_mut() {
         let Some((table, _)) = piece.name.as_ref()?.rsplit_once(ADDED).filter(|(table, _)| !table.is_empty()) else {

@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::tokens::{Kind, Tokens};
 use crate::source::{SourceFile, Span};
 
-pub struct Text<'a> {
+pub(crate) struct Text<'a> {
     pub file: &'a SourceFile,
     pub tokens: Tokens<'a>,
     /// The tokens of each declaration at module scope, by name, in the source's order.
@@ -20,7 +20,7 @@ pub struct Text<'a> {
 }
 
 impl<'a> Text<'a> {
-    pub fn new(file: &'a SourceFile, tokens: Tokens<'a>) -> Self {
+    pub(crate) fn new(file: &'a SourceFile, tokens: Tokens<'a>) -> Self {
         let named = |range: Range<usize>| Some((tokens.at(tokens.declared_name(range.clone())?), range));
         let declarations = tokens.declarations().into_iter().filter_map(named).collect();
         let initializer = |keyword: usize| {
@@ -33,31 +33,31 @@ impl<'a> Text<'a> {
     }
 
     /// naga's span as bytes of the source, unless it lies in what was added after the end.
-    pub fn bytes(&self, span: naga::Span) -> Option<Range<usize>> {
+    pub(crate) fn bytes(&self, span: naga::Span) -> Option<Range<usize>> {
         span.to_range().filter(|bytes| bytes.end <= self.tokens.text.len())
     }
 
-    pub fn span(&self, span: naga::Span) -> Span {
+    pub(crate) fn span(&self, span: naga::Span) -> Span {
         self.bytes(span).map_or(Span::NONE, |bytes| self.file.span(bytes))
     }
 
-    pub fn declaration_span(&self, name: &str) -> Option<Span> {
+    pub(crate) fn declaration_span(&self, name: &str) -> Option<Span> {
         let range = self.declarations.get(name)?;
         Some(self.file.span(self.tokens.bytes(range.start, range.end - 1)))
     }
 
-    pub fn declares_variable(&self, name: &str) -> bool {
+    pub(crate) fn declares_variable(&self, name: &str) -> bool {
         self.declarations.get(name).is_some_and(|range| self.tokens.at(range.start) != "const")
     }
 
     /// The constant that these bytes name or initialise.
-    pub fn constant_at(&self, bytes: Range<usize>) -> Option<&'a str> {
+    pub(crate) fn constant_at(&self, bytes: Range<usize>) -> Option<&'a str> {
         let text = self.tokens.text.get(bytes.clone())?;
         self.constants.get(text).or_else(|| self.initializers.get(&bytes)).copied()
     }
 
     /// The last place within a span where a name stands.
-    pub fn find_name(&self, name: &str, within: Span) -> Option<Span> {
+    pub(crate) fn find_name(&self, name: &str, within: Span) -> Option<Span> {
         let bytes = self.file.bytes(within);
         let (first, end) = (self.tokens.index_at(bytes.start), self.tokens.index_at(bytes.end));
         let is_use = |&index: &usize| self.tokens.at(index) == name && self.tokens.at(index.wrapping_sub(1)) != ".";
@@ -65,7 +65,7 @@ impl<'a> Text<'a> {
     }
 
     /// Whether these bytes hold arithmetic or a call of a built-in function, and not just literals and constructors.
-    pub fn computes(&self, bytes: Range<usize>) -> bool {
+    pub(crate) fn computes(&self, bytes: Range<usize>) -> bool {
         let (tokens, first) = (&self.tokens, self.tokens.index_at(bytes.start));
         let is_type = |word: &str| {
             ["vec", "mat", "array"].iter().any(|prefix| word.starts_with(prefix))
@@ -82,18 +82,18 @@ impl<'a> Text<'a> {
     }
 
     /// The names that the `enable` or `requires` directives list.
-    pub fn directive_names(&self, keyword: &str) -> Vec<&'a str> {
+    pub(crate) fn directive_names(&self, keyword: &str) -> Vec<&'a str> {
         let directives = (0..self.first_declaration()).filter(|&index| self.tokens.at(index) == keyword);
         let names = directives.flat_map(|index| (index + 1..self.tokens.find(index, ";")).step_by(2));
         names.map(|index| self.tokens.at(index)).collect()
     }
 
-    pub fn first_declaration(&self) -> usize {
+    pub(crate) fn first_declaration(&self) -> usize {
         self.declarations.first().map_or(self.tokens.list.len(), |(_, range)| range.start)
     }
 
     /// The severity and rule of each `diagnostic` directive or attribute among some tokens.
-    pub fn filters(&self, range: Range<usize>) -> Vec<(&'a str, String)> {
+    pub(crate) fn filters(&self, range: Range<usize>) -> Vec<(&'a str, String)> {
         let tokens = &self.tokens;
         let filter = |keyword: usize| {
             let rule = (keyword + 4..super::filter_end(tokens, keyword)?).map(|index| tokens.at(index));

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub(crate) enum Kind {
     Word,
     Number,
     /// One byte of an operator or bracket.
@@ -11,26 +11,26 @@ pub enum Kind {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Token {
+pub(crate) struct Token {
     pub kind: Kind,
     pub start: u32,
     pub end: u32,
 }
 
 impl Token {
-    pub fn range(self) -> Range<usize> {
+    pub(crate) fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
 }
 
-pub struct Tokens<'a> {
+pub(crate) struct Tokens<'a> {
     pub text: &'a str,
     pub list: Vec<Token>,
     pub comments: Vec<Range<usize>>,
 }
 
 impl<'a> Tokens<'a> {
-    pub fn new(text: &'a str) -> Self {
+    pub(crate) fn new(text: &'a str) -> Self {
         let mut tokens = Tokens { text, list: Vec::with_capacity(text.len() / 4), comments: Vec::new() };
         let mut at = 0;
         while let Some(first) = text[at..].chars().next() {
@@ -55,31 +55,31 @@ impl<'a> Tokens<'a> {
     }
 
     /// The text of a token; empty past the end.
-    pub fn at(&self, index: usize) -> &'a str {
+    pub(crate) fn at(&self, index: usize) -> &'a str {
         self.list.get(index).map_or("", |token| &self.text[token.range()])
     }
 
-    pub fn is_word(&self, index: usize) -> bool {
+    pub(crate) fn is_word(&self, index: usize) -> bool {
         self.list.get(index).is_some_and(|token| token.kind == Kind::Word)
     }
 
     /// The first token that starts at or after a byte.
-    pub fn index_at(&self, byte: usize) -> usize {
+    pub(crate) fn index_at(&self, byte: usize) -> usize {
         self.list.partition_point(|token| (token.start as usize) < byte)
     }
 
     /// The first token from `index` on with this text, or else the last of all.
-    pub fn find(&self, index: usize, text: &str) -> usize {
+    pub(crate) fn find(&self, index: usize, text: &str) -> usize {
         (index..self.list.len()).find(|&next| self.at(next) == text).unwrap_or(self.list.len().saturating_sub(1))
     }
 
     /// The bytes from the start of one token to the end of another.
-    pub fn bytes(&self, first: usize, last: usize) -> Range<usize> {
+    pub(crate) fn bytes(&self, first: usize, last: usize) -> Range<usize> {
         self.list[first].start as usize..self.list[last].end as usize
     }
 
     /// The tokens of each directive and declaration at module scope, attributes included.
-    pub fn declarations(&self) -> Vec<Range<usize>> {
+    pub(crate) fn declarations(&self) -> Vec<Range<usize>> {
         let (mut declarations, mut start, mut depth) = (Vec::new(), 0, 0u32);
         for (index, token) in self.list.iter().enumerate() {
             match token.kind {
@@ -96,7 +96,7 @@ impl<'a> Tokens<'a> {
     }
 
     /// The token that holds the name which a declaration introduces.
-    pub fn declared_name(&self, mut declaration: Range<usize>) -> Option<usize> {
+    pub(crate) fn declared_name(&self, mut declaration: Range<usize>) -> Option<usize> {
         let keywords = ["fn", "struct", "const", "override", "alias", "var"];
         let keyword = declaration.find(|&index| keywords.contains(&self.at(index)))?;
         let before = if self.at(keyword + 1) == "<" { self.find(keyword, ">") } else { keyword };

@@ -31,13 +31,13 @@ struct Stored {
 }
 
 impl Storage {
-    pub fn new(rule: Layout) -> Self {
+    pub(crate) fn new(rule: Layout) -> Self {
         let (source, wgsl) = (Layouter::new(rule), Layouter::new(Layout::Wgsl));
         Storage { rule, source, wgsl, structs: FxHashMap::default(), only_padded: Vec::new() }
     }
 
     /// The type of a whole buffer, whose padding at the end does not matter.
-    pub fn buffer(&mut self, cx: &mut Context, ty: Type) -> Result<Type, String> {
+    pub(crate) fn buffer(&mut self, cx: &mut Context, ty: Type) -> Result<Type, String> {
         match ty {
             Type::Struct(id) => self.structure(cx, id, false, true).map(|stored| stored.ty),
             _ => self.stored(cx, ty, false).map(|stored| stored.ty),

@@ -8,7 +8,7 @@ use crate::front::glsl::syntax::ast::Name;
 use crate::ir::{Build, Scalar, TextureKind, Type, Value};
 use crate::ops::Op;
 
-pub const FUNCTIONS: [(&str, Since); 7] = [
+pub(crate) const FUNCTIONS: [(&str, Since); 7] = [
     ("textureSize", Since::MODERN),
     ("textureQueryLevels", Since(Since::NEVER, 430)),
     ("textureSamples", Since(Since::NEVER, 450)),
@@ -18,7 +18,7 @@ pub const FUNCTIONS: [(&str, Since); 7] = [
     ("subpassLoad", Since(310, 140)),
 ];
 
-pub fn since(name: &str) -> Option<Since> {
+pub(crate) fn since(name: &str) -> Option<Since> {
     FUNCTIONS.iter().find(|function| function.0 == name).map(|function| function.1)
 }
 

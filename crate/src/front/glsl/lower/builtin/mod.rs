@@ -29,16 +29,16 @@ static ROWS: LazyLock<FxHashMap<&str, &[Row]>> = LazyLock::new(|| {
 const PRINT: &str = "debugPrintfEXT";
 
 /// The first versions that have a built-in function of this name.
-pub fn builtin_since(name: &str) -> Option<Since> {
+pub(crate) fn builtin_since(name: &str) -> Option<Since> {
     let other = || texture::Lookup::of(name).map(|lookup| lookup.since).or_else(|| image::since(name));
     ROWS.get(name).map(|rows| rows[0].1).or_else(other).or((name == PRINT).then_some(Since(Since::NEVER, 450)))
 }
 
-pub fn is_builtin_function(name: &str) -> bool {
+pub(crate) fn is_builtin_function(name: &str) -> bool {
     builtin_since(name).is_some()
 }
 
-pub fn builtin_names<'a>() -> impl Iterator<Item = &'a str> {
+pub(crate) fn builtin_names<'a>() -> impl Iterator<Item = &'a str> {
     let lookups =
         ["texture", "textureLod", "textureGrad", "textureProj", "textureOffset", "textureGather", "texelFetch"];
     TABLE

@@ -5,14 +5,14 @@ use smallvec::SmallVec;
 use crate::front::glsl::lower::operand::Argument;
 use crate::ir::{Scalar, Type};
 
-pub type Params = SmallVec<[Type; 4]>;
+pub(crate) type Params = SmallVec<[Type; 4]>;
 
 fn codes(overload: &str) -> impl Iterator<Item = &[u8]> + Clone {
     overload.as_bytes().split(|&byte| byte == b' ').filter(|code| !code.is_empty())
 }
 
 /// The parameter types that an overload has for arguments of these shapes. Floats are the widest among them.
-pub fn instantiate(overload: &str, args: &[Argument]) -> Option<Params> {
+pub(crate) fn instantiate(overload: &str, args: &[Argument]) -> Option<Params> {
     (codes(overload).count() == args.len()).then_some(())?;
     let floats = args.iter().filter_map(|arg| arg.ty.scalar()).filter(|scalar| scalar.is_float());
     let float = floats.max_by_key(|scalar| scalar.bytes()).unwrap_or(Scalar::F32);
@@ -38,7 +38,7 @@ pub fn instantiate(overload: &str, args: &[Argument]) -> Option<Params> {
 }
 
 /// Overloads as an error lists them.
-pub fn describe(name: &str, overloads: &str) -> Vec<String> {
+pub(crate) fn describe(name: &str, overloads: &str) -> Vec<String> {
     let spell = |code: &[u8], is_vector: bool| {
         let (scalar, prefix) = match code[0].to_ascii_lowercase() {
             b'i' => ("int", "i"),

@@ -9,7 +9,7 @@ use crate::ir::Scalar;
 use crate::ops::Op;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum How {
+pub(crate) enum How {
     Op(Op),
     /// The op, with its result converted to `int`.
     Counts(Op),
@@ -32,7 +32,7 @@ pub enum How {
 }
 
 /// Names with spaces between, the first versions that have these overloads, the overloads, and the lowering.
-pub type Row = (&'static str, Since, &'static str, How);
+pub(crate) type Row = (&'static str, Since, &'static str, How);
 
 const ALWAYS: Since = Since::ALWAYS;
 const MODERN: Since = Since::MODERN;
@@ -47,7 +47,7 @@ const WITH_LANE: &str = "F u|I u|U u";
 const ATOMIC: &str = "i i|u u";
 
 #[rustfmt::skip]
-pub const TABLE: &[Row] = &[
+pub(crate) const TABLE: &[Row] = &[
     ("radians", ALWAYS, "F", How::Op(Op::Radians)),
     ("degrees", ALWAYS, "F", How::Op(Op::Degrees)),
     ("sin", ALWAYS, "F", How::Op(Op::Sin)),

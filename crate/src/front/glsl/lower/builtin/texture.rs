@@ -22,7 +22,7 @@ enum Mode {
 
 /// What the name of a lookup says.
 #[derive(Clone, Copy)]
-pub struct Lookup {
+pub(crate) struct Lookup {
     pub since: Since,
     mode: Mode,
     projects: bool,
@@ -34,7 +34,7 @@ pub struct Lookup {
 }
 
 impl Lookup {
-    pub fn of(name: &str) -> Option<Lookup> {
+    pub(crate) fn of(name: &str) -> Option<Lookup> {
         let stem =
             ["textureGather", "texelFetch", "texture", "shadow"].into_iter().find(|stem| name.starts_with(stem))?;
         let mut rest = &name[stem.len()..];
