@@ -19,14 +19,14 @@ mod wiring;
 pub(crate) use assign::assignments;
 pub use check::{Agreement, Difference, Divergence, Verdict};
 pub(crate) use check::{Checker, Reading};
-pub use probe::{Probe};
-pub(crate) use probe::{probe};
+pub use probe::Probe;
+pub(crate) use probe::probe;
+pub(crate) use run::run;
 pub use run::{Buffer, Column, Image, Inputs, Picture, Run, Table};
-pub(crate) use run::{run};
 pub(crate) use wiring::Linkage;
 
 /// The most work for one wave of invocations. A step is about one simple operation on one scalar.
-pub const MAX_STEPS: u64 = 1 << 24;
+pub(crate) const MAX_STEPS: u64 = 1 << 24;
 
 /// The most scalars in a shader's buffers and workgroup memory, and again in the registers of the running waves.
 pub(crate) const MAX_SCALARS: usize = 1 << 24;

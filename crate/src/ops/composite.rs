@@ -42,15 +42,16 @@ pub(crate) static CONSTRUCT: OpDef = OpDef::new("construct", &["parts…"], cons
     .means("A vector, matrix, array or struct from its parts.")
     .range(|b| (0..b.operand_count).map(|position| b.arg(position)).reduce(Range::union));
 
-pub(crate) static SPLAT: OpDef = OpDef::new("splat", &["x"], |signature| match (signature.declared, signature.args[0]) {
-    (Type::Vector(lane, _), Type::Scalar(scalar)) if lane == scalar => Some(signature.declared),
-    _ => None,
-})
-.typed()
-.eval(|e| e.map(|[x]: [Bits; 1]| x))
-.syntax()
-.means("A vector with `x` in every lane.")
-.range(of_first);
+pub(crate) static SPLAT: OpDef =
+    OpDef::new("splat", &["x"], |signature| match (signature.declared, signature.args[0]) {
+        (Type::Vector(lane, _), Type::Scalar(scalar)) if lane == scalar => Some(signature.declared),
+        _ => None,
+    })
+    .typed()
+    .eval(|e| e.map(|[x]: [Bits; 1]| x))
+    .syntax()
+    .means("A vector with `x` in every lane.")
+    .range(of_first);
 
 pub(crate) static EXTRACT: OpDef =
     OpDef::new("extract", &["composite", "index"], |signature| part(signature, signature.args[0]))
@@ -60,22 +61,23 @@ pub(crate) static EXTRACT: OpDef =
         .speculation(Speculation::IfConstant(1))
         .range(of_first);
 
-pub(crate) static SWIZZLE: OpDef = OpDef::new("swizzle", &["vector"], |signature| match (signature.op, signature.args[0]) {
-    (Op::Swizzle(swizzle), Type::Vector(scalar, width)) => {
-        let fits = swizzle.length > 1 && swizzle.lanes().iter().all(|&lane| lane < width);
-        fits.then_some(Type::Vector(scalar, swizzle.length))
-    }
-    _ => None,
-})
-.eval(|e| {
-    let Op::Swizzle(swizzle) = e.op else { return };
-    for (row, &lane) in e.out.chunks_exact_mut(e.count).zip(swizzle.lanes()) {
-        row.copy_from_slice(&e.args[0].bits[usize::from(lane) * e.count..][..e.count]);
-    }
-})
-.syntax()
-.means("Two to four lanes of a vector, in any order.")
-.range(of_first);
+pub(crate) static SWIZZLE: OpDef =
+    OpDef::new("swizzle", &["vector"], |signature| match (signature.op, signature.args[0]) {
+        (Op::Swizzle(swizzle), Type::Vector(scalar, width)) => {
+            let fits = swizzle.length > 1 && swizzle.lanes().iter().all(|&lane| lane < width);
+            fits.then_some(Type::Vector(scalar, swizzle.length))
+        }
+        _ => None,
+    })
+    .eval(|e| {
+        let Op::Swizzle(swizzle) = e.op else { return };
+        for (row, &lane) in e.out.chunks_exact_mut(e.count).zip(swizzle.lanes()) {
+            row.copy_from_slice(&e.args[0].bits[usize::from(lane) * e.count..][..e.count]);
+        }
+    })
+    .syntax()
+    .means("Two to four lanes of a vector, in any order.")
+    .range(of_first);
 
 pub(crate) static LET: OpDef = OpDef::new("let", &["x"], |signature| Some(signature.args[0]))
     .eval(concatenate)

@@ -41,7 +41,8 @@ pub(crate) static BREAK_IF: OpDef =
     OpDef { rule: conditional, ..terminator("break_if", &["condition", "next_then_results…"]) }
         .means("Leaves the loop if `condition` holds, and otherwise starts its next trip.");
 pub(crate) static RETURN: OpDef = terminator("return", &["value?"]).means("Leaves the function.");
-pub(crate) static UNREACHABLE: OpDef = terminator("unreachable", &[]).means("Follows control flow that never falls through.");
+pub(crate) static UNREACHABLE: OpDef =
+    terminator("unreachable", &[]).means("Follows control flow that never falls through.");
 
 pub(crate) static DISCARD: OpDef = OpDef::new("discard", &[], void)
     .effect(Effect::Discards)

@@ -104,8 +104,10 @@ pub(crate) static EXP: OpDef =
     unary!("exp", libm::exp).transcendental().means("e to the power of `x`.").range(|_| Some(Range::POSITIVE));
 pub(crate) static EXP2: OpDef =
     unary!("exp2", libm::exp2).transcendental().means("2 to the power of `x`.").range(|_| Some(Range::POSITIVE));
-pub(crate) static LOG: OpDef = unary!("log", libm::log).transcendental().means("The natural logarithm.").domain(POSITIVE);
-pub(crate) static LOG2: OpDef = unary!("log2", libm::log2).transcendental().means("The logarithm to base 2.").domain(POSITIVE);
+pub(crate) static LOG: OpDef =
+    unary!("log", libm::log).transcendental().means("The natural logarithm.").domain(POSITIVE);
+pub(crate) static LOG2: OpDef =
+    unary!("log2", libm::log2).transcendental().means("The logarithm to base 2.").domain(POSITIVE);
 pub(crate) static SIN: OpDef =
     unary!("sin", libm::sin).transcendental().means("The sine of an angle in radians.").range(signed_unit);
 pub(crate) static COS: OpDef =

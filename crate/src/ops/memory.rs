@@ -101,8 +101,9 @@ const fn barrier(name: &'static str, wgsl: &'static str, glsl: Spelling) -> OpDe
     OpDef::new(name, &[], void).effect(Barrier).work(Work::Free).wgsl(Spelling::call(wgsl)).glsl(glsl)
 }
 
-pub(crate) static WORKGROUP_BARRIER: OpDef = barrier("workgroup_barrier", "workgroupBarrier", Spelling::call("barrier"))
-    .means("Makes earlier writes to workgroup memory visible to the whole workgroup.");
+pub(crate) static WORKGROUP_BARRIER: OpDef =
+    barrier("workgroup_barrier", "workgroupBarrier", Spelling::call("barrier"))
+        .means("Makes earlier writes to workgroup memory visible to the whole workgroup.");
 pub(crate) static STORAGE_BARRIER: OpDef = barrier("storage_barrier", "storageBarrier", Missing)
     .means("Makes earlier writes to storage buffers visible to the whole workgroup.")
     .polyfills(&[Polyfill::always(Sequence(&[Op::StorageFence, Op::WorkgroupBarrier]))]);

@@ -102,11 +102,10 @@ pub(crate) static UNPACK4X_I8: OpDef =
         .polyfills(&[Polyfill::always(Helper(
             "fragment unpack_ints(x: u32) = shr(convert<i32>(shl(x, vec4u(24u, 16u, 8u, 0u))), 24u)",
         ))]);
-pub(crate) static UNPACK4X_U8: OpDef = packing!("unpack4xU8", Type::U32, Type::Vector(U32, 4), |e| unpack(e, |x| x as f64))
-    .means("Four unsigned bytes as integers, the lowest first.")
-    .polyfills(&[Polyfill::always(Helper(
-        "fragment unpack_uints(x: u32) = and(shr(x, vec4u(0u, 8u, 16u, 24u)), 255u)",
-    ))]);
+pub(crate) static UNPACK4X_U8: OpDef = packing!("unpack4xU8", Type::U32, Type::Vector(U32, 4), |e| unpack(e, |x| x
+    as f64))
+.means("Four unsigned bytes as integers, the lowest first.")
+.polyfills(&[Polyfill::always(Helper("fragment unpack_uints(x: u32) = and(shr(x, vec4u(0u, 8u, 16u, 24u)), 255u)"))]);
 
 pub(crate) static DOT4_I8_PACKED: OpDef =
     OpDef::new("dot4I8Packed", &["a", "b"], |signature| (signature.args == [Type::U32; 2]).then_some(Type::I32))

@@ -57,8 +57,9 @@ pub(crate) static BALLOT: OpDef = across("subgroup_ballot", "subgroupBallot", &[
 
 pub(crate) static BROADCAST: OpDef = across("subgroup_broadcast", "subgroupBroadcast", &["x", "id"], gather)
     .means("`x` from the invocation with a constant `id`.");
-pub(crate) static BROADCAST_FIRST: OpDef = across("subgroup_broadcast_first", "subgroupBroadcastFirst", &["x"], numbers)
-    .means("`x` from the subgroup's first active invocation.");
+pub(crate) static BROADCAST_FIRST: OpDef =
+    across("subgroup_broadcast_first", "subgroupBroadcastFirst", &["x"], numbers)
+        .means("`x` from the subgroup's first active invocation.");
 pub(crate) static SHUFFLE: OpDef = across("subgroup_shuffle", "subgroupShuffle", &["x", "id"], gather)
     .means("`x` from the invocation with any `id`.")
     .domain(WITHIN_SUBGROUP);

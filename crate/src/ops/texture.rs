@@ -69,9 +69,10 @@ pub(crate) static GATHER: OpDef = read(
 )
 .means("One component of each of the four texels that linear filtering would blend.")
 .not_in_glsl_es();
-pub(crate) static GATHER_COMPARE: OpDef = read("texture_gather_compare", COMPARISON, "textureGatherCompare", "textureGather")
-    .means("The comparisons with `reference` of the four depth texels that linear filtering would blend.")
-    .not_in_glsl_es();
+pub(crate) static GATHER_COMPARE: OpDef =
+    read("texture_gather_compare", COMPARISON, "textureGatherCompare", "textureGather")
+        .means("The comparisons with `reference` of the four depth texels that linear filtering would blend.")
+        .not_in_glsl_es();
 pub(crate) static LOAD: OpDef =
     read("texture_load", &["texture", "coordinate", "layer?", "level_or_sample?"], "textureLoad", "texelFetch")
         .effect(Reads)
@@ -83,15 +84,18 @@ pub(crate) static STORE: OpDef =
     query("texture_store", &["texture", "coordinate", "layer?", "value"], "textureStore", "imageStore")
         .effect(Writes)
         .means("Writes one texel of a storage texture.");
-pub(crate) static DIMENSIONS: OpDef = query("texture_dimensions", &["texture", "level?"], "textureDimensions", "textureSize")
-    .means("The size in texels of a level, or of level 0.");
+pub(crate) static DIMENSIONS: OpDef =
+    query("texture_dimensions", &["texture", "level?"], "textureDimensions", "textureSize")
+        .means("The size in texels of a level, or of level 0.");
 pub(crate) static NUM_LAYERS: OpDef = query("texture_num_layers", &["texture"], "textureNumLayers", "textureSize")
     .means("How many layers an array texture has.");
-pub(crate) static NUM_LEVELS: OpDef = query("texture_num_levels", &["texture"], "textureNumLevels", "textureQueryLevels")
-    .means("How many mipmap levels a texture has.")
-    .not_in_glsl_es();
-pub(crate) static NUM_SAMPLES: OpDef = query("texture_num_samples", &["texture"], "textureNumSamples", "textureSamples")
-    .means("How many samples a texel has.");
+pub(crate) static NUM_LEVELS: OpDef =
+    query("texture_num_levels", &["texture"], "textureNumLevels", "textureQueryLevels")
+        .means("How many mipmap levels a texture has.")
+        .not_in_glsl_es();
+pub(crate) static NUM_SAMPLES: OpDef =
+    query("texture_num_samples", &["texture"], "textureNumSamples", "textureSamples")
+        .means("How many samples a texel has.");
 
 const fn derivative(name: &'static str, wgsl: &'static str, glsl: &'static str) -> OpDef {
     OpDef { lanewise: true, ..OpDef::new(name, &["x"], singles).effect(Derivative).calls(wgsl, glsl) }

@@ -19,8 +19,8 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub(crate) use self::core::{core, polyfill};
+pub(crate) use entry::Entry;
 pub use entry::{Call, Dumper, Node, Parameterised};
-pub(crate) use entry::{Entry};
 pub(crate) use fragment::FragmentDefinition;
 pub(crate) use nnef::{Compound, Primitive};
 pub use reference::{OpHelp, OpSpelling, reference};

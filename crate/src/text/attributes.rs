@@ -407,7 +407,11 @@ fn read_static_use(reader: &super::Reader, given: &OfFunction) -> Result<StaticU
     Ok(static_use)
 }
 
-pub(crate) fn read_function(reader: &mut super::Reader, function: &mut Function, mut map: Attributes) -> Result<(), String> {
+pub(crate) fn read_function(
+    reader: &mut super::Reader,
+    function: &mut Function,
+    mut map: Attributes,
+) -> Result<(), String> {
     let output = take_io(&mut map)?;
     function.qualifiers = take_qualifiers(&mut map)?;
     let given: OfFunction = from_map(map)?;

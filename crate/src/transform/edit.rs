@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 use super::Context;
 use super::trace::{Change, ChangeKind};
 use crate::ir::{
-    Build, Case, EntryPoint, Function, FunctionId, Global, GlobalId, Inst, InstId, Interners, Item,
-    Module, Place, Position, RegionId, Settings, Symbol, Type, Value,
+    Build, Case, EntryPoint, Function, FunctionId, Global, GlobalId, Inst, InstId, Interners, Item, Module, Place,
+    Position, RegionId, Settings, Symbol, Type, Value,
 };
 use crate::ops::Op;
 

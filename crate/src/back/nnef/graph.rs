@@ -57,7 +57,13 @@ impl<'a> Graph<'a> {
         })
     }
 
-    pub(crate) fn assign(&mut self, name: Option<&str>, call: Call, operands: Vec<Tensor>, place: Option<Place>) -> Tensor {
+    pub(crate) fn assign(
+        &mut self,
+        name: Option<&str>,
+        call: Call,
+        operands: Vec<Tensor>,
+        place: Option<Place>,
+    ) -> Tensor {
         let result = Tensor { text: self.names.fresh(name.unwrap_or("t")), varies: operands.iter().any(|t| t.varies) };
         if !self.used.contains(&*call.name) {
             self.used.insert(call.name.to_string());

@@ -3,13 +3,13 @@
 use super::VaryingInfo;
 use crate::ir::{Interpolation, Io, Location, Module, Sampling, Scalar, Type};
 
-pub struct Varying<'a> {
+pub(crate) struct Varying<'a> {
     name: &'a str,
     ty: Type,
     pub io: Io,
 }
 
-pub fn varyings<'a>(module: &'a Module, name: &'a str, ty: Type, io: Option<Io>) -> Vec<Varying<'a>> {
+pub(crate) fn varyings<'a>(module: &'a Module, name: &'a str, ty: Type, io: Option<Io>) -> Vec<Varying<'a>> {
     match (io, ty) {
         (Some(io), _) => vec![Varying { name, ty, io }],
         (None, Type::Struct(id)) => module.types[id]
@@ -22,7 +22,7 @@ pub fn varyings<'a>(module: &'a Module, name: &'a str, ty: Type, io: Option<Io>)
 }
 
 impl Varying<'_> {
-    pub fn finish(self, module: &Module, is_interpolated: bool, is_attribute: bool) -> VaryingInfo {
+    pub(crate) fn finish(self, module: &Module, is_interpolated: bool, is_attribute: bool) -> VaryingInfo {
         let (builtin, location) = match self.io {
             Io::Builtin { builtin, .. } => (Some(builtin.name()), None),
             Io::Location(location) => (None, Some(location)),

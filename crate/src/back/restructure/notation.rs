@@ -12,7 +12,11 @@ use crate::ops::Op;
 
 impl Builder<'_> {
     /// Runs `build` with a notation for the constants that it meets. Minified text has none.
-    pub(crate) fn with_notation<T>(&mut self, notation: &Option<Arc<Notation>>, build: impl FnOnce(&mut Self) -> T) -> T {
+    pub(crate) fn with_notation<T>(
+        &mut self,
+        notation: &Option<Arc<Notation>>,
+        build: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let notation = if self.module.settings.minify { None } else { notation.clone() };
         let outer = std::mem::replace(&mut self.notation, notation);
         let built = build(self);

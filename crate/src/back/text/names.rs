@@ -68,7 +68,12 @@ pub(crate) struct Suffixes(FxHashMap<Name, u32>);
 
 impl Suffixes {
     /// `wanted`; or `wanted_` for one that is reserved; or `wanted_1`, `wanted_2` and so on.
-    pub(crate) fn vary(&mut self, wanted: &str, is_reserved: impl Fn(&str) -> bool, is_taken: impl Fn(&str) -> bool) -> Name {
+    pub(crate) fn vary(
+        &mut self,
+        wanted: &str,
+        is_reserved: impl Fn(&str) -> bool,
+        is_taken: impl Fn(&str) -> bool,
+    ) -> Name {
         if !is_reserved(wanted) && !is_taken(wanted) {
             return wanted.into();
         }

@@ -31,7 +31,7 @@ impl Entry {
         &module.functions[self.place.function][self.place.inst]
     }
 
-    pub fn error(&self, other: &Entry, module: &Module, precision: Precision) -> f64 {
+    pub(crate) fn error(&self, other: &Entry, module: &Module, precision: Precision) -> f64 {
         let scalars = self.bits.iter().zip(&other.bits).enumerate();
         scalars.map(|(nth, (&a, &b))| error(scalar_at(module, self.ty, nth), a, b, precision)).fold(0.0, f64::max)
     }

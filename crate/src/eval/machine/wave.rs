@@ -32,16 +32,16 @@ impl Registers {
     }
 
     #[inline]
-    pub fn get(&self, slot: Slot, nth: usize, invocation: usize) -> Bits {
+    pub(crate) fn get(&self, slot: Slot, nth: usize, invocation: usize) -> Bits {
         self.bits[(slot.at + nth) * self.width + invocation]
     }
 
     #[inline]
-    pub fn set(&mut self, slot: Slot, nth: usize, invocation: usize, bits: Bits) {
+    pub(crate) fn set(&mut self, slot: Slot, nth: usize, invocation: usize, bits: Bits) {
         self.bits[(slot.at + nth) * self.width + invocation] = bits;
     }
 
-    pub fn read(&self, slot: Slot, invocation: usize) -> SmallVec<[Bits; 4]> {
+    pub(crate) fn read(&self, slot: Slot, invocation: usize) -> SmallVec<[Bits; 4]> {
         (0..slot.scalars).map(|nth| self.get(slot, nth, invocation)).collect()
     }
 

@@ -386,7 +386,7 @@ impl<'m, 'w> Lowering<'m, 'w> {
         slot
     }
 
-    pub fn temporary(&mut self, ty: Type) -> Slot {
+    pub(crate) fn temporary(&mut self, ty: Type) -> Slot {
         let scalars = self.scalar_count(ty);
         match self.free.get_mut(&scalars).and_then(Vec::pop) {
             Some(at) => Slot { at, scalars, ty },
@@ -394,7 +394,7 @@ impl<'m, 'w> Lowering<'m, 'w> {
         }
     }
 
-    pub fn release(&mut self, slot: Slot) {
+    pub(crate) fn release(&mut self, slot: Slot) {
         self.free.entry(slot.scalars).or_default().push(slot.at);
     }
 
@@ -413,7 +413,7 @@ impl<'m, 'w> Lowering<'m, 'w> {
         self.blocks.last_mut().expect("a block is always open")
     }
 
-    pub fn push(&mut self, step: Step) {
+    pub(crate) fn push(&mut self, step: Step) {
         let scalars = match step {
             Step::Move { to: slot, .. } | Step::Clear(slot) | Step::Store { value: slot, .. } => slot.scalars,
             Step::Load { out, .. } | Step::Lookup { out, .. } | Step::Pure { out, .. } => out.scalars,

@@ -20,7 +20,7 @@ pub(in crate::eval) struct Allocation {
 }
 
 impl Allocation {
-    pub fn pointer(&self) -> Bits {
+    pub(crate) fn pointer(&self) -> Bits {
         self.scalars.start as Bits | (self.length as Bits) << HIGH_HALF
     }
 }
@@ -32,7 +32,7 @@ pub(in crate::eval) struct Memory {
 }
 
 impl Memory {
-    pub fn size(&self) -> usize {
+    pub(crate) fn size(&self) -> usize {
         self.allocations.last().map_or(0, |last| last.scalars.end)
     }
 

@@ -64,7 +64,13 @@ pub(crate) fn outermost_in(cx: &Context, region: RegionId, id: InstId) -> InstId
 
 /// Turns `jumps`, terminators at any depth in a region, into `break`s from the loop or switch around that region.
 /// Each passes on its operands, which have these types.
-pub(crate) fn redirect(cx: &mut Context, region: RegionId, jumps: &FxHashSet<InstId>, types: &[Type], reason: &'static str) {
+pub(crate) fn redirect(
+    cx: &mut Context,
+    region: RegionId,
+    jumps: &FxHashSet<InstId>,
+    types: &[Type],
+    reason: &'static str,
+) {
     let mut direct = Vec::new();
     gather(cx, region, jumps, types, &mut direct);
     for jump in direct {
