@@ -85,6 +85,7 @@ impl Format {
 }
 
 keywords! {
+    /// The part of a pipeline that an entry point runs in.
     pub enum Stage {
         Vertex = "vertex",
         Fragment = "fragment",

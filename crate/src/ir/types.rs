@@ -5,6 +5,7 @@ use super::{Const, GlobalId, Io, Qualifiers, Symbol};
 use crate::options::keywords;
 
 keywords! {
+    /// The type of one number or truth value.
     pub enum Scalar {
         Bool = "bool",
         I32 = "i32",
@@ -285,6 +286,7 @@ pub enum Length {
     Override(GlobalId),
 }
 
+/// An array: the type of its elements, and how many there are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ArrayType {
     pub(crate) element: Type,
