@@ -134,7 +134,7 @@ impl Compilation {
         let (module, mut diagnostics) = self.legalized(step, format)?;
         match (Writer { options, registries, sources, diagnostics: &mut diagnostics }).write(&module, format) {
             Some((bytes, marks)) => Ok(Output { format, bytes, warnings: diagnostics, marks }),
-            None => Err(self.error(diagnostics)),
+            None => Err(self.error(diagnostics.into_iter().map(|it| it.or_code(Code::Unsupported)).collect())),
         }
     }
 

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::path::{Component, Path, PathBuf};
 
 use crate::compilation::Compilation;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::front::{Reader, detect_language};
 use crate::input::Input;
 use crate::ir::{self, Module};
@@ -103,14 +103,15 @@ impl Compiler {
         let options = &self.options;
         let rules = (!options.rules.is_empty()).then(|| compilation.sources.add("rules", &options.rules));
         if let Some(rules) = &rules {
-            compilation.registries = self.registries.with_fragments(rules)?;
+            compilation.registries =
+                self.registries.with_fragments(rules).map_err(|error| error.or_code(Code::BadOption))?;
         }
         let Some(module) = self.lower(inputs, compilation)? else { return Ok(()) };
         let module = compilation.module.insert(module);
         let setup = Setup { options, registries: &compilation.registries, rules: rules.as_ref(), custom: &self.passes };
         let is_glsl = matches!(compilation.language, Language::Glsl | Language::Shadertoy);
         let first = if is_glsl { passes::lower::needed_by(module) } else { Vec::new() };
-        let mut pipeline = passes::pipeline(&setup, &first)?;
+        let mut pipeline = passes::pipeline(&setup, &first).map_err(|error| error.or_code(Code::BadOption))?;
         if let Some(format) = options.to {
             passes::prepare_for(format, &setup, &mut pipeline);
         }
@@ -128,12 +129,13 @@ impl Compiler {
         let load =
             |from: &str, path: &str| self.load(from, path).inspect(|file| loaded.borrow_mut().push(file.name.clone()));
         let module = Reader { options, registries, load: &load, sources, diagnostics }.read(*language, inputs);
+        diagnostics.iter_mut().for_each(|diagnostic| diagnostic.default_code(Code::Invalid));
         let remarks = diagnostics.extract_if(.., |diagnostic| diagnostic.severity == crate::Severity::Remark).collect();
         let Some(mut module) = module else {
             let is_explained = diagnostics.iter().any(Diagnostic::is_error);
             return if is_explained { Ok(None) } else { Err(Diagnostic::error(Span::NONE, "cannot read the input")) };
         };
-        ir::verify(&module)?;
+        ir::verify(&module).map_err(|error| error.or_code(Code::Invalid))?;
         module.fix_host_view();
         module.fix_notices();
         if options.trace {

@@ -76,6 +76,11 @@ impl Diagnostic {
         Self::new(Severity::Error, span, message)
     }
 
+    /// An error for an input or a result that is past a stated limit.
+    pub(crate) fn limit(span: Span, message: impl Into<std::borrow::Cow<'static, str>>) -> Self {
+        Self::error(span, message).with_code(Code::Limit)
+    }
+
     /// What a usable result has lost or changed.
     pub fn warning(span: Span, message: impl Into<std::borrow::Cow<'static, str>>) -> Self {
         Self::new(Severity::Warning, span, message)
@@ -89,6 +94,19 @@ impl Diagnostic {
     /// Sets its kind.
     pub fn with_code(self, code: Code) -> Self {
         Diagnostic { code, ..self }
+    }
+
+    /// Gives an error that has no closer code the one of the phase that found it.
+    pub(crate) fn or_code(mut self, code: Code) -> Self {
+        self.default_code(code);
+        self
+    }
+
+    /// [`Diagnostic::or_code`], in place.
+    pub(crate) fn default_code(&mut self, code: Code) {
+        if self.is_error() && self.code == Code::Other {
+            self.code = code;
+        }
     }
 
     /// Adds text at a place in the source.

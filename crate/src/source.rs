@@ -15,7 +15,8 @@ impl Span {
     /// No place. Offsets start at 1, so this lies in no file.
     pub const NONE: Span = Span { start: 0, end: 0 };
 
-    pub(crate) fn is_none(self) -> bool {
+    /// Whether it is [`Span::NONE`].
+    pub fn is_none(self) -> bool {
         self == Span::NONE
     }
 

@@ -209,5 +209,5 @@ fn the_interpreter_runs_probes_and_checks() {
 fn the_trace_is_versioned_json() {
     let trace: Value = serde_json::from_str(&traced(TOY).trace()).unwrap();
     assert_eq!((&trace["version"], list(&trace["steps"]).len()), (&json!(1), LAST + 1));
-    assert!(text(&trace["steps"][0]["ir"]).starts_with("slir 1"));
+    assert!(text(&trace["steps"][0]["ir"]).starts_with("slir 2"));
 }

@@ -46,11 +46,11 @@ fn parse(file: &SourceFile) -> Result<Graph> {
     };
     let head: Head = serde_json::from_str(text).map_err(located)?;
     let problem = match (head.format.as_deref(), head.version) {
-        (Some(graph::FORMAT), Some(version)) if version == graph::VERSION => {
+        (Some(graph::FORMAT), Some(version)) if (1..=graph::VERSION).any(|known| version == known) => {
             return serde_json::from_str(text).map_err(located);
         }
         (Some(graph::FORMAT), Some(version)) => {
-            format!("this is version {version} of the JSON graph; version {} can be read", graph::VERSION)
+            format!("this is version {version} of the JSON graph; versions up to {} can be read", graph::VERSION)
         }
         _ => format!("this JSON is not a graph: it needs \"format\": \"{}\" and a \"version\"", graph::FORMAT),
     };

@@ -45,7 +45,7 @@ impl Reader<'_> {
     fn text_up_to(&mut self, input: &Input, most_bytes: usize) -> Option<SourceFile> {
         if input.bytes.len() > most_bytes {
             let message = format!("`{}` is over the limit of {} MiB", input.name, most_bytes >> 20);
-            return self.fail(Diagnostic::error(Span::NONE, message));
+            return self.fail(Diagnostic::limit(Span::NONE, message));
         }
         if input.bytes.contains(&0) {
             let error = Diagnostic::error(Span::NONE, format!("`{}` is not UTF-8 text: it has NUL bytes", input.name));

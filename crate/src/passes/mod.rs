@@ -150,7 +150,7 @@ pub(crate) fn pipeline(setup: &Setup, first: &[&str]) -> Result<Pipeline, Diagno
             None => names.push(word),
         }
         if names.len() > MAX_PASSES {
-            return Err(Diagnostic::error(Span::NONE, format!("a list can have at most {MAX_PASSES} passes")));
+            return Err(Diagnostic::limit(Span::NONE, format!("a list can have at most {MAX_PASSES} passes")));
         }
     }
     let is_placed = |implied: &str| names.iter().any(|name| name.strip_suffix("-fast").unwrap_or(name) == implied);

@@ -35,8 +35,11 @@ impl Pass for SelectEntry {
                 true => "the shader has no entry points".to_owned(),
                 false => format!("the entry points are: {}", known.join(", ")),
             };
-            return cx
-                .report(Diagnostic::error(Span::NONE, format!("no entry point is named `{wanted}`")).with_note(note));
+            return cx.report(
+                Diagnostic::error(Span::NONE, format!("no entry point is named `{wanted}`"))
+                    .with_note(note)
+                    .with_code(crate::Code::BadOption),
+            );
         }
         let others: Vec<_> = names().filter(|&(_, name)| name != wanted).map(|(id, _)| id).collect();
         if !others.is_empty() {

@@ -99,7 +99,8 @@ impl Call {
         self
     }
 
-    pub(crate) fn invoke(self, mut operands: Vec<Expr>) -> Invocation {
+    /// The invocation of this call on the operands of the node that it was made for.
+    pub fn invoke(self, mut operands: Vec<Expr>) -> Invocation {
         if self.swapped {
             operands.reverse();
         }

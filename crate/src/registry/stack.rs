@@ -37,7 +37,8 @@ pub struct Resolved {
 pub(super) type Named<'a> = [(&'a Name, &'a Expr)];
 
 impl Stack {
-    pub(crate) fn of(bottom: impl Into<Arc<Registry>>) -> Stack {
+    /// A stack of one registry, without the built-in ones.
+    pub fn of(bottom: impl Into<Arc<Registry>>) -> Stack {
         Stack { registries: vec![bottom.into()] }
     }
 

@@ -8,7 +8,8 @@ use super::attributes::Attributes;
 use crate::options::Stage;
 
 pub(crate) const FORMAT: &str = "shaderlens-graph";
-pub(crate) const VERSION: u32 = 1;
+/// Each version only adds to the last, so one reader takes them all.
+pub(crate) const VERSION: u32 = 2;
 
 /// Declares records whose `optional` fields are left out when they are empty.
 macro_rules! records {

@@ -11,5 +11,5 @@ pub(crate) use print::{Line, LineKind, MarkKind, Printer, print};
 pub(crate) use read::parse;
 pub(crate) use read::{Reader, keep_ids};
 
-/// The number after `slir` on the first line.
-pub(crate) const VERSION: u32 = 1;
+/// The number after `slir` on the first line. Each version only adds to the last, so one reader takes them all.
+pub(crate) const VERSION: u32 = 2;

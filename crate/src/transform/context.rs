@@ -8,7 +8,7 @@ use super::InterfaceChange;
 use super::analyses::Analyses;
 use super::attributes::{Attributes, Element};
 use super::trace::{Change, ChangeKind, Snapshot};
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ir::{Function, FunctionId, Inst, InstId, Item, Module, Place, Position, Region, RegionId, Table, Value};
 use crate::options::Options;
 use crate::source::Span;
@@ -205,6 +205,9 @@ impl<'a> Context<'a> {
     /// span if it has none. An error stops the pipeline once this pass is done.
     pub fn report(&mut self, mut diagnostic: Diagnostic) {
         diagnostic.span = diagnostic.span.or(self.open.span);
+        if self.is_for_target {
+            diagnostic.default_code(Code::Unsupported);
+        }
         let name = match self.open.item {
             Some(Item::Function(id)) => self.module.functions.get(id).map(|function| function.name),
             Some(Item::Global(id)) => self.module.globals.get(id).map(|global| global.name),

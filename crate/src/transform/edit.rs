@@ -288,6 +288,16 @@ impl Context<'_> {
         }
     }
 
+    /// Says what a fragment's position counts from, for a pass that has changed the code to suit.
+    pub fn set_origin(&mut self, origin: crate::Origin) {
+        self.edit_settings().origin = origin;
+    }
+
+    /// Says what depth range a vertex's position is written for, for a pass that has changed the code to suit.
+    pub fn set_depth_range(&mut self, depth_range: crate::DepthRange) {
+        self.edit_settings().depth_range = depth_range;
+    }
+
     pub(crate) fn edit_settings(&mut self) -> &mut Settings {
         self.log.changed_settings = true;
         &mut self.module.settings

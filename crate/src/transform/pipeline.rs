@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::trace::{Change, MAX_TRACED_INSTRUCTIONS};
 use super::{Context, InterfaceChange, Pass, Preceding, Scope, Snapshot, Step, Stopwatch, Trace};
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ir::{self, Function, FunctionId, Global, GlobalId, Item, Module, Settings};
 use crate::options::Options;
 use crate::source::Span;
@@ -237,7 +237,10 @@ impl Runner<'_> {
             _ => ir::verify(module),
         };
         if let Err(error) = verdict {
-            self.cx.fatal(Diagnostic { message: format!("internal error: invalid IR: {error}").into(), ..error });
+            self.cx.fatal(
+                Diagnostic { message: format!("internal error: invalid IR: {error}").into(), ..error }
+                    .with_code(Code::Internal),
+            );
         }
     }
 

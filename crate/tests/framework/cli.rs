@@ -147,7 +147,9 @@ fn trace_shows_each_step_as_text_or_json() {
     let trace: serde_json::Value = serde_json::from_str(&folder.ok("trace toy.glsl --json")).unwrap();
     let steps = trace["steps"].as_array().unwrap();
     assert_eq!(text.lines().filter(|line| line.starts_with("== ")).count(), steps.len());
-    let last = steps.iter().rev().find_map(|step| step["ir"].as_str()).unwrap();
+    assert_eq!(steps.last().unwrap()["phase"], "target");
+    let mut portable = steps.iter().rev().filter(|step| step["phase"] != "target");
+    let last = portable.find_map(|step| step["ir"].as_str()).unwrap();
     assert_eq!(last, folder.ok("compile toy.glsl --to ir"));
     assert!(text.starts_with("== 0 lower: ") && text.contains(last));
 }

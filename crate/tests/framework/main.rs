@@ -65,7 +65,7 @@ fn compile(compiler: Compiler, ir: &str) -> Compilation {
 
 fn ir_at(compilation: &Compilation, step: usize) -> String {
     let output = compilation.output_at(step, Format::Ir).unwrap();
-    output.text().unwrap().trim_start_matches("slir 1").trim().to_owned()
+    output.text().unwrap().trim_start_matches("slir 2").trim().to_owned()
 }
 
 fn name_of(cx: &Context, item: Item) -> String {

@@ -15,6 +15,22 @@ fn several_errors_come_in_one_run_each_at_its_place() {
 }
 
 #[test]
+fn each_kind_of_error_has_its_code() {
+    use shaderlens::Code;
+    let deep = format!("c.x = {}1.{};", "(".repeat(500), ")".repeat(500));
+    let cases = [
+        ("c.x = ;", "none", Code::Syntax),
+        ("c.x = p;", "none", Code::Invalid),
+        ("c.x = float(gl_Layer);", "none", Code::Unsupported),
+        (&deep, "none", Code::Limit),
+        ("", "no-such-pass", Code::BadOption),
+    ];
+    for (body, passes, code) in cases {
+        assert_eq!(compile("test.glsl", &toy("", body), passes).diagnostics()[0].code, code, "{body}");
+    }
+}
+
+#[test]
 fn a_failed_call_lists_the_candidates() {
     let source = toy("float f(float a, vec2 b) { return a; } float f(vec3 a) { return a.x; }", "c.x = f(1, 2);");
     assert_has(&refusal("test.glsl", &source), &["(int, int)", "float f(float, vec2)", "float f(vec3)"]);

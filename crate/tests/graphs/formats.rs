@@ -51,9 +51,9 @@ fn a_graph_keeps_its_spans_when_it_is_loaded_again() {
 }
 
 #[test]
-fn files_of_version_1_still_load_and_draw_their_picture() {
+fn files_of_every_version_still_load_and_draw_their_picture() {
     let expected = picture(&compile(&file("compat/rings.glsl"), "none"));
-    for name in ["compat/version-1.slir", "compat/version-1.json"] {
+    for name in ["compat/version-1.slir", "compat/version-1.json", "compat/version-2.slir", "compat/version-2.json"] {
         assert_eq!(picture(&compile(&file(name), "opt")), expected, "{name}");
     }
 }
@@ -92,7 +92,7 @@ fn an_error_in_ir_text_has_its_line_and_column() {
         let source = format!("slir 1\nfn @f(%x: f32) -> f32 {{\n{line}\n}}");
         assert_refused(read("a.slir", source).module(), &[message, &format!("a.slir:{place}")]);
     }
-    assert_refused(read("a.slir", "slir 2").module(), &["version 2", "a.slir:1:6"]);
+    assert_refused(read("a.slir", "slir 3").module(), &["version 3", "a.slir:1:6"]);
 }
 
 #[test]
@@ -120,7 +120,7 @@ fn a_damaged_graph_is_refused_at_its_place() {
     let source = "slir 1\nfn @f(%x: f32) -> f32 { return sin(%x) }";
     let good: Value = serde_json::from_str(&text(&read("a.slir", source), Format::Json)).unwrap();
     let cases: [(&str, Value, &str); 8] = [
-        ("/version", 2.into(), "version 2"),
+        ("/version", 3.into(), "version 3"),
         ("/format", "other".into(), "is not a graph"),
         ("/functions/0/nodes", 7.into(), "expected a sequence"),
         ("/functions/0/nodes/1/op", "sine".into(), "unknown op `sine`"),

@@ -224,13 +224,13 @@ fn a_flip_that_forgets_the_position_or_a_derivative() {
     let derivative =
         ("a.frag", "#version 330\nin float u; in vec2 v; out vec4 c; void main() { c = vec4(dFdy(v.y)); }");
     for shader in [position, derivative] {
-        blamed(shader, |cx| cx.edit_settings().origin = Origin::TopLeft);
+        blamed(shader, |cx| cx.set_origin(Origin::TopLeft));
     }
 }
 
 #[test]
 fn a_depth_range_that_is_changed_in_name_only() {
-    let difference = blamed(VERTEX, |cx| cx.edit_settings().depth_range = DepthRange::ZeroToOne);
+    let difference = blamed(VERTEX, |cx| cx.set_depth_range(DepthRange::ZeroToOne));
     assert!(difference.output.to_lowercase().contains("position"), "{difference}");
 }
 

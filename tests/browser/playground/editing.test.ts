@@ -149,7 +149,7 @@ test("every format downloads, and SPIR-V and NNEF open again", async () => {
     GLSL: ["glsl", "#version 300 es"],
     HLSL: ["hlsl", "SV_Target0"],
     MSL: ["metal", "metal::sin"],
-    "IR text": ["slir", "slir 1"],
+    "IR text": ["slir", "slir 2"],
     DOT: ["dot", "digraph"],
     Reflection: ["reflection.json", '"entryPoints"'],
     "Runnable page": ["html", "navigator.gpu"],

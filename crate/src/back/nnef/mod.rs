@@ -90,7 +90,7 @@ impl Dump<'_> {
             done.map_err(|error| Diagnostic { span, ..error })?;
             if self.graph.ops > MAX_GRAPH_OPS {
                 let error =
-                    Diagnostic::error(span, format!("the graph would be over the limit of {MAX_GRAPH_OPS} ops"));
+                    Diagnostic::limit(span, format!("the graph would be over the limit of {MAX_GRAPH_OPS} ops"));
                 return Err(error.with_note("every loop is unrolled: take fewer steps or samples"));
             }
         }

@@ -77,7 +77,7 @@ pub(crate) fn print(module: &Module, diagnostics: &mut Vec<Diagnostic>) -> Optio
     let checked = printer.and_then(|printer| match printer.deepest {
         (depth, Some(place)) if depth > MAX_STATEMENT_DEPTH => {
             let span = module.functions[place.function][place.inst].span.or(module.functions[place.function].span);
-            let error = Diagnostic::error(span, "control flow nests too deeply for WGSL");
+            let error = Diagnostic::limit(span, "control flow nests too deeply for WGSL");
             Err(error
                 .with_note(format!("browsers take {MAX_STATEMENT_DEPTH} levels, and a nested `if` or loop uses two")))
         }

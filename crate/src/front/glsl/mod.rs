@@ -17,7 +17,7 @@ use syntax::token::{Kind, Token};
 use syntax::words::Words;
 
 use super::Reader;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::input::Input;
 use crate::ir::Module;
 use crate::options::{Language, Stage};
@@ -95,7 +95,8 @@ fn lex_file<'f>(
     if let Some(feature) = extensions.iter().find_map(|extension| unsupported::feature_of_file_extension(extension))
         && stage.is_none()
     {
-        return reader.fail(Diagnostic::error(file.span(0..0), unsupported::message(feature)));
+        return reader
+            .fail(Diagnostic::error(file.span(0..0), unsupported::message(feature)).with_code(Code::Unsupported));
     }
     let mut words = Words::default();
     let files = preamble.iter().chain([file]);

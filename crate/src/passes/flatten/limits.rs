@@ -59,7 +59,7 @@ pub(crate) fn too_large(cx: &Context, loops: &[Unrolling], span: Span) -> Diagno
         return unbounded(cx, unrolling);
     }
     let message = format!("the graph would be over the limit of {MAX_GRAPH_OPS} ops");
-    let error = Diagnostic::error(loops.first().map_or(span, |outermost| outermost.span), message);
+    let error = Diagnostic::limit(loops.first().map_or(span, |outermost| outermost.span), message);
     let error = loops.iter().fold(error, |error, open| error.with_label(open.span, format!("at trip {}", open.trips)));
     let advice = "every loop is unrolled and both arms of a branch are computed: take fewer steps or samples";
     loops.iter().filter_map(|open| setting(cx, open)).take(1).fold(error.with_note(advice), Diagnostic::with_note)

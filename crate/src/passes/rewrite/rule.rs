@@ -66,7 +66,7 @@ pub(super) fn parse_file(file: &SourceFile, registries: &Stack) -> Result<Vec<Ru
             continue;
         }
         if rules.len() == MAX_RULES {
-            return Err(Diagnostic::error(parser.span(), format!("there can be at most {MAX_RULES} rules")));
+            return Err(Diagnostic::limit(parser.span(), format!("there can be at most {MAX_RULES} rules")));
         }
         // Each line is read by itself, or one that starts with a minus would continue the rule above it.
         let start = parser.peek().start;
@@ -130,7 +130,7 @@ impl Reader<'_> {
     fn term(&mut self, expr: &Expr) -> Result<usize> {
         let index = self.terms.len();
         if index == MAX_RULE_TERMS {
-            return Err(Diagnostic::error(expr.span, format!("a rule can have at most {MAX_RULE_TERMS} terms")));
+            return Err(Diagnostic::limit(expr.span, format!("a rule can have at most {MAX_RULE_TERMS} terms")));
         }
         self.terms.push(Term::Variable(index));
         self.terms[index] = match &expr.kind {

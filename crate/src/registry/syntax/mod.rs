@@ -4,7 +4,6 @@ mod expr;
 mod lexer;
 mod parser;
 
-pub(crate) use expr::Argument;
 pub use expr::{BinaryOperator, Expr, ExprKind, Invocation, Name, Number, UnaryOperator};
 pub(crate) use lexer::{TokenKind, is_word};
 pub(crate) use parser::{MAX_NESTING, Parser};

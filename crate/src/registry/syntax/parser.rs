@@ -96,7 +96,7 @@ impl<'a> Parser<'a> {
             (TokenKind::Invalid, "\"" | "'") => "this string does not end on its line".to_owned(),
             (_, text) => format!("expected {what}, found `{text:.40}`"),
         };
-        Diagnostic::error(self.span(), message)
+        Diagnostic::error(self.span(), message).with_code(crate::Code::Syntax)
     }
 
     /// The span of the next token.
@@ -173,7 +173,7 @@ impl<'a> Parser<'a> {
     pub(crate) fn enter(&mut self) -> Result<usize> {
         self.depth += 1;
         if self.depth > MAX_NESTING {
-            let error = Diagnostic::error(self.span(), format!("this nests more than {MAX_NESTING} levels deep"));
+            let error = Diagnostic::limit(self.span(), format!("this nests more than {MAX_NESTING} levels deep"));
             return Err(error.with_note("each operator of a chain counts as a level; give a part of it a name"));
         }
         Ok(self.depth - 1)

@@ -156,7 +156,7 @@ impl Reader {
     /// `{ instructions }`. A region that does not end in a terminator gets `implied`.
     fn region(&mut self, parser: &mut Parser, region: RegionId, implied: Op) -> Result<()> {
         if self.body().depth > MAX_NESTING {
-            return Err(Diagnostic::error(parser.span(), format!("control flow nests more than {MAX_NESTING} deep")));
+            return Err(Diagnostic::limit(parser.span(), format!("control flow nests more than {MAX_NESTING} deep")));
         }
         parser.expect("{")?;
         let outer = std::mem::replace(&mut self.body().region, region);

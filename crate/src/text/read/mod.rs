@@ -213,11 +213,12 @@ fn version(parser: &mut Parser) -> Result<()> {
         return Err(parser.expected(&format!("`slir {VERSION}`, which starts IR text")));
     }
     let (span, version) = (parser.span(), parser.number()?);
-    match version.integer() == Some(VERSION.into()) {
+    match version.integer().is_some_and(|number| (1..=VERSION.into()).contains(&number)) {
         true => Ok(()),
-        false => {
-            Err(Diagnostic::error(span, format!("this is IR text version {version}; version {VERSION} can be read")))
-        }
+        false => Err(Diagnostic::error(
+            span,
+            format!("this is IR text version {version}; versions up to {VERSION} can be read"),
+        )),
     }
 }
 

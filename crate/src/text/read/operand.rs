@@ -132,7 +132,7 @@ impl Reader {
     fn composite(&mut self, ty: Type, parts: Vec<Value>, span: Span) -> Result<Value> {
         let lanes = self.module.types.lanes(ty);
         if lanes > MAX_LANES || !self.module.types.is_constructible(ty) {
-            return Err(Diagnostic::error(span, format!("a value has a fixed size of at most {MAX_LANES} scalars")));
+            return Err(Diagnostic::limit(span, format!("a value has a fixed size of at most {MAX_LANES} scalars")));
         }
         let op = match (ty, &parts[..]) {
             (Type::Scalar(_), [_]) => Op::Convert,
@@ -150,7 +150,7 @@ impl Reader {
         let value = folded.unwrap_or_else(|| self.module.zero(ty));
         self.constant_lanes += lanes * (self.module.constants.iter().len() - known);
         if self.constant_lanes > MAX_CONSTANT_LANES {
-            return Err(Diagnostic::error(
+            return Err(Diagnostic::limit(
                 span,
                 format!("the constants hold over {MAX_CONSTANT_LANES} scalars in all"),
             ));

@@ -90,7 +90,7 @@ impl Reader {
             _ => look_up(&self.structs, "type", word, span)?,
         };
         match self.module.types.depth(ty) > MAX_NESTING / 2 {
-            true => Err(Diagnostic::error(span, format!("this type nests more than {} deep", MAX_NESTING / 2))),
+            true => Err(Diagnostic::limit(span, format!("this type nests more than {} deep", MAX_NESTING / 2))),
             false => Ok(ty),
         }
     }

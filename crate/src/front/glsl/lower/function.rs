@@ -107,7 +107,7 @@ impl Context<'_> {
             return self.check_repetition(earlier, function, &params, result).map(|()| earlier);
         }
         if overloads.len() == MAX_OVERLOADS {
-            return Err(self.fail(format!("a function can have at most {MAX_OVERLOADS} overloads")));
+            return Err(self.over_limit(format!("a function can have at most {MAX_OVERLOADS} overloads")));
         }
         let (id, at) = (self.program.module.functions.reserve(), self.signatures.len());
         self.signatures.push(Signature {

@@ -45,7 +45,7 @@ use super::syntax::ast::{Ast, Name};
 use super::syntax::stream::{Extent, Stream};
 use super::syntax::words::Words;
 use super::unsupported;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{self, Build, Function, Inst, InstId, Module, Position, RegionId, Table, Type, Value};
 use crate::ops::Op;
 use crate::options::{Options, Stage};
@@ -189,7 +189,7 @@ impl<'a> Context<'a> {
         let outer = std::mem::replace(&mut self.body.region, region);
         self.body.depth += 1;
         if self.body.depth == ir::MAX_NESTING {
-            self.fail(format!("control flow is nested more than {} deep", ir::MAX_NESTING - 1));
+            self.over_limit(format!("control flow is nested more than {} deep", ir::MAX_NESTING - 1));
         }
         let result = lower(self);
         self.body.depth -= 1;
@@ -253,7 +253,7 @@ impl<'a> Context<'a> {
         if self.emitted <= MAX_INSTRUCTIONS {
             return Ok(());
         }
-        self.fail(format!("the shader needs more than {MAX_INSTRUCTIONS} instructions"));
+        self.over_limit(format!("the shader needs more than {MAX_INSTRUCTIONS} instructions"));
         self.errors = MAX_ERRORS;
         Err(Reported)
     }
@@ -271,7 +271,11 @@ impl<'a> Context<'a> {
     }
 
     fn unsupported(&mut self, feature: &str) -> Reported {
-        self.fail(unsupported::message(feature))
+        self.report(self.error(unsupported::message(feature)).with_code(Code::Unsupported))
+    }
+
+    fn over_limit(&mut self, message: String) -> Reported {
+        self.report(self.error(message).with_code(Code::Limit))
     }
 
     fn report(&mut self, error: Diagnostic) -> Reported {

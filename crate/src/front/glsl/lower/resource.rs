@@ -108,7 +108,7 @@ impl<'a> Context<'a> {
         self.split_part(name, ty, splits, &mut |this, piece, ty| {
             pieces += 1;
             if pieces > MAX_PIECES {
-                return Err(this.fail(format!("`{name}` would be split into more than {MAX_PIECES} variables")));
+                return Err(this.over_limit(format!("`{name}` would be split into more than {MAX_PIECES} variables")));
             }
             make(this, piece, ty)
         })

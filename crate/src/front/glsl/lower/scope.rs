@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::operand::{Operand, Place};
 use super::{Context, Lowered, Reported};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::front::glsl::dialect::Since;
 use crate::front::glsl::limits::MAX_ERRORS;
 use crate::front::glsl::syntax::ast::Name;
@@ -119,7 +119,8 @@ impl Context<'_> {
             return Reported;
         }
         if let Some(feature) = unsupported::feature_of_name(text) {
-            return self.fail_at(name.extent(), format!("{}, which `{text}` needs", unsupported::message(feature)));
+            let message = format!("{}, which `{text}` needs", unsupported::message(feature));
+            return self.report(self.stream.error(name.extent(), message).with_code(Code::Unsupported));
         }
         let error = self.stream.error(name.extent(), format!("cannot find the {kind} `{text}`"));
         let error = match self.advice(name) {

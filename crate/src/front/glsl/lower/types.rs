@@ -2,6 +2,7 @@
 
 use super::scope::Entity;
 use super::{Context, Lowered, Reported};
+use crate::diagnostic::Code;
 use crate::front::glsl::dialect::Since;
 use crate::front::glsl::limits::{MAX_MEMBERS, MAX_TYPE_DEPTH};
 use crate::front::glsl::syntax::ast::{Declaration, Declarator, ExprId, Name, TypeBase, TypeSpec};
@@ -148,7 +149,7 @@ impl Context<'_> {
 
     fn check_type_depth(&mut self, ty: Type) -> Lowered<Type> {
         if self.module().types.depth(ty) > MAX_TYPE_DEPTH {
-            return Err(self.fail(format!("arrays and structs are nested more than {MAX_TYPE_DEPTH} deep")));
+            return Err(self.over_limit(format!("arrays and structs are nested more than {MAX_TYPE_DEPTH} deep")));
         }
         Ok(ty)
     }
@@ -165,7 +166,7 @@ impl Context<'_> {
         let types = &self.module().types;
         let problem = match ty {
             _ if types.lanes(ty) > MAX_LANES => {
-                return Err(self.fail(format!("{what} cannot hold more than {MAX_LANES} numbers")));
+                return Err(self.over_limit(format!("{what} cannot hold more than {MAX_LANES} numbers")));
             }
             _ if types.is_constructible(ty) => return Ok(ty),
             Type::Void => "be `void`",
@@ -214,7 +215,9 @@ impl Context<'_> {
                     self.fail_at(declarator.extent, "a member cannot have an initial value");
                 }
                 if fields.len() == MAX_MEMBERS {
-                    return Err(self.fail_at(name.extent(), format!("a struct can have at most {MAX_MEMBERS} members")));
+                    let error =
+                        self.stream.error(name.extent(), format!("a struct can have at most {MAX_MEMBERS} members"));
+                    return Err(self.report(error.with_code(Code::Limit)));
                 }
                 let ty = self.at(declarator.extent, |this| this.with_sizes(base, &declarator.sizes))?;
                 let qualifiers = self.member_qualifiers(&declaration.qualifiers, ty);

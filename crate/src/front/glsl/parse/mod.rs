@@ -11,7 +11,7 @@ use super::syntax::ast::{Ast, Name};
 use super::syntax::stream::{Extent, Stream};
 use super::syntax::token::{Kind, Token};
 use super::syntax::words::{Keyword, Words};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
 
 pub(crate) fn parse(stream: &Stream, words: &Words, diagnostics: &mut Vec<Diagnostic>) -> Ast {
@@ -153,7 +153,8 @@ impl<'a> Parser<'a> {
         if self.depth <= MAX_NESTING {
             return Ok(());
         }
-        self.error(Extent::at(self.at), format!("the code is nested more than {MAX_NESTING} deep"));
+        let error = self.stream.error(Extent::at(self.at), format!("the code is nested more than {MAX_NESTING} deep"));
+        self.report(error.with_code(Code::Limit));
         Err(self.give_up())
     }
 
@@ -217,7 +218,7 @@ impl<'a> Parser<'a> {
 
     fn report(&mut self, error: Diagnostic) -> Reported {
         if self.errors < MAX_ERRORS {
-            self.diagnostics.push(error);
+            self.diagnostics.push(error.or_code(Code::Syntax));
             self.errors += 1;
         }
         // Every open bracket would complain about the same end of the file.

@@ -1,7 +1,7 @@
 //! The lines that start with `#`.
 
 use super::{Conditional, Meaning, Preprocessor, Stop};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::front::glsl::dialect::Version;
 use crate::front::glsl::limits::MAX_PARAMETERS;
 use crate::front::glsl::syntax::stream::Macro;
@@ -201,7 +201,7 @@ impl Preprocessor<'_, '_> {
             return Ok(());
         }
         if let Some(feature) = unsupported::feature_of_extension(name) {
-            return Err(self.stop(Diagnostic::error(span, unsupported::message(feature))));
+            return Err(self.stop(Diagnostic::error(span, unsupported::message(feature)).with_code(Code::Unsupported)));
         }
         let message = format!("the extension `{name}` is not supported");
         let report = if behaviour == "require" { Diagnostic::error } else { Diagnostic::warning };

@@ -85,7 +85,7 @@ impl Preprocessor<'_, '_> {
         let depth = self.stream.expansion(name.expansion).map_or(0, |parent| parent.depth) + 1;
         if depth as usize + self.argument_depth > MAX_MACRO_DEPTH {
             return Err(
-                self.stop(Diagnostic::error(site, format!("macros are nested more than {MAX_MACRO_DEPTH} deep")))
+                self.stop(Diagnostic::limit(site, format!("macros are nested more than {MAX_MACRO_DEPTH} deep")))
             );
         }
         self.stream.expansions.push(Expansion { definition: id, parent: name.expansion, site, depth });
@@ -208,6 +208,6 @@ impl Preprocessor<'_, '_> {
             return Ok(());
         }
         let message = format!("macros and includes expand to more than {MAX_EXPANDED_TOKENS} tokens");
-        Err(self.stop(Diagnostic::error(site, message)))
+        Err(self.stop(Diagnostic::limit(site, message)))
     }
 }

@@ -11,7 +11,7 @@ use super::syntax::lexer::lex;
 use super::syntax::stream::{Comment, Macro, MacroId, Stream};
 use super::syntax::token::{Kind, Token};
 use super::syntax::words::{Symbol, Words};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::front::Reader;
 use crate::source::{SourceFile, Span};
 
@@ -115,7 +115,7 @@ impl<'a, 'r> Preprocessor<'a, 'r> {
     fn include(&mut self, from: &SourceFile, path: &str, span: Span) -> Result<(), Stop> {
         if self.include_depth == super::limits::MAX_INCLUDE_DEPTH {
             let message = format!("includes are nested more than {} deep", super::limits::MAX_INCLUDE_DEPTH);
-            return Err(self.stop(Diagnostic::error(span, message).with_note("does a file include itself?")));
+            return Err(self.stop(Diagnostic::limit(span, message).with_note("does a file include itself?")));
         }
         let input = (self.reader.load)(&from.name, path)
             .map_err(|cause| self.stop(Diagnostic::error(span, format!("cannot include `{path}`: {cause}"))))?;
@@ -158,11 +158,11 @@ impl<'a, 'r> Preprocessor<'a, 'r> {
     }
 
     fn error(&mut self, span: Span, message: impl Into<std::borrow::Cow<'static, str>>) {
-        self.reader.diagnostics.push(Diagnostic::error(span, message));
+        self.reader.diagnostics.push(Diagnostic::error(span, message).with_code(Code::Syntax));
     }
 
     fn stop(&mut self, error: Diagnostic) -> Stop {
-        self.reader.diagnostics.push(error);
+        self.reader.diagnostics.push(error.or_code(Code::Syntax));
         Stop
     }
 }

@@ -27,7 +27,8 @@ pub(crate) fn lex(file: &SourceFile, words: &mut Words, diagnostics: &mut Vec<Di
         let span = file.span(spliced.original(at)..spliced.original(at + length - 1) + 1);
         if kind == Kind::Comment && spelling.starts_with("/*") && !spelling[2..].ends_with("*/") {
             let opening = Span { end: span.start + 2, ..span };
-            diagnostics.push(Diagnostic::error(opening, "this comment is never closed").with_note("end it with `*/`"));
+            let error = Diagnostic::error(opening, "this comment is never closed").with_code(crate::Code::Syntax);
+            diagnostics.push(error.with_note("end it with `*/`"));
         }
         let symbol = if kind.spelling().is_empty() { words.intern(spelling) } else { Symbol::default() };
         tokens.push(Token { starts_line, after_gap: newlines > 1, ..Token::new(kind, symbol, span) });
