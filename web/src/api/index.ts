@@ -7,7 +7,7 @@ import type {
   Compilation,
   Format,
   Image,
-  InputFile,
+  InputFile as CompilerFile,
   Language,
   Options as AllOptions,
   Reflection,
@@ -28,11 +28,18 @@ export type {
   Table,
   Verdict,
 } from "../../wasm/shaderlens.js";
-export type { Catalog, Diagnostic, Format, Image, InputFile, Language, Reflection, Run };
+export type { Catalog, Diagnostic, Format, Image, Language, Reflection, Run };
 export { init, ShaderError };
 
+/** A buffer, or any view of one, such as the `Uint32Array` of a SPIR-V module. */
+export type Bytes = ArrayBufferLike | ArrayBufferView;
+
+export interface InputFile extends Omit<CompilerFile, "bytes"> {
+  bytes?: Bytes;
+}
+
 /** A shader as text or bytes, a file with its name, or a GLSL vertex and fragment shader. */
-export type Source = string | Uint8Array | InputFile | InputFile[];
+export type Source = string | Bytes | InputFile | InputFile[];
 
 export interface Options extends Omit<AllOptions, "trace"> {
   /** What the source can name: includes and tensors. */
@@ -62,9 +69,23 @@ export interface PassCheck extends Omit<Check, "instruction"> {
   pass: string;
 }
 
+const isBytes = (value: unknown): value is Bytes =>
+  ArrayBuffer.isView(value) || /ArrayBuffer\]$/.test(Object.prototype.toString.call(value));
+
+/** Anything else is left for the compiler to refuse. */
+function withPlainBytes(file: InputFile): CompilerFile {
+  const bytes = file?.bytes;
+  if (!isBytes(bytes)) return file as CompilerFile;
+  const isView = ArrayBuffer.isView(bytes);
+  return {
+    ...file,
+    bytes: isView ? new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength) : new Uint8Array(bytes),
+  };
+}
+
 function filesOf(source: Source): InputFile[] {
   if (typeof source === "string") return [{ name: "shader", text: source }];
-  return source instanceof Uint8Array ? [{ name: "shader", bytes: source }] : [source].flat();
+  return isBytes(source) ? [{ name: "shader", bytes: source }] : [source].flat();
 }
 
 function withCompilation<T>(
@@ -73,7 +94,8 @@ function withCompilation<T>(
   use: (compilation: Compilation, summary: Summary) => T,
 ): Promise<T> {
   return withCompiler(() => {
-    const compilation = new bindings.Compilation({ inputs: filesOf(source), files, options });
+    const inputs = filesOf(source).map(withPlainBytes);
+    const compilation = new bindings.Compilation({ inputs, files: files.map(withPlainBytes), options });
     try {
       const summary = compilation.summary();
       if (!summary.ok) throw new ShaderError(withFileNames(summary.diagnostics, summary));

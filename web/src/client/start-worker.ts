@@ -1,8 +1,10 @@
+import { installedUrl } from "./installed-url";
+
 const loaders = new Map<string, string>();
 
 /** Starts a module worker. A worker's own script must share the page's origin, so one from a CDN is imported by a blob. */
 export function startWorker(url: string | URL): Worker {
-  const { href, origin } = new URL(url, document.baseURI);
+  const { href, origin } = new URL(installedUrl(url), document.baseURI);
   if (origin === location.origin) return new Worker(href, { type: "module" });
   const loader =
     loaders.get(href) ??

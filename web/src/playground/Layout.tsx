@@ -1,6 +1,5 @@
 import { signal } from "@preact/signals";
-import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import type { ComponentChildren, JSX } from "preact";
 
 import { type Lens, OutputView, Stepper } from "../views";
 import { Tabs } from "../views/controls/Tabs";
@@ -11,21 +10,30 @@ import { PassesPane } from "./panes/PassesPane";
 import { PicturePane } from "./panes/PicturePane";
 import { SourcePane } from "./panes/SourcePane";
 import { Split } from "./Split";
-import type { Workspace } from "./state/workspace";
+import { SCREENS, type Workspace } from "./state/workspace";
 
 const narrow = matchMedia("(max-width: 959px)");
 const isNarrow = signal(narrow.matches);
 narrow.addEventListener("change", () => (isNarrow.value = narrow.matches));
 
-const SCREENS = ["Source", "Passes", "IR", "Output", "Preview"] as const;
-
-/** Source, passes and results from left to right; on a narrow screen, one at a time. */
+/**
+ * Source, passes and results from left to right; on a narrow screen, one at a time.
+ * Both are the same tree, so that the editors and their undo history outlast a change of width.
+ */
 export function Layout({ workspace }: { workspace: Workspace }): JSX.Element {
   const { lens } = workspace;
-  const [screen, setScreen] = useState<(typeof SCREENS)[number]>("Source");
+  const current = workspace.screen.value;
+
+  function screen(name: typeof current, content: ComponentChildren): JSX.Element {
+    const isHidden = isNarrow.value && name !== current;
+    return (
+      <div class="pg-screen" hidden={isHidden}>
+        {(!isHidden || name === "Source") && content}
+      </div>
+    );
+  }
+
   const source = <SourcePane key={workspace.generation.value} workspace={workspace} wrap={isNarrow.value} />;
-  const picture = <PicturePane lens={lens} />;
-  const ir = <IrPane workspace={workspace} />;
   const passes = (
     <Split name="passes" direction="column" share={0.62}>
       <PassesPane workspace={workspace} />
@@ -37,48 +45,69 @@ export function Layout({ workspace }: { workspace: Workspace }): JSX.Element {
       <OutputView lens={lens} />
     </Pane>
   );
-
-  if (isNarrow.value) {
-    return (
-      <main class="pg-main pg-narrow">
-        {/* The editor stays, with its undo history. */}
-        <div class="pg-screen" hidden={screen !== "Source"}>
-          {source}
-        </div>
-        {screen !== "Source" && (
-          <div class="pg-screen">{{ Passes: passes, IR: ir, Output: output, Preview: picture }[screen]}</div>
-        )}
-        {screen !== "Source" && screen !== "Passes" && <Stepper lens={lens} />}
-        <Tabs label="Screen" value={screen} choices={SCREENS.map((name) => [name, name])} onChange={setScreen} />
-      </main>
-    );
-  }
   return (
-    <main class="pg-main">
+    <main class={isNarrow.value ? "pg-main pg-narrow" : "pg-main"}>
+      {isNarrow.value && current !== "Source" && <SourceTrouble workspace={workspace} />}
       <Split name="source and results" direction="row" share={0.4}>
         <Split name="source and preview" direction="column" share={0.62}>
-          {source}
-          {picture}
+          {screen("Source", source)}
+          {screen("Preview", <PicturePane workspace={workspace} />)}
         </Split>
         <Split name="passes and results" direction="row" share={0.35}>
-          {passes}
+          {screen("Passes", passes)}
           <Split name="output and IR" direction="column" share={0.5}>
-            {output}
-            {ir}
+            {screen("Output", output)}
+            {screen("IR", <IrPane workspace={workspace} />)}
           </Split>
         </Split>
       </Split>
+      {isNarrow.value && current !== "Source" && current !== "Passes" && <Stepper lens={lens} />}
+      {isNarrow.value && (
+        <Tabs
+          label="Screen"
+          value={current}
+          choices={SCREENS.map((name) => [name, name])}
+          onChange={(chosen) => (workspace.screen.value = chosen)}
+        />
+      )}
     </main>
+  );
+}
+
+/** Where the source and its problems are out of sight, says why the result is old or missing. */
+function SourceTrouble({ workspace }: { workspace: Workspace }): JSX.Element | null {
+  const { lens } = workspace;
+  const { kind } = lens.status.value;
+  if (kind === "ready" || kind === "compiling") return null;
+  const cause = { failed: "The source has an error.", crashed: "The compiler stopped.", cancelled: "Cancelled." }[kind];
+  const place = lens.problems.value.find(({ severity }) => severity === "error")?.range;
+  return (
+    <p class="pg-notice" data-error="true" role="alert">
+      {cause}
+      {lens.stale.value && lens.result.value && " This is the last good result."}
+      <button
+        type="button"
+        class="sl-link"
+        onClick={() => (kind === "failed" && place ? lens.jumpTo(place) : (workspace.screen.value = "Source"))}
+      >
+        Show
+      </button>
+    </p>
   );
 }
 
 /** Says which step the output is of, so that nobody takes one from halfway for the result. */
 function OutputStep({ lens }: { lens: Lens }): JSX.Element {
+  function showFinal({ currentTarget }: MouseEvent): void {
+    // The button is about to go.
+    (currentTarget as HTMLElement).closest("section")?.querySelector("select")?.focus();
+    lens.selectStep(undefined);
+  }
   return (
     <>
       {!isNarrow.value && <Stepper lens={lens} />}
       {lens.step.value < lens.finalStep.value && (
-        <button type="button" class="sl-link pg-to-final" onClick={() => lens.selectStep(undefined)}>
+        <button type="button" class="sl-link pg-to-final" onClick={showFinal}>
           Show the final result
         </button>
       )}

@@ -2,9 +2,10 @@
 
 import * as v from "valibot";
 
-import { CHANNELS, DEPTH_RANGES, DIALECTS, FORMATS, LANGUAGES, ORIGINS, STAGES } from "../names";
+import { CHANNELS, DEPTH_RANGES, DIALECTS, LANGUAGES, ORIGINS, STAGES } from "../names";
 import { MOST_LINK_LENGTH, MOST_UNPACKED_BYTES } from "./link";
-import { fromBase64, IR_PANELS, type Snapshot, VERSION } from "./snapshot";
+import { index, oneOf, VIEW } from "./schema";
+import { fromBase64, IR_PANELS, PICTURE_PANELS, type Snapshot, VERSION } from "./snapshot";
 
 /** JSON has `null` where an array had `undefined`. */
 const maybe = <T extends v.GenericSchema>(schema: T) =>
@@ -12,9 +13,6 @@ const maybe = <T extends v.GenericSchema>(schema: T) =>
     v.nullish(schema),
     v.transform((value) => value ?? undefined),
   );
-const oneOf = <T extends string>(names: Record<T, string>) => v.picklist(Object.keys(names) as T[]);
-const index = v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(2 ** 31));
-const stepName = v.union([index, v.string()]);
 const text = v.optional(v.string());
 const table = v.optional(v.record(v.string(), v.string()));
 const channel = maybe(oneOf(CHANNELS));
@@ -40,15 +38,6 @@ const options = v.object({
   set: table,
 });
 
-const selection = v.variant("kind", [
-  v.object({ kind: v.literal("source"), file: index, from: index, to: index }),
-  v.object({
-    kind: v.literal("instruction"),
-    step: stepName,
-    instruction: v.pipe(v.string(), v.regex(/^f\d{1,9}_\d{1,9}$/)),
-  }),
-]);
-
 export const SNAPSHOT: v.GenericSchema<unknown, Snapshot> = v.object({
   request: v.object({
     inputs: v.pipe(v.array(file), v.minLength(1)),
@@ -57,12 +46,9 @@ export const SNAPSHOT: v.GenericSchema<unknown, Snapshot> = v.object({
   }),
   title: text,
   skipped: v.optional(v.array(v.object({ at: index, pass: v.string() }))),
-  step: v.optional(stepName),
-  base: v.optional(stepName),
-  functionName: text,
-  selection: v.optional(selection),
-  format: v.optional(oneOf(FORMATS)),
+  ...VIEW,
   panel: v.optional(v.picklist(IR_PANELS)),
+  picture: v.optional(v.picklist(PICTURE_PANELS)),
 });
 
 class TooBig extends Error {

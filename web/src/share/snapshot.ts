@@ -9,6 +9,9 @@ export const VERSION = 2;
 export const IR_PANELS = ["diff", "ir", "graph"] as const;
 export type IrPanel = (typeof IR_PANELS)[number];
 
+export const PICTURE_PANELS = ["preview", "value"] as const;
+export type PicturePanel = (typeof PICTURE_PANELS)[number];
+
 /** A pass that is switched off, with its position in the list that shows it. */
 export interface SkippedPass {
   at: number;
@@ -21,6 +24,7 @@ export interface Snapshot extends View {
   title?: string | undefined;
   skipped?: SkippedPass[] | undefined;
   panel?: IrPanel | undefined;
+  picture?: PicturePanel | undefined;
 }
 
 export function toBase64(bytes: Uint8Array): string {

@@ -10,8 +10,8 @@ import { useAnswer } from "./query";
 
 interface IrViewProps {
   lens: Lens;
-  /** Offers "Edit this IR", which hands over the whole module's text. */
-  onEdit?: (text: string) => void;
+  /** Offers "Edit this IR". */
+  onEdit?: () => void;
 }
 
 /** The IR after the current step. */
@@ -27,15 +27,6 @@ export function IrView({ lens, onEdit }: IrViewProps): JSX.Element {
       [step, name],
     )?.value ?? {};
 
-  function edit(): void {
-    const compilation = lens.result.value;
-    if (!compilation) return;
-    lens.ask(
-      (signal) => compilation.call("output", [step, "ir"], { signal }),
-      ({ text = "" }) => onEdit?.(text),
-    );
-  }
-
   const tools = (
     <>
       <FunctionFilter lens={lens} listing={listing} />
@@ -45,7 +36,7 @@ export function IrView({ lens, onEdit }: IrViewProps): JSX.Element {
           label="Edit this IR"
           icon="edit"
           title="Continue from this step, with its IR as the input"
-          onClick={edit}
+          onClick={onEdit}
         />
       )}
       <CopyButton label="Copy IR" text={() => sheet?.text ?? ""} />

@@ -38,7 +38,11 @@ export function OutputView({ lens }: { lens: Lens }): JSX.Element {
   /** Asks again, because what is shown may be a moment behind. */
   function save(): void {
     const compilation = lens.result.value;
-    if (compilation) lens.ask((signal) => compilation.call("output", [step, format], { signal }), downloadOutput);
+    if (compilation)
+      lens.ask(
+        () => downloadOutput(lens, compilation, step, format),
+        () => undefined,
+      );
   }
 
   const tools = (

@@ -1,4 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 
 import type { Message, Range } from "../client";
 import { Button } from "./controls/Button";
@@ -41,11 +42,33 @@ interface MessagesProps {
   onPlace: (range: Range) => void;
 }
 
+const placesIn = (list: HTMLElement | null): HTMLElement[] => [...(list?.querySelectorAll("button") ?? [])];
+
+/** Leaves the Tab key one of the list's places: the one with the focus, or else the first. */
+function keepOneTabStop(list: HTMLElement | null): void {
+  const places = placesIn(list);
+  const stop = places.find((place) => place.matches(":focus")) ?? places[0];
+  for (const place of places) place.tabIndex = place === stop ? 0 : -1;
+}
+
+/** One stop for the Tab key; the arrow keys move within it. */
 export function Messages({ lens, messages, onPlace }: MessagesProps): JSX.Element | null {
+  const list = useRef<HTMLUListElement>(null);
+  useLayoutEffect(() => keepOneTabStop(list.current));
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const places = placesIn(list.current);
+    const at = places.findIndex((place) => place === event.target);
+    const to = { ArrowUp: at - 1, ArrowDown: at + 1, Home: 0, End: places.length - 1 }[event.key];
+    if (to === undefined) return;
+    event.preventDefault();
+    places[to]?.focus();
+  }
+
   if (messages.length === 0) return null;
   const place = (range: Range): JSX.Element => <Place lens={lens} range={range} onClick={() => onPlace(range)} />;
   return (
-    <ul class="sl-messages">
+    <ul class="sl-messages" ref={list} onKeyDown={onKeyDown} onFocusIn={() => keepOneTabStop(list.current)}>
       {messages.slice(0, MOST_MESSAGES).map(({ severity, message, range, labels, notes }, index) => (
         <li key={index} class={`sl-message sl-message-${severity}`}>
           {severity !== "remark" && <span class="sl-severity">{severity} </span>}

@@ -24,11 +24,7 @@ export function StepDetails({ lens }: { lens: Lens }): JSX.Element | null {
       </p>
       <p class="sl-muted">{describeCost(step.cost)}.</p>
       {index > 0 && (step.changed ? <Check lens={lens} step={index} /> : <p class="sl-muted">It changed nothing.</p>)}
-      <Messages
-        lens={lens}
-        messages={remarks?.value ?? []}
-        onPlace={({ file, from, to }) => lens.select({ kind: "source", file, from, to })}
-      />
+      <Messages lens={lens} messages={remarks?.value ?? []} onPlace={(range) => lens.reveal(range)} />
     </div>
   );
 }
@@ -50,7 +46,7 @@ function Check({ lens, step }: { lens: Lens; step: number }): JSX.Element {
       {verdict.kind === "same" && <span class="sl-muted"> (a test, not a proof)</span>}
       {range && (
         <p>
-          <button type="button" class="sl-link" onClick={() => lens.select({ kind: "source", ...range })}>
+          <button type="button" class="sl-link" onClick={() => lens.reveal(range)}>
             Select the first value that diverges
           </button>
         </p>

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useEffect, useId, useRef, useState } from "preact/hooks";
 
 import type { Step } from "../client";
+import { CheckAlarm } from "./CheckAlarm";
 import { Icon, type IconName } from "./controls/Icon";
 import { Panel, Prose } from "./controls/Panel";
 import { count, describeCost, duration, plural, signed, targetHeading } from "./format";
@@ -32,7 +33,6 @@ export function Timeline({ lens }: { lens: Lens }): JSX.Element {
     showAll || step === 0 || step === current || opened.includes(step) || steps[step]?.changed === true;
   const unchanged = steps.filter(({ changed }, step) => step > 0 && !changed).length;
   const most = Math.max(1, ...steps.map(({ instructions }) => instructions));
-  const [faulty] = [...lens.checks.value].find(([step, { kind }]) => kind === "differs" && step < steps.length) ?? [];
   const ofPreset = [...steps.keys()].filter((step) => steps[step]?.phase !== "target");
   const ofTarget = [...steps.keys()].filter((step) => steps[step]?.phase === "target");
   const heading = targetHeading(lens.target.value);
@@ -65,15 +65,7 @@ export function Timeline({ lens }: { lens: Lens }): JSX.Element {
 
   return (
     <Panel lens={lens} name="timeline">
-      {faulty !== undefined && (
-        <p class="sl-notice sl-alarm" role="alert">
-          The shader gives other results after{" "}
-          <button type="button" class="sl-link" onClick={() => lens.selectStep(faulty)}>
-            {steps[faulty]?.pass}
-          </button>
-          .
-        </p>
-      )}
+      <CheckAlarm lens={lens} />
       <div
         class="sl-steps"
         role="listbox"

@@ -9,6 +9,7 @@ import type {
   Format,
   Highlight,
   Message,
+  Options,
   Range,
   RemoteCompilation,
   Request,
@@ -17,9 +18,11 @@ import type {
 } from "../client";
 import { CompilerCrash } from "../client";
 import { messageOf } from "../client/crash";
+import { restorePreview, storePreview } from "../share/preview";
 import type { View } from "../share/view";
 import { Scene } from "./preview/scene";
 import { asInEditor } from "./request";
+import { StepChoice } from "./step-choice";
 import { nameOfStep, type StepName, stepNamed } from "./steps";
 
 export type Status =
@@ -66,17 +69,27 @@ export class Lens {
       this.steps.value.findLastIndex(({ changed, phase }) => changed && (isGraph || phase !== "target")),
     );
   });
+  private readonly choices = { step: new StepChoice(), base: new StepChoice() };
   /** The step that the user picked; without one, the final one is shown. */
-  readonly chosenStep = signal<number>();
+  readonly chosenStep = this.choices.step.index;
   readonly step = computed((): number =>
     Math.max(0, Math.min(this.chosenStep.value ?? this.finalStep.value, this.steps.value.length - 1)),
   );
   /** The step to compare with; without one, the step before. */
-  readonly chosenBase = signal<number>();
+  readonly chosenBase = this.choices.base.index;
   readonly base = computed((): number =>
     Math.max(0, Math.min(this.chosenBase.value ?? this.step.value - 1, this.steps.value.length - 1)),
   );
+  /** The steps that were asked for and that a good result does not have. */
+  readonly missingSteps = computed((): { step?: StepName; base?: StepName } =>
+    this.result.value?.summary.ok && !this.awaitedView.value
+      ? { step: this.choices.step.missing.value, base: this.choices.base.missing.value }
+      : {},
+  );
+  /** The function that listings are limited to. */
   readonly functionName = signal<string>();
+  /** The function that was picked in the graph, until a selection leads the graph elsewhere. */
+  readonly graphFunction = signal<string>();
   readonly format = signal<Format>("wgsl");
   readonly inlineRemarks = signal<"none" | "step" | "all">("step");
 
@@ -85,12 +98,15 @@ export class Lens {
   readonly hovered = signal<Highlight>();
   /** A place that the source editor is asked to move its cursor to. */
   readonly jump = signal<{ name: string; offset: number }>();
-
-  /** What is picked, with steps by name. */
-  readonly view = computed((): View => this.awaitedView.value ?? this.describeView());
+  /** A selection that was made for the user, which the source editor should bring into sight. */
+  readonly revealed = signal<{ name: string }>();
 
   /** By step, as they come in. The verdict on the output follows the last step's. */
   readonly checks = signal<ReadonlyMap<number, StepCheck>>(new Map());
+  /** The first step whose check failed. */
+  readonly faultyStep = computed(
+    () => [...this.checks.value].find(([step, { kind }]) => kind === "differs" && step < this.steps.value.length)?.[0],
+  );
   readonly checking = signal(true);
   readonly scene = new Scene();
 
@@ -116,7 +132,8 @@ export class Lens {
   /** Compiles, dropping whatever was being compiled before. */
   setRequest(request: Request): void {
     batch(() => {
-      if (this.request && !this.keepsSelection(request)) this.select(undefined);
+      const isAwaited = this.selection.peek() === this.awaitedView.peek()?.selection;
+      if (this.request && !isAwaited && !this.keepsSelection(request)) this.select(undefined);
       this.start(request);
     });
   }
@@ -124,11 +141,41 @@ export class Lens {
   /** Picks what a link, a draft or a page asks for. Steps are looked up in the next result. */
   show(view: View): void {
     batch(() => {
-      this.awaitedView.value = view;
+      this.pick(view);
       this.functionName.value = view.functionName;
-      this.selection.value = view.selection?.kind === "source" ? view.selection : undefined;
+      this.graphFunction.value = view.graphFunction;
       this.format.value = view.format ?? "wgsl";
+      restorePreview(this.scene, view.preview);
     });
+  }
+
+  /** Like `show`, for only the steps and the selection. */
+  pick(view: View): void {
+    this.awaitedView.value = view;
+    this.selection.value = view.selection?.kind === "source" ? view.selection : undefined;
+  }
+
+  /** What is picked, with steps by name. */
+  view(): View {
+    const [awaited, steps, selection] = [this.awaitedView.value, this.steps.value, this.selection.value];
+    const named =
+      selection?.kind === "instruction"
+        ? { ...selection, step: nameOfStep(steps, selection.step) ?? selection.step }
+        : selection;
+    return {
+      step: awaited ? awaited.step : this.choices.step.nameIn(steps),
+      base: awaited ? awaited.base : this.choices.base.nameIn(steps),
+      functionName: this.functionName.value,
+      graphFunction: this.graphFunction.value,
+      selection: named ?? (awaited?.selection?.kind === "instruction" ? awaited.selection : undefined),
+      format: this.format.value,
+      preview: storePreview(this.scene),
+    };
+  }
+
+  /** Looks the awaited steps up in the result that is there, unless a newer one is on its way. */
+  lookUpSteps(): void {
+    if (this.result.peek() && this.status.peek().kind === "ready") batch(() => this.followView(this.steps.peek()));
   }
 
   retry(): void {
@@ -147,7 +194,9 @@ export class Lens {
     this.request = undefined;
     batch(() => {
       this.replaceCompilations(undefined, undefined);
-      for (const choice of [this.chosenStep, this.chosenBase, this.functionName, this.selection, this.awaitedView])
+      this.forgetSteps();
+      const { functionName, graphFunction, selection, awaitedView, jump, revealed } = this;
+      for (const choice of [functionName, graphFunction, selection, awaitedView, jump, revealed])
         choice.value = undefined;
       this.scene.reset();
     });
@@ -155,11 +204,24 @@ export class Lens {
 
   /** Going to the final step goes back to following it, so that an edit does not leave the output short of the end. */
   selectStep(step: number | undefined): void {
-    this.chosenStep.value = step === this.finalStep.peek() && step > 0 ? undefined : step;
+    batch(() => {
+      this.choices.step.pick(step === this.finalStep.peek() && step > 0 ? undefined : step);
+      const awaited = this.awaitedView.peek();
+      if (awaited) this.awaitedView.value = { ...awaited, step: this.choices.step.nameIn(this.steps.peek()) };
+    });
+  }
+
+  forgetSteps(): void {
+    this.selectStep(undefined);
+    this.choices.base.pick(undefined);
   }
 
   select(selection: Selection | undefined): void {
-    if (!sameSelection(selection, this.selection.peek())) this.selection.value = selection;
+    if (sameSelection(selection, this.selection.peek())) return;
+    batch(() => {
+      this.selection.value = selection;
+      if (selection) this.graphFunction.value = undefined;
+    });
   }
 
   hover(selection: Selection | undefined): void {
@@ -169,6 +231,18 @@ export class Lens {
   jumpTo({ file, from }: Range): void {
     const name = this.latest.peek()?.summary.files[file]?.name;
     if (name !== undefined) this.jump.value = { name, offset: from };
+  }
+
+  /** Selects a range, and asks for it to be shown. */
+  reveal({ file, from, to }: Range): void {
+    this.select({ kind: "source", file, from, to });
+    const name = this.result.peek()?.summary.files[file]?.name;
+    if (name !== undefined) this.revealed.value = { name };
+  }
+
+  /** Compiles a result's shader again with other options. The caller disposes of it. */
+  variant({ request }: RemoteCompilation, options: Options): Promise<RemoteCompilation> {
+    return this.clients.client.compile({ ...request, options: { ...request.options, ...options } });
   }
 
   /** Runs a job and hands over its value, unless the returned function has been called by then. A failure shows in `status`. */
@@ -228,20 +302,6 @@ export class Lens {
     });
   }
 
-  private describeView(): View {
-    const name = (index: number | undefined): string | undefined =>
-      index === undefined ? undefined : nameOfStep(this.steps.value, index);
-    const selection = this.selection.value;
-    return {
-      step: name(this.chosenStep.value),
-      base: name(this.chosenBase.value),
-      functionName: this.functionName.value,
-      selection:
-        selection?.kind === "instruction" ? { ...selection, step: name(selection.step) ?? selection.step } : selection,
-      format: this.format.value,
-    };
-  }
-
   /** A place in the source outlives a change of passes; an instruction outlives nothing. */
   private keepsSelection({ inputs, files, options }: Request): boolean {
     const old = this.request;
@@ -299,16 +359,14 @@ export class Lens {
 
   /** Keeps each choice on its pass in a new result. */
   private followView(steps: Step[]): void {
-    const find = (name: StepName | undefined): number | undefined =>
-      name === undefined ? undefined : stepNamed(steps, name);
-    const { step, base } = this.view.peek();
+    const { step, base } = untracked(() => this.view());
     const stored = this.awaitedView.peek()?.selection;
     this.awaitedView.value = undefined;
-    this.chosenStep.value = find(step);
-    this.chosenBase.value = find(base);
+    this.choices.step.lookUp(step, steps);
+    this.choices.base.lookUp(base, steps);
     if (stored?.kind !== "instruction") return;
-    const at = find(stored.step);
-    if (at !== undefined) this.select({ ...stored, step: at });
+    const at = stepNamed(steps, stored.step);
+    if (at !== undefined) this.selection.value = { ...stored, step: at };
   }
 
   private replaceCompilations(latest: RemoteCompilation | undefined, result: RemoteCompilation | undefined): void {

@@ -21,6 +21,14 @@ test("a name stays on its pass when the number of rounds changes", () => {
   expect([1, 3, 7, 8].map(follow)).toEqual([1, 3, 5, 6]);
 });
 
+test("a name stays in its group when another group takes more rounds", () => {
+  const before = trace("lower fold@1! fold@2 inline! fold@1! fold@2! fold@3");
+  const after = trace("lower fold@1! fold@2! fold@3 inline! fold@1! fold@2! fold@3");
+  expect(stepNamed(after, nameOfStep(before, 6)!)).toBe(7);
+  expect(stepNamed(before, nameOfStep(after, 3)!)).toBe(2);
+  expect(stepNamed(before, 7)).toBeUndefined();
+});
+
 test("a bare name is the first run that changed anything, and an unknown one is none", () => {
   expect(["tidy", "fold", "4", "inline", "tidy#3", "fold#1"].map((name) => stepNamed(twoRounds, name))).toEqual([
     3,

@@ -3,6 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 
 import { messageOf } from "../client/crash";
 import { linkFragment } from "../share/link";
+import { unstoredImages } from "../share/preview";
 import type { Lens } from "../views";
 import { Icon } from "../views/controls/Icon";
 import type { Pane } from "./settings";
@@ -17,23 +18,40 @@ export function PlaygroundLink({
   pane: Pane;
   playground: string;
 }): JSX.Element {
-  const request = lens.latest.value?.request;
-  const { step, format } = lens.view.value;
+  const compiled = lens.latest.value?.request;
+  const view = lens.view();
   const [link, setLink] = useState<{ href?: string; title?: string }>();
+  // The clock runs on unnoticed, so the link is made again as the reader comes to it.
+  const [approaches, setApproaches] = useState(0);
+  const approach = (): void => setApproaches(approaches + 1);
+  const settled = JSON.stringify({
+    ...view,
+    preview: { ...view.preview, time: view.preview?.paused && view.preview.time },
+  });
   useEffect(() => {
-    if (!request) return undefined;
+    if (!compiled) return undefined;
     const panel = pane === "output" || pane === "preview" ? undefined : pane;
+    // The lens fills in an empty prelude, which would get a tab in the playground.
+    const request = { ...compiled, options: { ...compiled.options, prelude: compiled.options?.prelude || undefined } };
     return lens.ask(
       () =>
-        linkFragment({ request, step, format, panel }).then(
+        linkFragment({ request, ...view, panel }).then(
           (fragment) => ({ href: playground + fragment }),
           (error: unknown) => ({ title: messageOf(error) }),
         ),
       setLink,
     );
-  }, [request, step, format, pane, playground]);
+  }, [compiled, settled, pane, playground, approaches]);
   return (
-    <a class="sl-button sl-button-quiet" target="_blank" rel="noopener" {...link}>
+    <a
+      class="sl-button sl-button-quiet"
+      target="_blank"
+      rel="noopener"
+      title={unstoredImages(lens.scene, "The link")}
+      onPointerEnter={approach}
+      onFocus={approach}
+      {...link}
+    >
       <Icon name="link" />
       Open in playground
     </a>

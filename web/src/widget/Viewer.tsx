@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 
 import {
   DiffView,
@@ -16,6 +16,7 @@ import { Button } from "../views/controls/Button";
 import { Empty, Prose } from "../views/controls/Panel";
 import { Tabs } from "../views/controls/Tabs";
 import { plural, signed } from "../views/format";
+import { usePageScheme } from "./page-theme";
 import { PlaygroundLink } from "./PlaygroundLink";
 import type { Session } from "./session";
 import { type Pane, PANE_NAMES } from "./settings";
@@ -30,25 +31,33 @@ export function Viewer({ session, host }: { session: Session; host: Element }): 
   const [chosen, setChosen] = useState<{ among: string; pane: Pane }>();
   const pane = (chosen?.among === panes.join() ? chosen.pane : panes[0]) ?? "diff";
   const View = VIEWS[pane];
-  const isOnDarkPage = useDarkPage(host);
-  const scheme = theme === "auto" ? (isOnDarkPage ? "dark" : "inherit") : theme;
+  const pageScheme = usePageScheme(host);
+
+  function reset(): void {
+    // The button is about to go.
+    session.frame.querySelector<HTMLElement>(".sl-source .cm-content")?.focus({ preventScroll: true });
+    session.reset();
+  }
+
   return (
     <div
       class="sl sl-widget"
       role="group"
       aria-label="Shader viewer"
-      style={{ colorScheme: scheme, "--sl-lines": given?.text?.split("\n").length ?? 0 }}
+      style={{ colorScheme: theme === "auto" ? pageScheme : theme }}
     >
-      {session.problems.value.map((problem) => (
-        <p key={problem} class="sl-notice" role="alert">
-          <Prose text={problem} />
-        </p>
-      ))}
+      <div class="sl-widget-notices">
+        {session.problems.value.map((problem) => (
+          <p key={problem} class="sl-notice" role="alert">
+            <Prose text={problem} />
+          </p>
+        ))}
+      </div>
       <div class="sl-widget-source">
         <div class="sl-widget-bar">
           <span class="sl-widget-name">{name === "shader" ? "Source" : name}</span>
           {session.draft.value !== undefined && (
-            <Button label="Reset" look="quiet" title="Undo all edits" onClick={() => session.revert()} />
+            <Button label="Reset" look="quiet" title="Undo all edits" onClick={reset} />
           )}
           {playground !== undefined && <PlaygroundLink lens={lens} pane={pane} playground={playground} />}
         </div>
@@ -94,25 +103,4 @@ function Caption({ lens }: { lens: Lens }): JSX.Element {
       </span>
     </p>
   );
-}
-
-/** Whether a page is dark without saying so in `color-scheme`, going by the colour of its text. */
-function useDarkPage(host: Element): boolean {
-  function look(): boolean {
-    const { colorScheme, color } = getComputedStyle(host);
-    const channels = /^rgba?\((\d+), (\d+), (\d+)/.exec(color)?.slice(1) ?? [];
-    return colorScheme === "normal" && channels.reduce((sum, channel) => sum + Number(channel), 0) > 3 * 150;
-  }
-  const [isDark, setDark] = useState(look);
-  useEffect(() => {
-    const lookAgain = (): void => setDark(look());
-    const [preference, switches] = [matchMedia("(prefers-color-scheme: dark)"), new MutationObserver(lookAgain)];
-    preference.addEventListener("change", lookAgain);
-    for (const element of [document.documentElement, document.body]) switches.observe(element, { attributes: true });
-    return () => {
-      preference.removeEventListener("change", lookAgain);
-      switches.disconnect();
-    };
-  }, []);
-  return isDark;
 }

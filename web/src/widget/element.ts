@@ -1,27 +1,10 @@
+import { ATTRIBUTES, type Attributes } from "./attributes.js";
 import type { Emit } from "./events.js";
 import type { Session } from "./session.js";
+import { Shell } from "./shell.js";
 import { sourceIn } from "./source.js";
 
-const ATTRIBUTES = [
-  "src",
-  "name",
-  "language",
-  "passes",
-  "options",
-  "step",
-  "panes",
-  "format",
-  "readonly",
-  "theme",
-  "playground",
-] as const;
-export type Attributes = Partial<Record<(typeof ATTRIBUTES)[number], string>>;
-
 const NEAR_VIEWPORT = "400px";
-
-// A constructed sheet, unlike a <style>, is allowed under any Content-Security-Policy.
-const SHELL_STYLE = new CSSStyleSheet();
-SHELL_STYLE.replaceSync(":host { display: block; margin-block: 1em } :host([hidden]) { display: none }");
 
 /** The playground is beside this script, unless a bundler has moved the script. */
 function playgroundBesideScript(): string | undefined {
@@ -33,6 +16,7 @@ export class ShaderLensElement extends HTMLElement {
   static readonly observedAttributes: readonly string[] = ATTRIBUTES;
 
   readonly #root = this.attachShadow({ mode: "open" });
+  readonly #shell = new Shell(this.#root);
   readonly #nearness = new IntersectionObserver(
     (entries) => {
       if (entries.at(-1)?.isIntersecting) void this.#start();
@@ -47,8 +31,6 @@ export class ShaderLensElement extends HTMLElement {
 
   constructor() {
     super();
-    this.#root.adoptedStyleSheets = [SHELL_STYLE];
-    this.#showChildren();
     // Frameworks may set the property before the element is defined.
     if (Object.hasOwn(this, "source")) {
       const { source } = this;
@@ -70,7 +52,9 @@ export class ShaderLensElement extends HTMLElement {
 
   connectedCallback(): void {
     this.#children.observe(this, { childList: true, characterData: true, subtree: true });
-    if (!this.#session) this.#nearness.observe(this);
+    if (this.#session) return;
+    this.#update();
+    this.#nearness.observe(this);
   }
 
   disconnectedCallback(): void {
@@ -86,7 +70,7 @@ export class ShaderLensElement extends HTMLElement {
   }
 
   #givenSource(): string | undefined {
-    return this.#assigned ?? (this.hasAttribute("src") ? undefined : sourceIn(this));
+    return this.#assigned ?? (this.hasAttribute("src") ? undefined : sourceIn(this.children));
   }
 
   readonly #emit: Emit = (type, detail) => {
@@ -98,10 +82,11 @@ export class ShaderLensElement extends HTMLElement {
     try {
       const { Session } = await import("./session.js");
       if (!this.isConnected || this.#session) return;
-      this.#session = new Session(this.#root, this.#emit);
+      this.#session = new Session(this.#root, this.#emit, () => this.#fallBack());
+      this.#shell.show(this.#session.frame);
     } catch (error) {
       const message = `The shader viewer could not be loaded: ${String(error)}`;
-      this.#showChildren(Object.assign(document.createElement("small"), { role: "alert", textContent: message }));
+      this.#shell.giveUp(Object.assign(document.createElement("small"), { role: "alert", textContent: message }));
       return this.#emit("shaderlens-error", { message });
     }
     this.#update();
@@ -109,10 +94,12 @@ export class ShaderLensElement extends HTMLElement {
   }
 
   #update(): void {
+    const source = this.#givenSource();
+    this.#shell.fit(source ?? sourceIn(this.children));
     if (!this.#session) return;
     const attributes: Attributes = { playground: playgroundBesideScript() };
     for (const name of ATTRIBUTES) attributes[name] = this.getAttribute(name) ?? attributes[name];
-    this.#session.update(attributes, this.#givenSource());
+    this.#session.update(attributes, source);
   }
 
   #stop(): void {
@@ -121,10 +108,11 @@ export class ShaderLensElement extends HTMLElement {
     this.#draft = text === undefined ? undefined : { over: this.#givenSource(), text };
     this.#session.dispose();
     this.#session = undefined;
-    this.#showChildren();
+    this.#shell.show();
   }
 
-  #showChildren(...notes: Node[]): void {
-    this.#root.replaceChildren(document.createElement("slot"), ...notes);
+  #fallBack(): void {
+    this.#stop();
+    this.#shell.giveUp();
   }
 }

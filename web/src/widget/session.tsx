@@ -5,9 +5,10 @@ import { render } from "preact";
 
 import type { InputFile, Request } from "../client";
 import { messageOf } from "../client/crash";
+import { restorePreview } from "../share/preview";
+import type { View } from "../share/view";
 import { Lens } from "../views";
-import { stepNamed } from "../views/steps";
-import type { Attributes } from "./element";
+import { type Attributes, VIEW_ATTRIBUTES } from "./attributes";
 import type { Emit } from "./events";
 import { settingsOf } from "./settings";
 import { borrowClient } from "./shared-client";
@@ -45,25 +46,32 @@ export class Session {
   readonly text = computed(() => this.draft.value ?? this.given.value?.text);
 
   private readonly sourceProblem = signal<string>();
-  private readonly stepProblem = signal<string>();
+  /** Only of steps that the page asked for: the reader's own may well be gone after an edit. */
+  private readonly stepProblems = computed(() =>
+    (["step", "base"] as const).map((field) => {
+      const missing = this.lens.missingSteps.value[field];
+      const isAsked = missing !== undefined && missing === this.settings.value.view[field];
+      return isAsked ? `\`${VIEW_ATTRIBUTES[field]}\` cannot be \`${missing}\`: no such pass ran.` : undefined;
+    }),
+  );
   readonly problems = computed(() =>
-    [...this.settings.value.problems, this.sourceProblem.value, this.stepProblem.value].filter(
+    [...this.settings.value.problems, this.sourceProblem.value, ...this.stepProblems.value].filter(
       (problem) => problem !== undefined,
     ),
   );
 
-  private readonly frame = Object.assign(document.createElement("div"), { className: "sl-frame" });
+  readonly frame = Object.assign(document.createElement("div"), { className: "sl-frame" });
   private readonly cleanups: (() => void)[];
   private origin: { text: string | undefined; src: string | undefined; stop: AbortController } | undefined;
 
   constructor(
     private readonly root: ShadowRoot,
     private readonly emit: Emit,
+    fallBack: () => void,
   ) {
     this.lens.checking.value = false;
-    this.cleanups = [this.keepFormat(), this.keepCompiled(), this.keepStep(), ...this.keepReporting()];
+    this.cleanups = [this.keepCompiled(), ...this.keepView(), this.watchForExcerpt(fallBack), ...this.keepReporting()];
     if (!root.adoptedStyleSheets.includes(STYLE)) root.adoptedStyleSheets = [...root.adoptedStyleSheets, STYLE];
-    root.replaceChildren(this.frame);
     // From outside, a key seems to be pressed on no text field, and would set off the site's shortcuts.
     for (const type of ["keydown", "keypress", "keyup"])
       this.frame.addEventListener(type, (event) => event.stopPropagation());
@@ -75,6 +83,8 @@ export class Session {
       this.attributes.value = attributes;
       if (!this.origin || this.origin.text !== text || this.origin.src !== src) this.open(text, src);
     });
+    // Not before the batch has started any compilation that it calls for: a step is looked up in the new result.
+    this.lens.lookUpSteps();
     render(<Viewer session={this} host={this.root.host} />, this.frame);
   }
 
@@ -85,6 +95,12 @@ export class Session {
 
   restore(text: string): void {
     this.draft.value = text;
+  }
+
+  /** The reader's way back to the page's source. */
+  reset(): void {
+    this.revert();
+    this.emit("shaderlens-edit", { source: this.text.peek() ?? "" });
   }
 
   revert(): void {
@@ -107,6 +123,7 @@ export class Session {
     this.given.value = src === undefined ? { text: text ?? "" } : undefined;
     if (src === undefined) return;
     this.lens.reset();
+    this.lens.show(this.settings.peek().view);
     fetchContent(src, stop.signal).then(
       (content) => stop.signal.aborted || (this.given.value = content),
       (error: unknown) =>
@@ -126,28 +143,51 @@ export class Session {
     });
   }
 
-  /** Shows the step that the page asks for once it exists, and from then on leaves the choice to the reader. */
-  private keepStep(): () => void {
+  /** Shows each part of the view that the page asks for when that changes, and otherwise leaves it to the reader. */
+  private keepView(): (() => void)[] {
     const { lens } = this;
-    const [step, passes] = [
-      computed(() => this.attributes.value.step?.trim()),
-      computed(() => this.settings.value.options.passes),
+    const follow = (part: (view: View) => unknown, show: (view: View) => unknown): (() => void) =>
+      computed(() => JSON.stringify(part(this.settings.value.view))).subscribe(() => show(this.settings.peek().view));
+    return [
+      follow(
+        ({ format }) => format,
+        ({ format = "wgsl" }) => (lens.format.value = format),
+      ),
+      follow(
+        ({ functionName }) => functionName,
+        ({ functionName }) => (lens.functionName.value = functionName),
+      ),
+      follow(
+        ({ graphFunction }) => graphFunction,
+        ({ graphFunction }) => (lens.graphFunction.value = graphFunction),
+      ),
+      follow(
+        ({ preview }) => preview,
+        ({ preview }) => restorePreview(lens.scene, preview),
+      ),
+      follow(
+        ({ step, base, selection }) => [
+          step,
+          base,
+          selection,
+          this.settings.value.options.passes,
+          this.given.value?.text,
+        ],
+        (view) => lens.pick(view),
+      ),
     ];
-    const wish = computed(() => ({ step: step.value, passes: passes.value, given: this.given.value }));
-    let granted: unknown;
-    return effect(() => {
-      const [wanted, steps] = [wish.value, lens.steps.value];
-      if (wanted === granted || lens.status.value.kind !== "ready") return;
-      granted = wanted;
-      const index = wanted.step ? stepNamed(steps, wanted.step) : undefined;
-      this.stepProblem.value =
-        wanted.step && index === undefined ? `\`step\` cannot be \`${wanted.step}\`: no such pass ran.` : undefined;
-      lens.selectStep(index);
-    });
   }
 
-  private keepFormat(): () => void {
-    return computed(() => this.settings.value.format).subscribe((format) => (this.lens.format.value = format));
+  /** With `fallback`, a source that has errors as the page gave it is left as the page's own code block. */
+  private watchForExcerpt(fallBack: () => void): () => void {
+    const { lens } = this;
+    let isFirst = true;
+    return lens.latest.subscribe((compilation) => {
+      if (!compilation || !isFirst) return;
+      isFirst = false;
+      const isRefused = compilation.summary.diagnostics.some(({ severity, range }) => severity === "error" && range);
+      if (isRefused && this.settings.peek().fallsBack && this.draft.peek() === undefined) queueMicrotask(fallBack);
+    });
   }
 
   private keepReporting(): (() => void)[] {

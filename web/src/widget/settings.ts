@@ -1,8 +1,12 @@
 // What a widget's attributes mean.
 
-import type { Format, Options } from "../client";
+import * as v from "valibot";
+
+import type { Options } from "../client";
 import { FORMATS, LANGUAGES } from "../names";
-import type { Attributes } from "./element";
+import { VIEW } from "../share/schema";
+import type { View } from "../share/view";
+import type { Attributes } from "./attributes";
 
 export const PANE_NAMES = { diff: "Diff", ir: "IR", output: "Output", graph: "Graph", preview: "Preview" };
 export type Pane = keyof typeof PANE_NAMES;
@@ -13,9 +17,10 @@ const THEMES = { auto: true, light: true, dark: true };
 export interface Settings {
   options: Options;
   panes: Pane[];
-  format: Format;
+  view: View;
   theme: keyof typeof THEMES;
   readOnly: boolean;
+  fallsBack: boolean;
   playground: string | undefined;
   /** For each attribute that was ignored, why. */
   problems: string[];
@@ -35,26 +40,44 @@ export function settingsOf(attributes: Attributes): Settings {
     return undefined;
   }
 
-  function objectIn(text: string): Options {
+  function objectIn(attribute: "options" | "selection" | "preview"): object | undefined {
+    const text = attributes[attribute];
+    if (!text) return undefined;
     try {
       const value: unknown = JSON.parse(text);
       if (value instanceof Object && !Array.isArray(value)) return value;
     } catch {
       // Reported below.
     }
-    problems.push("`options` is not a JSON object.");
-    return {};
+    problems.push(`\`${attribute}\` is not a JSON object.`);
+    return undefined;
+  }
+
+  function fitting<T>(attribute: "selection" | "preview", schema: v.GenericSchema<unknown, T>): T | undefined {
+    const { success, output, issues } = v.safeParse(schema, objectIn(attribute));
+    if (success) return output;
+    problems.push(`\`${attribute}\` has a bad \`${v.getDotPath(issues[0])}\`.`);
+    return undefined;
   }
 
   const from = oneOf("language", LANGUAGES, attributes.language);
   const passes = attributes.passes?.match(/[^\s,]+/g)?.join();
   const panes = new Set(attributes.panes?.split(/[\s,]+/).flatMap((word) => oneOf("panes", PANE_NAMES, word) ?? []));
   return {
-    options: { ...objectIn(attributes.options || "{}"), ...(from && { from }), ...(passes && { passes }) },
+    options: { ...objectIn("options"), ...(from && { from }), ...(passes && { passes }) },
     panes: panes.size > 0 ? [...panes] : DEFAULT_PANES,
-    format: oneOf("format", FORMATS, attributes.format) ?? "wgsl",
+    view: {
+      step: attributes.step?.trim() || undefined,
+      base: attributes.compare?.trim() || undefined,
+      functionName: attributes.function || undefined,
+      graphFunction: attributes["graph-function"] || undefined,
+      format: oneOf("format", FORMATS, attributes.format),
+      selection: fitting("selection", VIEW.selection),
+      preview: fitting("preview", VIEW.preview),
+    },
     theme: oneOf("theme", THEMES, attributes.theme) ?? "auto",
     readOnly: attributes.readonly !== undefined,
+    fallsBack: attributes.fallback !== undefined,
     playground: attributes.playground,
     problems,
   };

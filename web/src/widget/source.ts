@@ -1,12 +1,22 @@
-// Reading a widget's shader from its children.
+// Reading a shader from the HTML of a code block.
 
-/** The text of the first `<pre>` or `<script type>`, without the indentation and blank lines of the HTML around it. */
-export function sourceIn(widget: Element): string | undefined {
-  const holder = widget.querySelector("pre, script[type]");
+/** What highlighters and themes put beside the code: line numbers, and buttons. */
+const NOT_CODE = ".linenos, .lineno, .linenodiv, .line-numbers-rows, .rouge-gutter, .ln, .lnt, button";
+
+/** The text of the first code block or `<script type>`, without the indentation and blank lines of the HTML around it. */
+export function sourceIn(elements: Iterable<Element>): string | undefined {
+  const copy = document.createElement("div");
+  for (const element of elements) copy.append(element.cloneNode(true));
+  for (const part of copy.querySelectorAll(NOT_CODE)) part.remove();
+  const holder = copy.querySelector("pre, code, script[type]");
   if (!holder) return undefined;
-  const code = (holder.querySelector("code") ?? holder).cloneNode(true) as Element;
+  const code = holder.querySelector("code") ?? holder;
   for (const lineBreak of code.querySelectorAll("br")) lineBreak.replaceWith("\n");
-  const lines = code.textContent
+  return withoutMargins(code.textContent);
+}
+
+export function withoutMargins(text: string): string {
+  const lines = text
     .replace(/^\s*\n/, "")
     .trimEnd()
     .split("\n");

@@ -13,7 +13,7 @@ import type { DialogContentProps } from "./Dialog";
 
 const USES: Record<Format, string> = {
   wgsl: "For WebGPU",
-  glsl: "For WebGL 2, or else Vulkan",
+  glsl: "For WebGL 2, or else Vulkan. A file for each stage",
   spirv: "Binary, for Vulkan",
   hlsl: "For Direct3D",
   msl: "For Metal",
@@ -31,9 +31,7 @@ export function Downloads({ workspace: { lens }, close }: DialogContentProps): J
   if (!compilation) return <p>There is nothing to download until the shader compiles.</p>;
 
   async function saveFormat(from: RemoteCompilation, format: Format): Promise<void> {
-    const output = await from.call("output", [lens.step.value, format]);
-    downloadOutput(output);
-    setMessages(output.diagnostics);
+    setMessages(await downloadOutput(lens, from, lens.step.value, format));
   }
 
   const offer = (title: string, use: string, save: () => Promise<void>): JSX.Element => (

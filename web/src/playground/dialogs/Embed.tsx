@@ -1,10 +1,11 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 
+import { unstoredImages } from "../../share/preview";
 import { CopyButton } from "../../views/controls/Button";
 import { choicesOf } from "../../views/controls/Select";
 import { embedSnippet } from "../../widget/snippet";
-import { passesOf } from "../state/pipeline";
+import { passesOf, requestOf } from "../state/pipeline";
 import type { DialogContentProps } from "./Dialog";
 
 const PANES = { diff: "Changes", ir: "IR", graph: "Graph", output: "Output", preview: "Preview" };
@@ -12,7 +13,7 @@ const PANES = { diff: "Changes", ir: "IR", graph: "Graph", output: "Output", pre
 export function Embed({ workspace }: DialogContentProps): JSX.Element {
   const { lens } = workspace;
   const project = workspace.project.value;
-  const { inputs, files = [], options = {} } = project.request;
+  const { inputs, files = [], options = {} } = requestOf(project);
   const [panes, setPanes] = useState<(keyof typeof PANES)[]>([workspace.panel.value, "output", "preview"]);
   const [input] = inputs;
   if (input?.text === undefined || inputs.length + files.length > 1) {
@@ -22,19 +23,20 @@ export function Embed({ workspace }: DialogContentProps): JSX.Element {
       </p>
     );
   }
+  const leftOut = unstoredImages(lens.scene, "A snippet");
   const snippet = embedSnippet({
     source: input.text,
     name: input.name,
     language: lens.latest.value?.summary.language,
     passes: passesOf(project),
-    step: lens.view.value.step,
-    format: lens.format.value,
-    options: { ...options, from: undefined, passes: undefined },
+    view: lens.view(),
+    options: { ...options, from: undefined, passes: undefined, to: undefined },
     panes,
   });
   return (
     <>
-      <p>Paste this into any page for a live, editable view of this shader and its passes.</p>
+      <p>Paste this into any HTML or Markdown page for a live, editable view of this shader and its passes.</p>
+      {leftOut && <p role="alert">{leftOut}</p>}
       <div class="sl-actions" role="group" aria-label="Panes">
         {choicesOf(PANES).map(([pane, text]) => (
           <label key={pane} class="sl-check">

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 
 import { messageOf } from "../../client/crash";
+import { unstoredImages } from "../../share/preview";
 import { CopyButton } from "../../views/controls/Button";
 import { plural } from "../../views/format";
 import type { Workspace } from "../state/workspace";
@@ -20,10 +21,15 @@ function useLink(workspace: Workspace): { link?: string; error?: string } {
 
 export function Share({ workspace }: DialogContentProps): JSX.Element {
   const { link, error } = useLink(workspace);
+  const leftOut = unstoredImages(workspace.lens.scene, "A link or a draft");
   if (error) return <p role="alert">{error} Send its files instead.</p>;
   return (
     <>
-      <p>The link holds the source, the options, the passes and what you have selected. Nothing is uploaded.</p>
+      <p>
+        The link holds the source, the options, the passes, what you have selected and the preview's settings. Nothing
+        is uploaded.
+      </p>
+      {leftOut && <p role="alert">{leftOut}</p>}
       <div class="pg-copy-row">
         <input
           class="sl-input"
@@ -32,7 +38,7 @@ export function Share({ workspace }: DialogContentProps): JSX.Element {
           value={link ?? ""}
           onFocus={({ currentTarget }) => currentTarget.select()}
         />
-        <CopyButton label="Copy link" look="primary" text={() => workspace.link()} />
+        <CopyButton label="Copy link" look="primary" text={() => link ?? workspace.link()} />
       </div>
       <p class="sl-muted">{plural(link?.length ?? 0, "character")}</p>
     </>

@@ -4,6 +4,7 @@ import type { InputFile } from "../../client";
 import { Button, FileButton } from "../../views/controls/Button";
 import { picked, readFiles } from "../state/files";
 import { filesOf, isTaken, type Project, renamed, withFiles, withInput, withOptions, without } from "../state/project";
+import { textIn, withRestored } from "../state/replacing";
 import type { Workspace } from "../state/workspace";
 
 /** The files of the project: rename, remove and add them. `onShow` brings a new one's tab forward. */
@@ -27,14 +28,30 @@ export function FileList({ workspace, onShow }: { workspace: Workspace; onShow: 
     input.value = from;
   }
 
-  function remove(name: string): void {
+  /** Makes a change that takes these files away, and offers to put them, and only them, back. */
+  function editWithUndo(change: (project: Project) => Project, names: string[], what: "removed" | "replaced"): void {
     const before = workspace.project.value;
-    workspace.edit((project) => without(project, name));
+    workspace.edit(change);
+    if (names.length === 0) return;
+    const left = names.map((name) => textIn(workspace.project.value, name));
     const undo = (): void => {
-      workspace.edit(() => before);
       workspace.notice.value = undefined;
+      workspace.edit((project) => names.reduce((sum, name) => withRestored(sum, before, name), project));
     };
-    workspace.notice.value = { text: `${name} was removed.`, action: { label: "Undo", run: undo } };
+    workspace.notice.value = {
+      text: `${names.join(", ")} ${names.length > 1 ? "were" : "was"} ${what}.`,
+      action: { label: "Undo", run: undo },
+      // Once there is a newer text of that name, undoing would lose it.
+      holds: () => names.every((name, index) => textIn(workspace.project.value, name) === left[index]),
+    };
+  }
+
+  const remove = (name: string): void => editWithUndo((project) => without(project, name), [name], "removed");
+
+  function addFiles(files: InputFile[]): void {
+    const known = workspace.project.value.request.files ?? [];
+    const replaced = files.map(({ name }) => name).filter((name) => known.some((file) => file.name === name));
+    editWithUndo((project) => withFiles(project, files), replaced, "replaced");
   }
 
   return (
@@ -87,12 +104,7 @@ export function FileList({ workspace, onShow }: { workspace: Workspace; onShow: 
         <FileButton
           label="Add files"
           multiple
-          onFiles={(chosen) =>
-            readFiles(picked(chosen)).then(
-              (files) => workspace.edit((project) => withFiles(project, files)),
-              (error) => workspace.report(error),
-            )
-          }
+          onFiles={(chosen) => readFiles(picked(chosen)).then(addFiles, (error) => workspace.report(error))}
         />
       </div>
     </fieldset>

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 
 import { DiffView, GraphView, IrView } from "../../views";
 import { Tabs } from "../../views/controls/Tabs";
-import { projectOf } from "../state/project";
+import { continuation } from "../state/continuing";
 import type { Workspace } from "../state/workspace";
 import { Pane } from "./Pane";
 
@@ -15,12 +15,13 @@ const PANELS = [
 export function IrPane({ workspace }: { workspace: Workspace }): JSX.Element {
   const { lens, panel } = workspace;
 
-  /** The options that say how to read the source have done their work; the rest still apply. */
-  function continueFrom(text: string): void {
-    const { request, skipped } = workspace.project.value;
-    const { passes, rules, size } = request.options ?? {};
-    const title = `IR after ${lens.steps.value[lens.step.value]?.pass ?? "lower"}`;
-    workspace.create({ ...projectOf(text, { passes, rules, size }), title, skipped, format: lens.format.value });
+  function editIr(): void {
+    const [compilation, catalog] = [lens.result.value, lens.catalog.value];
+    if (!compilation || !catalog) return;
+    lens.ask(
+      () => continuation(compilation, lens.step.value, catalog.presets),
+      (project) => workspace.create({ ...project, format: lens.format.value, preview: lens.view().preview }),
+    );
   }
 
   const tabs = (
@@ -29,7 +30,7 @@ export function IrPane({ workspace }: { workspace: Workspace }): JSX.Element {
   return (
     <Pane title="IR" head={tabs}>
       {panel.value === "diff" && <DiffView lens={lens} />}
-      {panel.value === "ir" && <IrView lens={lens} onEdit={continueFrom} />}
+      {panel.value === "ir" && <IrView lens={lens} onEdit={editIr} />}
       {panel.value === "graph" && <GraphView lens={lens} />}
     </Pane>
   );

@@ -1,7 +1,8 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 
-import { Timeline } from "../../views";
+import { type Lens, Timeline } from "../../views";
+import { CheckAlarm } from "../../views/CheckAlarm";
 import { Button } from "../../views/controls/Button";
 import { Tabs } from "../../views/controls/Tabs";
 import { passesOf, withPreset } from "../state/pipeline";
@@ -17,8 +18,7 @@ export function PassesPane({ workspace }: { workspace: Workspace }): JSX.Element
   const helpOf = (preset: string): string | undefined => catalog?.presets.find(({ name }) => name === preset)?.help;
 
   function choose(preset: string): void {
-    lens.selectStep(undefined);
-    lens.chosenBase.value = undefined;
+    lens.forgetSteps();
     workspace.adjust((project) => withPreset(project, preset));
   }
 
@@ -49,7 +49,27 @@ export function PassesPane({ workspace }: { workspace: Workspace }): JSX.Element
           <p>{helpOf(passes) ?? "Your own list of passes"}</p>
         </div>
       )}
+      <MissingSteps lens={lens} />
+      {isEditing && <CheckAlarm lens={lens} />}
       {isEditing && catalog ? <PipelineEditor workspace={workspace} catalog={catalog} /> : <Timeline lens={lens} />}
     </Pane>
+  );
+}
+
+function MissingSteps({ lens }: { lens: Lens }): JSX.Element {
+  const { step, base } = lens.missingSteps.value;
+  return (
+    <>
+      {step !== undefined && (
+        <p class="sl-notice" role="note">
+          There is no step <code>{step}</code> here, so the final result is shown.
+        </p>
+      )}
+      {base !== undefined && (
+        <p class="sl-notice" role="note">
+          There is no step <code>{base}</code> here to compare with.
+        </p>
+      )}
+    </>
   );
 }

@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
 
-import { type Lens, PreviewView } from "../../views";
+import { PreviewView } from "../../views";
 import { Tabs } from "../../views/controls/Tabs";
 import { ValueView } from "../../views/value/ValueView";
+import type { Workspace } from "../state/workspace";
 import { Pane } from "./Pane";
 
 const PANELS = [
@@ -11,10 +11,13 @@ const PANELS = [
   ["value", "Picture of a value"],
 ] as const;
 
-export function PicturePane({ lens }: { lens: Lens }): JSX.Element {
-  const [panel, setPanel] = useState<"preview" | "value">("preview");
+export function PicturePane({ workspace: { lens, picture } }: { workspace: Workspace }): JSX.Element {
+  const panel = picture.value;
   return (
-    <Pane title="Preview" head={<Tabs label="Picture" value={panel} choices={PANELS} onChange={setPanel} />}>
+    <Pane
+      title="Preview"
+      head={<Tabs label="Picture" value={panel} choices={PANELS} onChange={(chosen) => (picture.value = chosen)} />}
+    >
       {panel === "preview" ? <PreviewView lens={lens} /> : <ValueView lens={lens} />}
     </Pane>
   );

@@ -6,7 +6,7 @@ import { Button } from "../../views/controls/Button";
 import { Icon } from "../../views/controls/Icon";
 import { Prose } from "../../views/controls/Panel";
 import { Select } from "../../views/controls/Select";
-import { type ListedPass, listOf, withList } from "../state/pipeline";
+import { hasRules, type ListedPass, listOf, optionOf, withList } from "../state/pipeline";
 import type { Workspace } from "../state/workspace";
 
 /** Whether a pass is between a `repeat` and its `end`. */
@@ -21,6 +21,9 @@ export function PipelineEditor({ workspace, catalog }: { workspace: Workspace; c
   const rows = useRef<HTMLOListElement>(null);
   const [held, setHeld] = useState<{ index: number; isDragged: boolean }>();
   const change = (next: ListedPass[]): void => workspace.edit((project) => withList(project, next, catalog.presets));
+  // Without their pass the rules would run first, so it can only be switched off.
+  const ofRules = hasRules(workspace.project.value) ? list.filter(({ pass }) => optionOf(pass) === "rules") : [];
+  const isNeeded = (index: number): boolean => ofRules.length === 1 && ofRules[0] === list[index];
   const gripAt = (index: number) => rows.current?.children[index]?.querySelector<HTMLElement>(".pg-grip");
 
   useLayoutEffect(() => void (held && gripAt(held.index)?.focus()), [held]);
@@ -84,6 +87,7 @@ export function PipelineEditor({ workspace, catalog }: { workspace: Workspace; c
               label={`Remove ${pass}`}
               icon="close"
               look="icon"
+              disabled={isNeeded(index)}
               onClick={() => change(list.toSpliced(index, 1))}
             />
             <p>

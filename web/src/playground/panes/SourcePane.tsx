@@ -45,6 +45,11 @@ export function SourcePane({ workspace, wrap }: { workspace: Workspace; wrap: bo
 
   const jump = lens.jump.value;
   useEffect(() => void (jump && names.includes(jump.name) && setChosen(jump.name)), [jump]);
+  const revealed = lens.revealed.value;
+  useEffect(() => {
+    if (revealed && names.includes(revealed.name)) setChosen(revealed.name);
+    lens.revealed.value = undefined;
+  }, [revealed]);
 
   const titleOf = (name: string): string =>
     ({ [OPTIONS]: "Options", prelude: "Prelude", rules: rules.trim() ? "Rules •" : "Rules" })[name] ?? name;
@@ -73,7 +78,7 @@ export function SourcePane({ workspace, wrap }: { workspace: Workspace; wrap: bo
               readOnly={unpacked.includes(file)}
               wrap={wrap}
               isShown={file.name === current}
-              onChange={(text, isReplaced) => workspace.editText(file.name, text, isReplaced)}
+              onChange={(text, kind) => workspace.editText(file.name, text, kind)}
             />
           )}
         </div>

@@ -19,6 +19,7 @@ const REMARK_SCOPES = [
 export function StatusBar({ lens }: { lens: Lens }): JSX.Element {
   const status = lens.status.value;
   const isCompiling = status.kind === "compiling";
+  const faulty = status.kind === "ready" ? lens.faultyStep.value : undefined;
   const [isSlow, setSlow] = useState(false);
   useEffect(() => {
     setSlow(false);
@@ -46,8 +47,17 @@ export function StatusBar({ lens }: { lens: Lens }): JSX.Element {
 
   return (
     <div class="pg-status-bar">
-      <div class="pg-status" role="status" data-status={status.kind} data-slow={isCompiling && isSlow}>
-        {content()}
+      <div
+        class="pg-status"
+        role="status"
+        data-status={status.kind}
+        data-slow={isCompiling && isSlow}
+        data-wrong={faulty !== undefined}
+      >
+        <span>
+          {content()}
+          {faulty !== undefined && ` · other results after ${lens.steps.value[faulty]?.pass}`}
+        </span>
       </div>
       <Select
         label="Remarks in the source"

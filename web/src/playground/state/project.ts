@@ -1,7 +1,7 @@
 // The shader being worked on, and the edits that can be made to it. Every edit gives a new value.
 
 import type { InputFile, Options, Request } from "../../client";
-import type { Snapshot } from "../../share/snapshot";
+import { type Snapshot, toJson } from "../../share/snapshot";
 
 export type Project = Pick<Snapshot, "request" | "title" | "skipped">;
 
@@ -17,6 +17,20 @@ export function projectOf(text: string, options: Options = {}): Project {
 
 export function filesOf({ inputs, files = [] }: Request): InputFile[] {
   return [...inputs, ...files];
+}
+
+export function isBlank({ request }: Project): boolean {
+  return request.inputs.every(({ text }) => text?.trim() === "");
+}
+
+/** Whether two projects hold the same, in whatever order their fields were set. */
+export function isSameProject(a: Project, b: Project): boolean {
+  const content = ({ request: { inputs, files = [], options = {} } }: Project): string => {
+    const given = Object.entries(options).filter(([, value]) => value !== undefined);
+    const named = (list: InputFile[]): unknown[] => list.map(({ name, text, bytes }) => [name, text ?? bytes]);
+    return toJson([named(inputs), named(files), given.sort(([one], [other]) => one.localeCompare(other))]);
+  };
+  return content(a) === content(b);
 }
 
 export function isTaken(request: Request, name: string): boolean {

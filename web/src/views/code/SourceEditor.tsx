@@ -23,6 +23,9 @@ import {
 } from "./editor";
 import { type Syntax, SYNTAXES } from "./languages";
 
+/** `replace` is an edit that leaves nothing of the old text. */
+export type EditKind = "edit" | "replace" | "undo";
+
 export interface SourceEditorProps {
   lens: Lens;
   /** The name of this text in the lens's request: an input, a file, `prelude` or `rules`. */
@@ -36,8 +39,7 @@ export interface SourceEditorProps {
   wrap?: boolean;
   /** A hidden editor asks the compiler nothing. */
   isShown?: boolean;
-  /** `isReplaced` says that the edit left nothing of the old text. */
-  onChange?: ((text: string, isReplaced: boolean) => void) | undefined;
+  onChange?: ((text: string, kind: EditKind) => void) | undefined;
 }
 
 /** The index that ranges use for a text, if the compilation was made from exactly this text. */
@@ -61,7 +63,8 @@ export function SourceEditor(props: SourceEditorProps): JSX.Element {
     if (byUser.some((change) => change.docChanged)) {
       let isReplaced = changes.length > 0;
       changes.iterGaps(() => (isReplaced = false));
-      onChange?.(state.doc.toString(), isReplaced);
+      const isUndo = byUser.some((change) => change.isUserEvent("undo"));
+      onChange?.(state.doc.toString(), isUndo ? "undo" : isReplaced ? "replace" : "edit");
     } else if (byUser.length > 0 && file !== undefined) {
       lens.select({ kind: "source", file, from: state.selection.main.from, to: state.selection.main.to });
     }

@@ -7,6 +7,7 @@ import { h, render } from "preact";
 
 import type { LineCost, Message } from "../../client";
 import { Prose } from "../controls/Panel";
+import { withoutFlags } from "../flags";
 import { describeCost, plural } from "../format";
 import { decorationLayer, layer, TAB_SIZE } from "./editor";
 
@@ -60,7 +61,7 @@ class RemarkWidget extends WidgetType {
     const text = rest.length > 0 ? `${first} (and ${plural(rest.length, "more remark")})` : first;
     render(h(Prose, { text }), note);
     note.style.setProperty("--indent", String(this.indent));
-    note.title = this.messages.join("\n");
+    note.title = withoutFlags(this.messages.join("\n"));
     return note;
   }
 }
@@ -96,7 +97,7 @@ export function lintDiagnostics(problems: readonly Message[], file: number, leng
       from: Math.min(range.from, length),
       to: Math.min(range.to, length),
       severity: severity === "remark" ? "info" : severity,
-      message: [message, ...labels.map(({ text }) => text), ...notes].join("\n"),
+      message: withoutFlags([message, ...labels.map(({ text }) => text), ...notes].join("\n")),
     };
   });
 }

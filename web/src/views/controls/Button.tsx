@@ -19,8 +19,10 @@ export function Button({ label, icon, look = "plain", title, disabled = false, o
       type="button"
       class={`sl-button sl-button-${look}`}
       title={title ?? (look === "icon" ? label : undefined)}
-      disabled={disabled}
-      onClick={() => void onClick()}
+      // Not `disabled`, which would drop the focus of a button that disables itself.
+      aria-disabled={disabled || undefined}
+      tabIndex={disabled ? -1 : undefined}
+      onClick={() => void (disabled || onClick())}
     >
       {icon && <Icon name={icon} />}
       <span class={look === "icon" ? "sl-unseen" : "sl-label"}>{label}</span>

@@ -1,5 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 
+import { withoutFlags } from "../flags";
 import type { Lens } from "../lens";
 
 interface PanelProps {
@@ -29,5 +30,6 @@ export function Empty({ children }: { children: ComponentChildren }): JSX.Elemen
 
 /** A compiler's message, in which `backticks` mark code. */
 export function Prose({ text }: { text: string }): JSX.Element {
-  return <>{text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>;
+  const parts = withoutFlags(text).split(/`([^`\n]+)`/);
+  return <>{parts.map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>;
 }
