@@ -1,7 +1,7 @@
 // The tarball, installed in an empty project outside the checkout.
 
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
 import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
@@ -47,6 +47,7 @@ const project = temporaryFolder({
   "index.html": `<!doctype html><script type="module" src="./main.ts"></script>${widget('panes="output graph"')}`,
   "main.ts": CONSUMER,
   "worker.ts": `import { compile } from "shaderlens";\nvoid compile("fn one() -> f32 { return 1; }", { to: "msl" }).then(({ text }) => postMessage(text));`,
+  "imports.ts": `/// <reference types="shaderlens/client" />\nimport text from "./sky.frag";\nexport const length: number = text.length;`,
   "script.js": `import { compile } from "shaderlens";\nconsole.log((await compile(process.argv[2])).text);`,
 });
 
@@ -71,6 +72,13 @@ beforeAll(() => {
 
 test("the package has the crate's version", () => {
   expect(readFileSync(path.join(ROOT, "crate/Cargo.toml"), "utf8")).toContain(`\nversion = "${manifest.version}"\n`);
+});
+
+test("the package holds the wasm once, and exports it", () => {
+  const folder = path.join(project, "node_modules/shaderlens");
+  const found = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((file) => file.endsWith(".wasm"));
+  const exported = createRequire(path.join(project, "script.js")).resolve("shaderlens/shaderlens.wasm");
+  expect(found).toEqual([exported.split("node_modules/shaderlens/").at(-1)]);
 });
 
 test("a Node.js script compiles a shader", () => {
@@ -141,6 +149,10 @@ describe("the API in Node.js", () => {
       language: "spirv",
       text: expect.stringContaining("0.75") as string,
     });
+    const words = new Uint32Array([0, ...new Uint32Array(bytes.buffer), 0]).subarray(1, -1);
+    const expected = (await api.compile(bytes)).text;
+    for (const source of [bytes.buffer, words, { name: "sky.spv", bytes: words }])
+      expect((await api.compile(source)).text).toBe(expected);
     const files = [{ name: "level.glsl", text: "#define LEVEL 0.875" }];
     expect((await api.compile(`#include "level.glsl"\n${TOY.replace("0.75", "LEVEL")}`, { files })).text).toContain(
       "0.875",

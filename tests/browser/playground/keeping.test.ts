@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 
 import { linkFragment } from "../../../web/src/share/link";
 import { ROOT } from "../support";
-import { blankPlayground, openPlayground, Playground, siteUrl, snapshotOf, textOf, toy } from "./playground";
+import { blankPlayground, openPlayground, siteUrl, snapshotOf, textOf, toy } from "./playground";
 
 const MINE = toy("colour = vec4(tanh(pixel.x)); // mine 😀");
 const THEIRS = toy("colour = vec4(sinh(pixel.x)); // theirs");
@@ -59,6 +59,8 @@ test("the draft survives a reload, an example, a link, and edits to either", asy
   await app.example("Find the NaN");
   await app.preset("fast");
   await app.page.reload();
+  await textOf(app.source).toContain("sqrt(");
+  await app.button("Back to your draft").click();
   await textOf(app.source).toContain("mine 😀");
 
   await app.visit(await linkFragment(snapshotOf(THEIRS)));
@@ -86,8 +88,7 @@ test("two tabs that edit one draft each keep their own", async () => {
   const app = await openPlayground();
   await app.paste(MINE);
   await app.page.reload();
-  const other = new Playground(Object.assign(await app.page.context().newPage(), { errors: [] }));
-  await other.visit();
+  const other = await app.anotherTab();
   const stored = () => expect.poll(() => app.page.evaluate(() => JSON.stringify(localStorage)));
   await other.paste(THEIRS);
   await stored().toContain("theirs");

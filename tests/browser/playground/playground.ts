@@ -6,6 +6,7 @@ import { expect } from "vitest";
 
 import type { Options } from "../../../web/src/client";
 import { linkFragment } from "../../../web/src/share/link";
+import { readLink } from "../../../web/src/share/read";
 import type { Snapshot } from "../../../web/src/share/snapshot";
 import { openPage, serve, type Site, type TestPage } from "../support";
 
@@ -131,6 +132,40 @@ export class Playground {
       clipboardData.setData("text/plain", text);
       editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
     }, text);
+  }
+
+  /** Types at the end of the editor in view. */
+  async append(text: string): Promise<void> {
+    await this.source.press("ControlOrMeta+End");
+    await this.page.keyboard.insertText(text);
+  }
+
+  /** The playground in a second tab of the same browser. */
+  async anotherTab(): Promise<Playground> {
+    const other = new Playground(Object.assign(await this.page.context().newPage(), { errors: [] }));
+    await other.visit();
+    return other;
+  }
+
+  /** From the next visit on, the browser has neither WebGPU nor WebGL2. */
+  async withoutGpu(): Promise<void> {
+    await this.page.addInitScript(() => {
+      Reflect.deleteProperty(Navigator.prototype, "gpu");
+      for (const { prototype } of [HTMLCanvasElement, OffscreenCanvas]) {
+        const original = Reflect.get(prototype, "getContext") as (...args: unknown[]) => unknown;
+        Reflect.set(prototype, "getContext", function (this: unknown, ...args: unknown[]) {
+          return args[0] === "2d" ? original.apply(this, args) : null;
+        });
+      }
+    });
+  }
+
+  /** What a share link would hold now. */
+  async shared(): Promise<Snapshot> {
+    await this.button("Share").click();
+    const link = await this.copied("Copy link");
+    await this.page.keyboard.press("Escape");
+    return readLink(new URL(link).hash);
   }
 
   /** Moves the mouse to the first character of some text in an editor, the `nth` time that it occurs. */

@@ -3,7 +3,6 @@
 import { expect, test } from "vitest";
 
 import { linkFragment } from "../../../web/src/share/link";
-import { readLink } from "../../../web/src/share/read";
 import { openPlayground, snapshotOf, textOf, toy } from "./playground";
 
 const RINGS = toy("float d = length(pixel - 8.0);\ncolour = vec4(sin(d * (2.0 * 3.0) + iTime), 0.0, 0.0, 1.0);");
@@ -31,8 +30,7 @@ test("a port shows its target's steps apart, checks them, and checks the output"
 test("a link names the pass, and opens on it when the steps before it have changed", async () => {
   const app = await openPlayground(snapshotOf(RINGS, { passes: "port" }));
   await app.step("flip-y").click();
-  await app.button("Share").click();
-  const stored = await readLink(new URL(await app.copied("Copy link")).hash);
+  const stored = await app.shared();
   expect(stored.step).toBe("flip-y#1");
 
   await app.visit(await linkFragment({ ...stored, request: snapshotOf(RINGS, { passes: "opt" }).request }));

@@ -35,6 +35,12 @@ export function PipelineEditor({ workspace, catalog }: { workspace: Workspace; c
     setHeld({ index: to, isDragged });
   }
 
+  /** The focus stays on its row, unless that was the last. */
+  function remove(index: number): void {
+    if (index === list.length - 1) (gripAt(index - 1) ?? rows.current?.nextElementSibling?.querySelector("select"))?.focus();
+    change(list.toSpliced(index, 1));
+  }
+
   function onKeyDown(event: KeyboardEvent, index: number): void {
     const to = { ArrowUp: index - 1, ArrowDown: index + 1, Home: 0, End: list.length - 1 }[event.key];
     if (to === undefined) return;
@@ -88,7 +94,7 @@ export function PipelineEditor({ workspace, catalog }: { workspace: Workspace; c
               icon="close"
               look="icon"
               disabled={isNeeded(index)}
-              onClick={() => change(list.toSpliced(index, 1))}
+              onClick={() => remove(index)}
             />
             <p>
               <Prose text={catalog.passes.find(({ name }) => name === pass)?.help ?? "There is no such pass."} />

@@ -16,6 +16,7 @@ function groupAround(list: readonly string[], at: number): [start: number, end: 
 
 /** The passes that are still to run after a step: in a group, the rest of its round and then the group again. */
 export function passesAfter(listed: readonly string[], steps: readonly Step[], step: number): string[] {
+  if (steps[step]?.phase === "target") return [];
   const ran = steps.filter(({ phase }, index) => index > 0 && phase !== "target");
   const implied = ran.map(({ pass }) => pass).filter((pass) => !listed.includes(pass));
   const list = [...implied, ...listed];
