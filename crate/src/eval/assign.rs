@@ -28,18 +28,24 @@ pub(crate) struct Assignment {
 pub(crate) fn assignments(module: &Module, set: &BTreeMap<String, String>) -> Result<Vec<Assignment>, Diagnostic> {
     let mut found = Vec::new();
     for (name, text) in set {
-        let parts = |by_member| {
-            let part = move |(id, global)| Some((id, part_named(module, global, name, by_member)?));
-            module.globals.iter().filter_map(part)
-        };
-        for (global, (ty, first_scalar)) in parts(parts(false).next().is_none()) {
-            let bits = parse(module, ty, text).map_err(|problem| {
+        for (global, ty, first_scalar) in parts_named(module, name) {
+            let numbers: Vec<&str> = text.split(',').map(str::trim).collect();
+            let bits = parse(module, ty, &numbers).map_err(|problem| {
                 Diagnostic::error(Span::NONE, format!("cannot set `{name}` to `{text}`: {problem}"))
             })?;
             found.push(Assignment { name: name.clone(), global, ty, first_scalar, bits });
         }
     }
     Ok(found)
+}
+
+/// Each global that a name leads into, with the type and the first scalar of the part that it names.
+pub(super) fn parts_named(module: &Module, name: &str) -> Vec<(GlobalId, Type, usize)> {
+    let parts = |by_member| {
+        let part = move |(id, global)| part_named(module, global, name, by_member).map(|(ty, first)| (id, ty, first));
+        module.globals.iter().filter_map(part)
+    };
+    parts(parts(false).next().is_none()).collect()
 }
 
 /// The assignments to overrides alone. What does not fit a buffer of this module is no error.
@@ -80,18 +86,26 @@ fn part_named(module: &Module, global: &Global, path: &str, by_member: bool) -> 
     })
 }
 
-fn parse(module: &Module, ty: Type, text: &str) -> Result<Vec<Bits>, String> {
-    let numbers: Vec<&str> = text.split(',').map(str::trim).collect();
-    let (fixed, element) = (module.types.lanes(ty), open_element(module, ty));
-    let each = element.map_or(0, |element| module.types.lanes(element));
-    let scalars = match numbers.len() {
-        count if each > 0 && count > fixed && (count - fixed).is_multiple_of(each) => count,
-        _ if each > 0 => return Err(format!("it takes {fixed} numbers and then {each} for each element")),
-        count if fixed <= super::MAX_SCALARS && (count == 1 || count == fixed) => fixed,
-        count => return Err(format!("{} takes {fixed} numbers, not {count}", module.type_name(ty))),
-    };
+/// The scalars of a value, from the text of each.
+pub(super) fn parse(module: &Module, ty: Type, numbers: &[&str]) -> Result<Vec<Bits>, String> {
     let read = |nth| number(scalar_at(module, ty, nth), numbers[nth % numbers.len()]);
-    (0..scalars).map(read).collect()
+    (0..scalar_count(module, ty, numbers.len())?).map(read).collect()
+}
+
+/// How many scalars a value has that is given by `count` numbers.
+pub(super) fn scalar_count(module: &Module, ty: Type, count: usize) -> Result<usize, String> {
+    let (fixed, each) = (module.types.lanes(ty), open_lanes(module, ty));
+    match count {
+        _ if each > 0 && count > fixed && (count - fixed).is_multiple_of(each) => Ok(count),
+        _ if each > 0 => Err(format!("it takes {fixed} numbers and then {each} for each element")),
+        _ if fixed <= super::MAX_SCALARS && (count == 1 || count == fixed) => Ok(fixed),
+        _ => Err(format!("{} takes {fixed} numbers, not {count}", module.type_name(ty))),
+    }
+}
+
+/// The scalars in each element of the array of no fixed length that a type ends in. Zero if there is none.
+pub(super) fn open_lanes(module: &Module, ty: Type) -> usize {
+    open_element(module, ty).map_or(0, |element| module.types.lanes(element))
 }
 
 fn number(scalar: Scalar, text: &str) -> Result<Bits, String> {

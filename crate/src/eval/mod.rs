@@ -4,14 +4,22 @@
 //! up to 64 invocations under masks, and leaves every pure op to the op table. A `scene` supplies all inputs,
 //! and a `wiring` connects each state of a shader to the same ones.
 //!
+//! The sanitizer, the profiler and the debugger each observe the machine as it runs a user's `Job`.
+//!
 //! Values are held as their scalars in order, and a lane is a component of a vector.
 
 mod assign;
 mod check;
+mod data;
+mod debug;
 mod machine;
+mod made_up;
 mod probe;
+mod profile;
+mod results;
 mod program;
 mod run;
+mod sanitize;
 mod scene;
 mod text;
 mod wiring;
@@ -19,6 +27,15 @@ mod wiring;
 pub(crate) use assign::assignments;
 pub use check::{Agreement, Difference, Divergence, Verdict};
 pub(crate) use check::{Checker, Reading};
+pub use data::{Data, Pattern};
+pub use debug::{DebugQuery, Motion, Start};
+pub(crate) use debug::{Recording, Variable, Write};
+pub use profile::{BranchProfile, FunctionProfile, LineProfile, LoopProfile, Profile};
+pub(crate) use profile::profile;
+pub use results::{BufferContents, Field, Results, TextureContents};
+pub(crate) use results::results;
+pub use sanitize::{Finding, FindingKind, Findings, Witness};
+pub(crate) use sanitize::sanitize;
 pub use probe::Probe;
 pub(crate) use probe::probe;
 pub(crate) use run::run;
@@ -33,6 +50,9 @@ pub(crate) const MAX_SCALARS: usize = 1 << 24;
 
 /// The most pixels in a picture: 4K fits.
 pub(crate) const MAX_PIXELS: usize = 1 << 23;
+
+/// The most invocations in a dispatch.
+pub(crate) const MAX_INVOCATIONS: usize = 1 << 22;
 
 /// The most invocations in a workgroup.
 pub(crate) const MAX_WORKGROUP: usize = 4096;

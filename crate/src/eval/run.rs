@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::assign::scalar_at;
-use super::machine::{Ending, Event, Launch, Outcome, Schedule};
+use super::assign::{assignments, scalar_at};
+use super::data::{self, Data};
+use super::machine::{Ending, Event, Launch, Observer, Outcome, Schedule};
 use super::program::Program;
 use super::scene::{Invocation, Port, Scene, input_ports, output_ports};
-use super::{MAX_PIXELS, MAX_STEPS, text};
+use super::{MAX_PIXELS, MAX_STEPS, made_up, text};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Bits, FunctionId, Io, Module, Place, Space};
 use crate::options::{Options, Origin, Stage};
@@ -48,11 +48,19 @@ pub struct Inputs {
     pub image: Option<Image>,
     /// Which run of an instruction in a loop a probe shows, from 0. Without one: the last.
     pub visit: Option<u32>,
+    /// The contents of buffers, by the names that [`Inputs::set`] takes.
+    pub buffers: BTreeMap<String, Data>,
+    /// How many workgroups run along each axis. Without it: one, or for the sanitizer up to two.
+    pub dispatch: Option<[u32; 3]>,
+    /// The most steps for 64 invocations, in place of the usual limit.
+    pub max_steps: Option<u32>,
+    /// Makes up what is not given as the sanitizer did for a witness: see [`Witness::trial`](super::Witness::trial).
+    pub trial: Option<u8>,
 }
 
 impl From<&Options> for Inputs {
     fn from(options: &Options) -> Self {
-        Inputs { size: options.size, set: options.set.clone(), entry: None, image: None, visit: None }
+        Inputs { size: options.size, set: options.set.clone(), entry: None, image: None, visit: None, buffers: BTreeMap::new(), dispatch: None, max_steps: None, trial: None }
     }
 }
 
@@ -145,37 +153,103 @@ pub(crate) fn run(module: &Module, inputs: &Inputs) -> Result<Run, Diagnostic> {
 
 /// An entry point, ready to run on a user's inputs.
 pub(super) struct Job<'m> {
-    program: Program<'m>,
-    scene: Scene,
-    launch: Launch,
+    pub program: Program<'m>,
+    pub scene: Scene,
+    pub launch: Launch,
+    /// The steps that a wave may take.
+    pub budget: u64,
 }
 
 impl<'m> Job<'m> {
     pub(crate) fn new(module: &'m Module, inputs: &Inputs, watched: Option<Place>) -> Result<Self, Diagnostic> {
         let entry = choose_entry(module, inputs.entry.as_deref(), watched)?;
+        Job::for_entry(module, inputs, entry, &|place| Some(place) == watched)
+    }
+
+    pub(crate) fn for_entry(
+        module: &'m Module,
+        inputs: &Inputs,
+        entry: FunctionId,
+        watched: &dyn Fn(Place) -> bool,
+    ) -> Result<Self, Diagnostic> {
+        let function = &module.functions[entry];
         let scene =
             Scene { size: inputs.size, set: inputs.set.clone(), image: inputs.image.clone(), ..Scene::default() };
         let prepare = || {
             check_sizes(inputs)?;
-            let program = Program::new(module, Rc::default(), entry, &scene, &|place| Some(place) == watched)?;
-            let launch = match program.entry.entry.as_ref().map(|entry| entry.stage) {
+            let mut given = data::assignments(module, &inputs.buffers)?;
+            given.extend(assignments(module, &inputs.set).map_err(|error| error.message)?);
+            let launch = match function.entry.as_ref().map(|entry| entry.stage) {
                 Some(Stage::Fragment) => Launch::Quads(tiles(inputs.size)),
-                Some(Stage::Compute) => Launch::workgroups(&program, &scene, [1; 3])?,
+                Some(Stage::Compute) => {
+                    let count = made_up::dispatch(module, function, inputs);
+                    Launch::dispatch(module, function, &scene, &given, count)?
+                }
                 _ => Launch::Vertices(VERTICES),
             };
+            given.extend(made_up::lengths(module, entry, inputs, &given, &launch));
+            let mut program = Program::with_assignments(module, entry, &scene, given, watched)?;
+            if inputs.trial == Some(made_up::SECOND_TRIAL) {
+                made_up::vary_placeholders(&mut program, &scene);
+            }
             Ok((program, launch))
         };
-        let (program, launch) = prepare().map_err(|reason| refusal(module, &module.functions[entry], reason))?;
-        Ok(Job { program, scene, launch })
+        let (program, launch) = prepare().map_err(|reason| refusal(module, function, reason))?;
+        Ok(Job { program, scene, launch, budget: inputs.max_steps.map_or(MAX_STEPS, u64::from) })
     }
 
     pub(crate) fn run(&self, watcher: &mut dyn FnMut(Event)) -> Result<Outcome, Diagnostic> {
-        let schedule = Schedule { serial: false, budget: MAX_STEPS };
-        let outcome = self.program.launch(&self.scene, &self.launch, schedule, watcher).and_then(|outcome| {
-            let endless = format!("it takes more than {MAX_STEPS} steps; does every loop end?");
-            if outcome.out_of_steps { Err(endless) } else { Ok(outcome) }
-        });
-        outcome.map_err(|reason| refusal(self.program.module, self.program.entry, reason))
+        let schedule = Schedule { serial: false, budget: self.budget };
+        let outcome = self.program.launch(&self.scene, &self.launch, schedule, watcher);
+        self.finished(outcome.map_err(|reason| self.refusal(reason))?)
+    }
+
+    /// Runs it under an observer. Running out of steps is no error here.
+    pub(crate) fn observe(&self, observer: &mut dyn Observer) -> Result<Outcome, Diagnostic> {
+        let schedule = Schedule { serial: false, budget: self.budget };
+        let outcome = self.program.launch_observed(&self.scene, &self.launch, schedule, &mut |_| {}, observer);
+        outcome.map_err(|reason| self.refusal(reason))
+    }
+
+    /// An error for an outcome that ran out of steps.
+    pub(crate) fn finished(&self, outcome: Outcome) -> Result<Outcome, Diagnostic> {
+        match outcome.out_of_steps {
+            true => Err(self.refusal(format!("it takes more than {} steps; does every loop end?", self.budget))),
+            false => Ok(outcome),
+        }
+    }
+
+    pub(crate) fn refusal(&self, reason: String) -> Diagnostic {
+        refusal(self.program.module, self.program.entry, reason)
+    }
+
+    /// How a user names an invocation: by its pixel's column and row from the top, its vertex index or its global id.
+    pub(crate) fn coordinates(&self, index: usize) -> Option<[u32; 3]> {
+        let width = self.scene.size[0];
+        match self.launch.invocation(index) {
+            Invocation::Fragment { .. } => self.position(index).map(|at| [at as u32 % width, at as u32 / width, 0]),
+            Invocation::Vertex(index) => Some([index, 0, 0]),
+            Invocation::Compute { workgroup, local, size, .. } => {
+                Some(std::array::from_fn(|axis| workgroup[axis] * size[axis] + local[axis]))
+            }
+        }
+    }
+
+    /// An invocation in the shader's own terms.
+    pub(crate) fn describe(&self, index: usize) -> String {
+        let tuple = |ids: [u32; 3], extent: [u32; 3]| match extent {
+            [_, 1, 1] => ids[0].to_string(),
+            [_, _, 1] => format!("({}, {})", ids[0], ids[1]),
+            _ => format!("({}, {}, {})", ids[0], ids[1], ids[2]),
+        };
+        match self.launch.invocation(index) {
+            Invocation::Fragment { pixel: [x, y], .. } => format!("the pixel at ({x}.5, {y}.5)"),
+            Invocation::Vertex(index) => format!("vertex {index}"),
+            Invocation::Compute { count: [1, 1, 1], local, size, .. } => format!("invocation {}", tuple(local, size)),
+            Invocation::Compute { workgroup, count, local, size, .. } => {
+                format!("invocation {} of workgroup {}", tuple(local, size), tuple(workgroup, count))
+            }
+        }
     }
 
     /// The picture's size, or one row with all invocations.
@@ -233,7 +307,7 @@ impl<'m> Job<'m> {
             inputs.iter().map(|port| column(port, true)).chain(outputs.iter().map(|port| column(port, false)));
         Table {
             columns: columns.collect(),
-            rows: (0..self.launch.len()).map(row).collect(),
+            rows: (0..self.launch.workgroup_len().unwrap_or(self.launch.len())).map(row).collect(),
             buffers: self.buffers(outcome),
         }
     }
@@ -281,7 +355,7 @@ fn check_sizes(inputs: &Inputs) -> Result<(), String> {
 }
 
 /// The named entry point, or else the best: one that reaches the watched instruction, then a fragment shader.
-fn choose_entry(module: &Module, name: Option<&str>, watched: Option<Place>) -> Result<FunctionId, Diagnostic> {
+pub(super) fn choose_entry(module: &Module, name: Option<&str>, watched: Option<Place>) -> Result<FunctionId, Diagnostic> {
     use crate::ir::Item::Function;
     let misses = |id: FunctionId| {
         let reached =

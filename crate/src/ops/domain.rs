@@ -69,19 +69,8 @@ impl Requirement {
             (Some(a), Some(b)) => (0..a.bits.len().max(b.bits.len())).any(|at| is_bad(a.number(at), b.number(at))),
             _ => false,
         };
-        let any = |position: usize, is_bad: &dyn Fn(f64) -> bool| any_pair(position, position, &|x, _| is_bad(x));
         match self.condition {
-            Condition::NonZero(x) => any(x, &|x| x == 0.0),
-            Condition::AtLeast(x, bound) => any(x, &|x| x < bound),
-            Condition::AtMost(x, bound) => any(x, &|x| x > bound),
-            Condition::Above(x, bound) => any(x, &|x| x <= bound),
-            Condition::Below(x, bound) => any(x, &|x| x >= bound),
-            Condition::Ordered(a, b) => any_pair(a, b, &|a, b| a > b),
-            Condition::Distinct(a, b) => any_pair(a, b, &|a, b| a == b),
-            Condition::NotBothZero(a, b) => any_pair(a, b, &|a, b| a == 0.0 && b == 0.0),
-            Condition::PositiveAtZero(a, b) => any_pair(a, b, &|a, b| a == 0.0 && b <= 0.0),
-            Condition::SumAtMost(a, b, bound) => any_pair(a, b, &|a, b| a + b > bound),
-            Condition::NonZeroVector(x) => args[x].is_some() && !any(x, &|x| x != 0.0),
+            Condition::NonZeroVector(x) => args[x].is_some() && !any_pair(x, x, &|x, _| x != 0.0),
             Condition::Fits(exact) => {
                 let known: smallvec::SmallVec<[Operand; 4]> = args.iter().flatten().copied().collect();
                 let range = super::Range::of_type(scalar);
@@ -91,6 +80,7 @@ impl Requirement {
                 };
                 known.len() == args.len() && (0..result.width().unwrap_or(1)).any(overflows)
             }
+            condition => any_pair(self.operand(), self.second_operand(), &|a, b| condition.is_broken_by(a, b)),
         }
     }
 
@@ -103,6 +93,37 @@ impl Requirement {
             Ordered(first, _) | Distinct(first, _) | NotBothZero(first, _) | PositiveAtZero(first, _) => first,
             SumAtMost(first, ..) => first,
             Fits(_) => 0,
+        }
+    }
+
+    /// The other operand that it is about, or the first again.
+    pub(crate) fn second_operand(&self) -> usize {
+        use Condition::*;
+        match self.condition {
+            Ordered(_, second) | Distinct(_, second) | NotBothZero(_, second) | PositiveAtZero(_, second) => second,
+            SumAtMost(_, second, _) => second,
+            _ => self.operand(),
+        }
+    }
+}
+
+impl Condition {
+    /// Whether one lane of its two operands breaks it. `NonZeroVector` is broken only if every lane does, and `Fits`
+    /// is not about operands.
+    #[inline]
+    pub(crate) fn is_broken_by(self, a: f64, b: f64) -> bool {
+        match self {
+            Condition::NonZero(_) | Condition::NonZeroVector(_) => a == 0.0,
+            Condition::AtLeast(_, bound) => a < bound,
+            Condition::AtMost(_, bound) => a > bound,
+            Condition::Above(_, bound) => a <= bound,
+            Condition::Below(_, bound) => a >= bound,
+            Condition::Ordered(..) => a > b,
+            Condition::Distinct(..) => a == b,
+            Condition::NotBothZero(..) => a == 0.0 && b == 0.0,
+            Condition::PositiveAtZero(..) => a == 0.0 && b <= 0.0,
+            Condition::SumAtMost(.., bound) => a + b > bound,
+            Condition::Fits(_) => false,
         }
     }
 }

@@ -25,6 +25,7 @@ pub use composite::Swizzle;
 pub(crate) use def::Speculation;
 pub(crate) use def::{Broadcast, Effect, Spelling, Work, cost};
 pub use def::{Cost, OpDef};
+pub(crate) use domain::{Condition, Requirement};
 pub(crate) use range::{Bounds, Range};
 pub(crate) use texture::{Role, texture_roles};
 pub(crate) use typing::{Signature, result_type};

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::wave::{Registers, Wave};
-use super::{Event, Machine, Texel, WAVE};
+use super::{Event, Machine, Observer, Texel, Unobserved, WAVE};
 use crate::eval::program::{Preset, Program, Slot};
 use crate::eval::scene::{Invocation, Port, Scene, input_ports};
-use crate::eval::{MAX_SCALARS, MAX_WORKGROUP};
-use crate::ir::{Bits, Space, Table};
+use crate::eval::assign::Assignment;
+use crate::eval::{MAX_INVOCATIONS, MAX_SCALARS, MAX_WORKGROUP};
+use crate::ir::{Bits, Function, Module, Space, Table};
 
 /// The invocations to run.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,15 +25,34 @@ pub(in crate::eval) enum Launch {
 impl Launch {
     /// Some workgroups of the size that the program declares.
     pub(crate) fn workgroups(program: &Program, scene: &Scene, count: [u32; 3]) -> Result<Launch, String> {
+        Launch::dispatch(program.module, program.entry, scene, &program.memory.assignments, count)
+    }
+
+    /// The same, before there is a program.
+    pub(crate) fn dispatch(
+        module: &Module,
+        entry: &Function,
+        scene: &Scene,
+        assignments: &[Assignment],
+        count: [u32; 3],
+    ) -> Result<Launch, String> {
         let mut size = [1; 3];
-        for (size, declared) in size.iter_mut().zip(program.entry.entry.iter().flat_map(|entry| &entry.workgroup_size))
-        {
-            *size = scene.initial(program.module, &program.memory.assignments, declared)[0] as u32;
+        for (size, declared) in size.iter_mut().zip(entry.entry.iter().flat_map(|entry| &entry.workgroup_size)) {
+            *size = scene.initial(module, assignments, declared)[0] as u32;
         }
-        match size.iter().fold(1, |total: usize, &size| total.saturating_mul(size as usize)) {
-            1..=MAX_WORKGROUP => Ok(Launch::Workgroups { count, size }),
-            _ => Err(format!("a workgroup must have between 1 and {MAX_WORKGROUP} invocations")),
+        let product = |sides: [u32; 3]| sides.iter().fold(1, |total: usize, &side| total.saturating_mul(side as usize));
+        if !(1..=MAX_WORKGROUP).contains(&product(size)) {
+            return Err(format!("a workgroup must have between 1 and {MAX_WORKGROUP} invocations"));
         }
+        if !(1..=MAX_INVOCATIONS).contains(&product(size).saturating_mul(product(count))) {
+            return Err(format!("a dispatch must have between 1 and {MAX_INVOCATIONS} invocations"));
+        }
+        Ok(Launch::Workgroups { count, size })
+    }
+
+    /// The invocations in each workgroup, for a compute shader.
+    pub(crate) fn workgroup_len(&self) -> Option<usize> {
+        if let Launch::Workgroups { size, .. } = self { Some(size.iter().product::<u32>() as usize) } else { None }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -106,15 +126,26 @@ impl Program<'_> {
         schedule: Schedule,
         watcher: &mut dyn FnMut(Event),
     ) -> Result<Outcome, String> {
-        let workgroup = if let Launch::Workgroups { size, .. } = launch { size.iter().product::<u32>() } else { 0 };
+        self.launch_observed(scene, launch, schedule, watcher, &mut Unobserved)
+    }
+
+    pub(crate) fn launch_observed(
+        &self,
+        scene: &Scene,
+        launch: &Launch,
+        schedule: Schedule,
+        watcher: &mut dyn FnMut(Event),
+        observer: &mut dyn Observer,
+    ) -> Result<Outcome, String> {
+        let workgroup = launch.workgroup_len().unwrap_or(0);
         let widest = 1 << (MAX_SCALARS / self.registers.max(1)).clamp(self.company, WAVE).ilog2();
         let narrowest = if matches!(launch, Launch::Quads(_)) { self.company.max(4) } else { self.company };
-        let width = match workgroup as usize {
+        let width = match workgroup {
             _ if schedule.serial => narrowest,
             0 => widest.max(narrowest),
             size => widest.min(size.next_power_of_two()).max(narrowest),
         };
-        let together = if workgroup > 0 { workgroup as usize } else { width };
+        let together = if workgroup > 0 { workgroup } else { width };
         if together.next_multiple_of(width).saturating_mul(self.registers) > MAX_SCALARS {
             return Err(format!("its running invocations hold more than {MAX_SCALARS} scalars"));
         }
@@ -125,9 +156,13 @@ impl Program<'_> {
         let (blank, ports) = (machine.blank_registers(width), input_ports(self.module, self.entry));
         for first in (0..launch.len()).step_by(together) {
             let end = launch.len().min(first + together);
+            if !observer.wants(first..end) {
+                continue;
+            }
             let start = |first: usize| machine.wave(&blank, &ports, launch, first, width.min(end - first));
             let mut waves: Vec<Wave> = (first..end).step_by(width).map(start).collect();
-            outcome.out_of_steps = !machine.run_together(&mut waves, schedule.budget);
+            outcome.out_of_steps = !machine.run_together(&mut waves, schedule.budget, observer);
+            observer.finish(&waves, outcome.out_of_steps);
             waves.iter().for_each(|wave| outcome.record(wave, self.frame.result));
             if outcome.out_of_steps {
                 break;
@@ -172,16 +207,17 @@ impl Machine<'_> {
     }
 
     /// Runs one workgroup, or one wave of another stage. False if it runs out of steps.
-    fn run_together(&mut self, waves: &mut [Wave], budget: u64) -> bool {
+    fn run_together(&mut self, waves: &mut [Wave], budget: u64, observer: &mut dyn Observer) -> bool {
         for allocation in self.program.memory.allocations.iter().filter(|held| held.space == Space::Workgroup) {
             self.shared[allocation.scalars.clone()].fill(0);
         }
+        observer.start(self, waves);
         // A large workgroup gets no more steps than four waves: an endless loop around a barrier must end soon too.
         let mut left = 4 * budget * (WAVE / waves[0].registers.width) as u64;
         while waves.iter().any(Wave::is_waiting) {
             for wave in waves.iter_mut() {
                 let taken = wave.steps;
-                if !self.resume(wave, budget.min(taken + left)) {
+                if !self.resume(wave, budget.min(taken + left), observer) {
                     return false;
                 }
                 left -= wave.steps - taken;

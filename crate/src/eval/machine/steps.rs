@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::wave::{Registers, Wave, invocations_of};
 use super::{Event, Machine, Mask};
 use crate::eval::program::{HIGH_HALF, Slot, Step, address};
-use crate::ir::{Bits, Module, Space, Type};
+use crate::ir::{Bits, Module, Type};
 use crate::ops::{self, Batch, Effect, Op, Operand, Work};
 
 /// An op on the values of one invocation, all of the result's type.
@@ -19,13 +19,9 @@ pub(super) fn combine(module: &Module, op: Op, ty: Type, a: &[Bits], b: &[Bits])
     out
 }
 
-fn is_private(pointer: Slot) -> bool {
-    matches!(pointer.ty.space(), Some(Space::Function | Space::Private))
-}
-
 impl Machine<'_> {
     #[inline]
-    pub(super) fn step(&mut self, wave: &mut Wave, step: &Step, mask: Mask) {
+    pub(in crate::eval) fn step(&mut self, wave: &mut Wave, step: &Step, mask: Mask) {
         let registers = &mut wave.registers;
         match *step {
             Step::Pure { op, ref args, out } => self.pure(registers, op, args, out, mask),
@@ -102,7 +98,7 @@ impl Machine<'_> {
     }
 
     fn load(&self, registers: &mut Registers, pointer: Slot, out: Slot, mask: Mask) {
-        let is_private = is_private(pointer);
+        let is_private = pointer.points_to_registers();
         for at in invocations_of(mask) {
             match address(registers.get(pointer, 0, at)) {
                 start if is_private => copy(registers, Slot { at: start, ..out }, out, at),
@@ -112,7 +108,7 @@ impl Machine<'_> {
     }
 
     fn store(&mut self, wave: &mut Wave, pointer: Slot, value: Slot, mask: Mask) {
-        let is_private = is_private(pointer);
+        let is_private = pointer.points_to_registers();
         for at in invocations_of(if is_private { mask } else { wave.writers(mask) }) {
             match address(wave.registers.get(pointer, 0, at)) {
                 start if is_private => copy(&mut wave.registers, value, Slot { at: start, ..value }, at),

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::{Machine, Mask};
+use super::{Machine, Mask, Observer};
 use crate::eval::program::{Exit, Slot};
 use crate::ir::{Bits, FunctionId, Table};
 
@@ -22,7 +22,7 @@ pub(in crate::eval) fn invocations_of(mut mask: Mask) -> impl Iterator<Item = us
 #[derive(Clone, Default)]
 pub(in crate::eval) struct Registers {
     pub(super) bits: Vec<Bits>,
-    pub(super) width: usize,
+    pub width: usize,
 }
 
 impl Registers {
@@ -55,15 +55,21 @@ impl Registers {
         self.bits[range].chunks_exact_mut(self.width).zip(scalars).for_each(|(row, &bits)| row.fill(bits));
     }
 
+    /// One scalar of a slot, in every invocation.
+    #[inline]
+    pub(crate) fn row(&self, slot: Slot, nth: usize) -> &[Bits] {
+        &self.bits[(slot.at + nth) * self.width..][..self.width]
+    }
+
     /// The invocations for which a scalar passes a test.
     #[inline]
-    fn test(&self, slot: Slot, test: impl Fn(Bits) -> bool) -> Mask {
+    pub(crate) fn test(&self, slot: Slot, test: impl Fn(Bits) -> bool) -> Mask {
         self.bits[self.range(slot)].iter().rev().fold(0, |mask, &bits| mask << 1 | Mask::from(test(bits)))
     }
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Wave {
+pub(in crate::eval) struct Wave {
     pub registers: Registers,
     /// Which invocation of the launch it starts with.
     pub first: usize,
@@ -109,8 +115,13 @@ impl Wave {
 }
 
 impl Machine<'_> {
+    pub(in crate::eval) fn run_block(&mut self, wave: &mut Wave, index: usize, mask: Mask) {
+        let program = self.program;
+        program.blocks[index].steps.iter().for_each(|step| self.step(wave, step, mask));
+    }
+
     /// Runs a wave to its next barrier or its end. False if its steps pass `budget` first.
-    pub(super) fn resume(&mut self, wave: &mut Wave, budget: u64) -> bool {
+    pub(super) fn resume(&mut self, wave: &mut Wave, budget: u64, observer: &mut dyn Observer) -> bool {
         let program = self.program;
         while let Some((index, mask)) = wave.waiting.pop() {
             let block = &program.blocks[index];
@@ -119,7 +130,7 @@ impl Machine<'_> {
                 return false;
             }
             self.ran[index] = true;
-            block.steps.iter().for_each(|step| self.step(wave, step, mask));
+            observer.block(self, wave, index, mask);
             match block.exit {
                 Exit::Jump(label) => wave.send(program.block_at(label), mask),
                 Exit::Branch { condition, accept, reject } => {

@@ -1,7 +1,7 @@
 //! Turns regions into blocks, and what flows between them into moves.
 
 use super::lower::Lowering;
-use super::{Block, Exit, Label, Slot, Step};
+use super::{Block, Exit, Label, Loop, Slot, Step};
 use crate::ir::{Case, InstId, RegionId};
 use crate::ops::Op;
 
@@ -28,6 +28,7 @@ impl Lowering<'_, '_> {
     pub(crate) fn exit(&mut self, exit: Exit) {
         self.block().weight += if let Exit::Switch { cases, .. } = &exit { 1 + cases.len() as u64 } else { 1 };
         self.block().exit = exit;
+        self.block().exit_place = Some(self.place());
         self.blocks.push(Block::default());
     }
 
@@ -41,6 +42,7 @@ impl Lowering<'_, '_> {
             return self.terminator(id);
         }
         let target = Target { owner: id, first: self.label(), second: self.label(), after: self.label() };
+        let (place, before) = (self.place(), self.blocks.len() - 1);
         let starts = self.open(target);
         self.targets.push(target);
         for (start, &region) in starts.into_iter().zip(self.function[id].regions()) {
@@ -48,6 +50,9 @@ impl Lowering<'_, '_> {
         }
         self.targets.pop();
         self.bind(target.after);
+        if self.function[id].op == Op::Loop {
+            self.loops.push(Loop { place, before, header: before + 1, after: self.blocks.len() - 1 });
+        }
     }
 
     /// Ends the block before some control flow, and returns where each of its regions starts.

@@ -8,14 +8,14 @@ use smallvec::{SmallVec, smallvec};
 use super::control::Target;
 use super::lifetimes::{aliased, deaths};
 use super::{
-    Block, Exit, Frame, HIGH_HALF, Label, Memory, Preset, Program, QUAD, SUBGROUP, Slot, Slots, Step, address,
+    Block, Exit, Frame, HIGH_HALF, Label, Loop, Memory, Preset, Program, QUAD, SUBGROUP, Slot, Slots, Step, address,
     shown_value,
 };
 use crate::analysis::effects::Effects;
-use crate::eval::assign::override_assignments;
+use crate::eval::assign::Assignment;
 use crate::eval::scene::Scene;
 use crate::eval::wiring::Wiring;
-use crate::eval::{MAX_SCALARS, assignments};
+use crate::eval::MAX_SCALARS;
 use crate::ir::{
     Bits, Const, Function, FunctionId, GlobalId, GlobalKind, Id, InstId, Item, Module, Place, RegionId, Space, Table,
     Type, Value,
@@ -43,7 +43,10 @@ pub(super) struct Lowering<'m, 'w> {
     watched: &'w dyn Fn(Place) -> bool,
     pub id: FunctionId,
     pub function: &'m Function,
+    /// The instruction that new steps and exits are part of.
+    current: InstId,
     pub blocks: Vec<Block>,
+    pub loops: Vec<Loop>,
     pub labels: Vec<usize>,
     pub targets: Vec<Target>,
     pub frames: Table<FunctionId, Option<Frame>>,
@@ -65,13 +68,9 @@ pub(super) fn program<'m>(
     wiring: Rc<Wiring>,
     entry: FunctionId,
     scene: &Scene,
+    assignments: Vec<Assignment>,
     watched: &dyn Fn(Place) -> bool,
 ) -> Result<Program<'m>, String> {
-    let assignments = if wiring.has_host() {
-        override_assignments(module, &scene.set)
-    } else {
-        assignments(module, &scene.set).map_err(|error| error.message)?
-    };
     let mut memory = Memory { allocations: Vec::new(), assignments };
     let mut lowering = Lowering::new(module, entry, watched);
     for item in module.reachable_in_code(Item::Function(entry)) {
@@ -92,13 +91,15 @@ pub(super) fn program<'m>(
         return Err(format!("its values hold more than {MAX_SCALARS} scalars"));
     }
     let frame = lowering.frame(entry);
-    let Lowering { blocks, labels, registers, presets, .. } = lowering;
+    let Lowering { frames, blocks, loops, labels, registers, presets, .. } = lowering;
     Ok(Program {
         module,
         wiring,
         entry: &module.functions[entry],
         frame,
+        frames,
         blocks,
+        loops,
         labels,
         registers,
         presets,
@@ -124,7 +125,9 @@ impl<'m, 'w> Lowering<'m, 'w> {
             watched,
             id,
             function: &module.functions[id],
+            current: InstId::new(0),
             blocks: vec![Block::default()],
+            loops: Vec::new(),
             labels: Vec::new(),
             targets: Vec::new(),
             frames: Table::default(),
@@ -177,6 +180,7 @@ impl<'m, 'w> Lowering<'m, 'w> {
         let function = self.function;
         function[region].params().iter().for_each(|&param| self.watch(param));
         for id in function.insts(region) {
+            self.current = id;
             self.block().instructions += usize::from(!matches!(function[id].op, Op::Comment { .. }));
             match function[id].op.def().effect {
                 Effect::None => {}
@@ -233,7 +237,7 @@ impl<'m, 'w> Lowering<'m, 'w> {
                 self.exit(Exit::Unreachable);
             }
             op if op.def().effect == Effect::Barrier => self.exit(Exit::Barrier),
-            // Every write is seen at once here.
+            Op::Fence | Op::GroupFence | Op::StorageFence => self.block().has_storage_fence = true,
             op if op.def().effect == Effect::Fence => {}
             op => self.operation(id, op),
         }
@@ -329,6 +333,11 @@ impl<'m, 'w> Lowering<'m, 'w> {
         let shown = shown_value(self.module, self.function, id);
         let value = shown.map_or(Slot::default(), |value| self.variable(value).unwrap_or_else(|| self.slot(value)));
         self.block().steps.push(Step::Watch { place, value, args });
+        self.block().places.push(place);
+    }
+
+    pub(crate) fn place(&self) -> Place {
+        Place { function: self.id, inst: self.current }
     }
 
     fn type_of(&self, value: Value) -> Type {
@@ -420,6 +429,8 @@ impl<'m, 'w> Lowering<'m, 'w> {
             _ => 0,
         };
         self.block().weight += 1 + scalars as u64 / 2;
+        let place = self.place();
         self.block().steps.push(step);
+        self.block().places.push(place);
     }
 }

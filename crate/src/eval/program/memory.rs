@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::HIGH_HALF;
 use crate::eval::MAX_SCALARS;
-use crate::eval::assign::{Assignment, open_element};
+use crate::eval::assign::{Assignment, open_lanes};
 use crate::eval::scene::Scene;
 use crate::eval::wiring::Wiring;
 use crate::ir::{Bits, GlobalId, Length, Module, Space, Type, Value};
@@ -36,6 +36,12 @@ impl Memory {
         self.allocations.last().map_or(0, |last| last.scalars.end)
     }
 
+    /// The buffer or workgroup variable that holds a scalar.
+    pub(in crate::eval) fn holder(&self, scalar: usize) -> &Allocation {
+        let index = self.allocations.partition_point(|held| held.scalars.end <= scalar);
+        &self.allocations[index.min(self.allocations.len() - 1)]
+    }
+
     pub(in crate::eval) fn allocate(
         &mut self,
         module: &Module,
@@ -46,7 +52,7 @@ impl Memory {
         let pointer = module.globals[global].ty;
         let (space, ty) = (pointer.space().unwrap_or(Space::Uniform), pointer.pointee().unwrap_or_default());
         let fixed = module.types.lanes(ty);
-        let each = open_element(module, ty).map_or(0, |element| module.types.lanes(element));
+        let each = open_lanes(module, ty);
         let given = self.assignments.iter().filter(|set| set.global == global);
         let given = given.map(|set| set.first_scalar + set.bits.len()).max().filter(|&end| end > fixed);
         let length = match ty {

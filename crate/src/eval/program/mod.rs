@@ -14,9 +14,10 @@ use smallvec::SmallVec;
 
 pub(super) use memory::{Allocation, Memory};
 
+use super::assign::{Assignment, assignments, override_assignments};
 use super::scene::Scene;
 use super::wiring::Wiring;
-use crate::ir::{Bits, Const, Function, FunctionId, InstId, Module, Place, Type, Value};
+use crate::ir::{Bits, Const, Function, FunctionId, GlobalId, Inst, InstId, Module, Place, Space, Table, Type, Value};
 use crate::ops::Op;
 
 /// The registers that hold one value, a scalar in each.
@@ -28,6 +29,11 @@ pub(super) struct Slot {
 }
 
 impl Slot {
+    /// For a pointer: whether its address is a register's, and not one in shared memory.
+    pub(super) fn points_to_registers(self) -> bool {
+        matches!(self.ty.space(), Some(Space::Function | Space::Private))
+    }
+
     fn overlaps(self, other: Slot) -> bool {
         self.at < other.at + other.scalars && other.at < self.at + self.scalars
     }
@@ -126,11 +132,28 @@ pub(super) enum Exit {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Block {
     pub steps: Vec<Step>,
+    /// The instruction that each step is part of.
+    pub places: Vec<Place>,
     pub exit: Exit,
+    /// The instruction that the exit is part of.
+    pub exit_place: Option<Place>,
+    /// Whether it has a fence for storage buffers. A fence needs no step: every write is seen at once here.
+    pub has_storage_fence: bool,
     /// How many instructions of the IR it stands for.
     pub instructions: usize,
     /// What it takes from the budget.
     pub weight: u64,
+}
+
+/// The blocks of one `loop`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Loop {
+    pub place: Place,
+    /// The block that jumps into it.
+    pub before: usize,
+    /// The first block of its body.
+    pub header: usize,
+    pub after: usize,
 }
 
 /// What a register holds before a wave starts.
@@ -154,7 +177,10 @@ pub(super) struct Program<'m> {
     pub wiring: Rc<Wiring>,
     pub entry: &'m Function,
     pub frame: Frame,
+    /// Those of the entry point and of all that it calls.
+    pub frames: Table<FunctionId, Option<Frame>>,
     pub blocks: Vec<Block>,
+    pub loops: Vec<Loop>,
     labels: Vec<usize>,
     pub registers: usize,
     pub presets: Vec<(Slot, Preset)>,
@@ -172,7 +198,35 @@ impl<'m> Program<'m> {
         scene: &Scene,
         watched: &dyn Fn(Place) -> bool,
     ) -> Result<Self, String> {
-        lower::program(module, wiring, entry, scene, watched)
+        let assignments = if wiring.has_host() {
+            override_assignments(module, &scene.set)
+        } else {
+            assignments(module, &scene.set).map_err(|error| error.message)?
+        };
+        lower::program(module, wiring, entry, scene, assignments, watched)
+    }
+
+    /// The same with no wiring, and with these values in place of those that the scene sets.
+    pub(crate) fn with_assignments(
+        module: &'m Module,
+        entry: FunctionId,
+        scene: &Scene,
+        assignments: Vec<Assignment>,
+        watched: &dyn Fn(Place) -> bool,
+    ) -> Result<Self, String> {
+        lower::program(module, Rc::default(), entry, scene, assignments, watched)
+    }
+
+    pub(crate) fn inst(&self, place: Place) -> &'m Inst {
+        &self.module.functions[place.function][place.inst]
+    }
+
+    /// The registers of each private variable.
+    pub(crate) fn private_variables(&self) -> impl Iterator<Item = (GlobalId, Slot)> {
+        self.presets.iter().filter_map(|&(slot, preset)| match preset {
+            Preset::Value(Value::Global(id)) if self.module.globals[id].ty.space().is_some() => Some((id, slot)),
+            _ => None,
+        })
     }
 
     pub(crate) fn block_at(&self, label: Label) -> usize {

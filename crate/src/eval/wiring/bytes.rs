@@ -7,13 +7,13 @@ use crate::ir::{GlobalId, Layout, Layouter, Module, Type};
 
 /// Where one scalar lies.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Bytes {
-    offset: u64,
-    size: u32,
+pub(in crate::eval) struct Bytes {
+    pub offset: u64,
+    pub size: u32,
 }
 
 /// One buffer of one state.
-pub(super) struct Buffer<'m> {
+pub(in crate::eval) struct Buffer<'m> {
     module: &'m Module,
     ty: Type,
     rule: Layout,
@@ -21,7 +21,7 @@ pub(super) struct Buffer<'m> {
 }
 
 impl<'m> Buffer<'m> {
-    pub(super) fn new(module: &'m Module, id: GlobalId) -> Self {
+    pub(in crate::eval) fn new(module: &'m Module, id: GlobalId) -> Self {
         let resource = module.globals[id].resource().cloned().unwrap_or_default();
         Buffer { module, ty: held(module, id), rule: resource.layout, is_loose: resource.loose }
     }
@@ -39,7 +39,7 @@ impl<'m> Buffer<'m> {
     }
 
     /// The offset and the stride of the open array that it ends in.
-    fn open_array(&self) -> Option<(u64, u64)> {
+    pub(in crate::eval) fn open_array(&self) -> Option<(u64, u64)> {
         open_element(self.module, self.ty)?;
         let types = &self.module.types;
         let mut layouter = Layouter::new(self.rule);
@@ -54,7 +54,7 @@ impl<'m> Buffer<'m> {
     }
 
     /// The bytes that the host binds.
-    fn size(&self, length: usize) -> u64 {
+    pub(in crate::eval) fn size(&self, length: usize) -> u64 {
         match self.open_array() {
             Some((offset, stride)) => offset + stride * length as u64,
             None => Layouter::new(self.rule).extent(&self.module.types, self.ty, false).size.into(),
@@ -62,7 +62,7 @@ impl<'m> Buffer<'m> {
     }
 
     /// Where each scalar lies.
-    fn places(&self, length: usize) -> Vec<Bytes> {
+    pub(in crate::eval) fn places(&self, length: usize) -> Vec<Bytes> {
         let mut walk = Walk { module: self.module, layouter: Layouter::new(self.rule), length, places: Vec::new() };
         walk.part(self.ty, 0, false);
         walk.places

@@ -13,6 +13,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+pub(super) use bytes::Buffer as BufferLayout;
 pub(crate) use link::Linkage;
 pub(super) use link::entry_counterpart;
 
