@@ -17,10 +17,27 @@ const MAX_PART_CHARS: usize = 40;
 pub(crate) struct View {
     /// Only this function.
     pub function: Option<FunctionId>,
-    /// Only so many of the values nearest to one, by edges in either direction.
-    pub around: Option<(Place, usize)>,
+    /// Boxes in that function, each before those within it.
+    pub folds: Vec<Fold>,
     /// A class for some nodes, which a style sheet can colour: `added`, `changed`.
     pub classes: FxHashMap<Place, &'static str>,
+}
+
+/// A box around some consecutive instructions of one region. A closed one is a single node.
+pub(crate) struct Fold {
+    pub id: String,
+    pub title: String,
+    pub first: InstId,
+    pub last: InstId,
+    pub is_open: bool,
+    /// Every instruction, parameter and result that it stands for while it is closed.
+    pub hidden: Vec<InstId>,
+}
+
+/// Comments and empty `yield`s say nothing about the flow of data.
+pub(crate) fn has_node(function: &Function, id: InstId) -> bool {
+    let inst = &function[id];
+    !(matches!(inst.op, Op::Comment { .. }) || (inst.op == Op::Yield && inst.args.is_empty()))
 }
 
 /// The `id` of a value's node, here and in the SVG that Graphviz makes: `f0_12`.
@@ -40,12 +57,11 @@ pub(crate) fn write_view(module: &Module, view: &View) -> String {
         "  node [fontname=Courier, fontsize=10, shape=box, style=\"rounded,filled\", fillcolor=white, height=0.3]\n",
         "  edge [arrowsize=0.6, color=\"#5b6573\"]\n",
     ));
-    let only = view.function.or(view.around.map(|(centre, _)| centre.function));
     let mut globals = FxHashSet::default();
-    for (id, function) in module.functions.iter().filter(|(id, _)| only.is_none_or(|only| only == *id)) {
+    for (id, function) in module.functions.iter().filter(|(id, _)| view.function.is_none_or(|only| only == *id)) {
         let edges = edges(function);
-        let shown = view.around.map(|(centre, count)| nearest(&edges, centre.inst, count));
-        let mut drawing = Drawing { names: &names, view, id, function, shown, text: &mut text };
+        let hidden = view.folds.iter().flat_map(|fold| fold.hidden.iter().map(move |&inst| (inst, fold))).collect();
+        let mut drawing = Drawing { names: &names, view, id, function, hidden, text: &mut text };
         drawing.region(function.body(), names.function(id), 1);
         drawing.edges(&edges, &mut globals);
     }
@@ -70,20 +86,6 @@ fn edges(function: &Function) -> Vec<Edge> {
     edges
 }
 
-fn nearest(edges: &[Edge], centre: InstId, count: usize) -> FxHashSet<InstId> {
-    let mut neighbours = FxHashMap::<InstId, Vec<InstId>>::default();
-    for (from, to) in edges.iter().filter_map(|edge| Some((edge.from.inst()?, edge.to))) {
-        neighbours.entry(from).or_default().push(to);
-        neighbours.entry(to).or_default().push(from);
-    }
-    let (mut found, mut next) = (indexmap::IndexSet::from([centre]), 0);
-    while let Some(id) = found.get_index(next).filter(|_| found.len() < count) {
-        found.extend(neighbours.remove(id).unwrap_or_default());
-        next += 1;
-    }
-    found.into_iter().take(count.max(1)).collect()
-}
-
 /// A string that Graphviz shows as it is: it would otherwise read escapes and HTML entities.
 fn quoted(text: &str) -> String {
     let plain = text.replace(char::is_control, " ");
@@ -99,7 +101,8 @@ struct Drawing<'a> {
     view: &'a View,
     id: FunctionId,
     function: &'a Function,
-    shown: Option<FxHashSet<InstId>>,
+    /// The closed box that stands for an instruction.
+    hidden: FxHashMap<InstId, &'a Fold>,
     text: &'a mut String,
 }
 
@@ -108,14 +111,8 @@ impl Drawing<'_> {
         let _ = writeln!(self.text, "{}{line}", "  ".repeat(depth));
     }
 
-    fn is_shown(&self, id: InstId) -> bool {
-        let inst = &self.function[id];
-        let says_nothing = matches!(inst.op, Op::Comment { .. }) || (inst.op == Op::Yield && inst.args.is_empty());
-        !says_nothing && self.shown.as_ref().is_none_or(|shown| shown.contains(&id))
-    }
-
     fn node_id(&self, inst: InstId) -> String {
-        node_id(Place { function: self.id, inst })
+        self.hidden.get(&inst).map_or_else(|| node_id(Place { function: self.id, inst }), |fold| fold.id.clone())
     }
 
     /// Writes nothing for a region in which nothing is shown.
@@ -125,14 +122,49 @@ impl Drawing<'_> {
         self.line(depth + 1, format_args!("label={}", quoted(title)));
         let empty = self.text.len();
         function[region].params().iter().for_each(|&param| self.node(param, depth + 1));
-        for id in function.insts(region) {
-            self.node(id, depth + 1);
-            for (position, &inner) in function[id].regions().iter().enumerate() {
-                self.region(inner, &self.title(id, position), depth + 1);
+        let (view, mut open) = (self.view, Vec::new());
+        for id in function.insts(region).filter(|&id| has_node(function, id)) {
+            for fold in view.folds.iter().filter(|fold| fold.first == id) {
+                self.fold(fold, depth + 1 + open.len());
+                open.extend(fold.is_open.then_some(fold.last));
             }
-            function[id].results().iter().for_each(|&result| self.node(result, depth + 1));
+            if !self.hidden.contains_key(&id) {
+                self.instruction(id, depth + 1 + open.len());
+            }
+            while open.pop_if(|last| *last == id).is_some() {
+                self.line(depth + 1 + open.len(), format_args!("}}"));
+            }
         }
         if self.text.len() == empty { self.text.truncate(start) } else { self.line(depth, format_args!("}}")) }
+    }
+
+    fn instruction(&mut self, id: InstId, depth: usize) {
+        let inst = &self.function[id];
+        self.node(id, depth);
+        for (position, &inner) in inst.regions().iter().enumerate() {
+            self.region(inner, &self.title(id, position), depth);
+        }
+        inst.results().iter().for_each(|&result| self.node(result, depth));
+    }
+
+    /// Starts the cluster of an open box, or writes the node of a closed one.
+    fn fold(&mut self, fold: &Fold, depth: usize) {
+        let Fold { id, title, hidden, .. } = fold;
+        if fold.is_open {
+            let label = quoted(&format!("− {title}"));
+            self.line(depth, format_args!("subgraph cluster_{id} {{"));
+            return self.line(depth + 1, format_args!("id={id}; label={label}"));
+        }
+        let class_of = |&inst: &InstId| self.view.classes.get(&Place { function: self.id, inst }).copied();
+        let class = match hidden.iter().filter_map(class_of).count() {
+            0 => "",
+            _ if hidden.iter().all(|inst| class_of(inst) == Some("added")) => " added",
+            _ => " changed",
+        };
+        let size = hidden.iter().filter(|&&inst| !matches!(self.function[inst].op, Op::Param | Op::Result)).count();
+        let label = quoted(&format!("+ {title} ({size} instruction{})", if size == 1 { "" } else { "s" }));
+        let look = "shape=box3d, style=filled, fillcolor=\"#fdf1d6\", height=0.4";
+        self.line(depth, format_args!("{id} [id={id}, class=\"control box{class}\", {look}, label={label}]"));
     }
 
     fn title(&self, owner: InstId, position: usize) -> String {
@@ -174,9 +206,6 @@ impl Drawing<'_> {
     }
 
     fn node(&mut self, inst: InstId, depth: usize) {
-        if !self.is_shown(inst) {
-            return;
-        }
         let (kind, fill) = match self.function[inst].op.def().effect {
             Effect::Pure => ("pure", "white"),
             Effect::None => ("parameter", "#e3eefc"),
@@ -189,10 +218,10 @@ impl Drawing<'_> {
     }
 
     fn edges(&mut self, edges: &[Edge], globals: &mut FxHashSet<GlobalId>) {
+        let mut drawn = FxHashSet::default();
         for edge in edges {
             let from = match edge.from {
-                _ if !self.is_shown(edge.to) => continue,
-                Value::Inst(id) if self.is_shown(id) => self.node_id(id),
+                Value::Inst(id) => self.node_id(id),
                 Value::Global(id) => {
                     if globals.insert(id) {
                         let (number, label) = (id.index(), quoted(&self.value(edge.from)));
@@ -203,7 +232,7 @@ impl Drawing<'_> {
                     }
                     format!("g{}", id.index())
                 }
-                _ => continue,
+                Value::Const(_) => continue,
             };
             let goes_back = self.function[edge.to].op == Op::Param
                 && edge.from.inst().is_some_and(|id| matches!(self.function[id].op, Op::Yield | Op::BreakIf));
@@ -213,7 +242,11 @@ impl Drawing<'_> {
                 false => "",
             };
             let to = self.node_id(edge.to);
-            self.line(1, format_args!("{from} -> {to}{style}"));
+            // Of all the edges that a closed box stands for, one to each neighbour is enough.
+            let is_boxed = edge.from.inst().into_iter().chain([edge.to]).any(|id| self.hidden.contains_key(&id));
+            if !is_boxed || (from != to && drawn.insert((from.clone(), to.clone()))) {
+                self.line(1, format_args!("{from} -> {to}{style}"));
+            }
         }
     }
 }

@@ -36,7 +36,7 @@ pub use results::{BufferContents, Field, Results, TextureContents};
 pub(crate) use results::results;
 pub use sanitize::{Finding, FindingKind, Findings, Witness};
 pub(crate) use sanitize::sanitize;
-pub use probe::Probe;
+pub use probe::{Probe, ProbeRun, Turn};
 pub(crate) use probe::probe;
 pub(crate) use run::run;
 pub use run::{Buffer, Column, Image, Inputs, Picture, Run, Table};

@@ -46,7 +46,7 @@ pub struct Inputs {
     pub entry: Option<String>,
     /// What every 2D texture holds, in place of a pattern.
     pub image: Option<Image>,
-    /// Which run of an instruction in a loop a probe shows, from 0. Without one: the last.
+    /// Which of its `runs` a probe shows. Without one: the last that each pixel reached.
     pub visit: Option<u32>,
     /// The contents of buffers, by the names that [`Inputs::set`] takes.
     pub buffers: BTreeMap<String, Data>,

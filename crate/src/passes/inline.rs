@@ -160,6 +160,7 @@ fn inline(cx: &mut Context, call: InstId, function: FunctionId, returns: &[InstI
     let callee = cx.module().functions.get(function).expect("a callee exists").clone();
     let mut map: ValueMap = callee.params().iter().copied().zip(cx[call].args.iter().copied()).collect();
     for &param in callee.params() {
+        cx.substitute(Place { function, inst: param }, map[&param], "an inlined call gives it its argument");
         if let Some(argument) = map[&param].inst().filter(|&id| cx[id].name.is_none()) {
             cx.set_name(argument, callee[param].name);
         }
@@ -177,6 +178,9 @@ fn inline(cx: &mut Context, call: InstId, function: FunctionId, returns: &[InstI
         Some((block, _)) => cx[block].results().first().map(|&result| result.into()),
         None => callee[returns[0]].args.first().map(|&value| value.inst().map_or(value, |id| map[&id])),
     };
+    if let Some(value) = result.filter(|_| is_straight) {
+        cx.substitute(Place { function, inst: returns[0] }, value, INLINED);
+    }
     match result {
         Some(value) => cx.replace(call, value, INLINED),
         None => cx.remove(call, INLINED),

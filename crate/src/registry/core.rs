@@ -53,6 +53,21 @@ const POLYFILLS: [(&str, &str); 7] = [
     ),
 ];
 
+/// A sentence and a space for the op reference, about an entry here that is not a single op.
+pub(super) fn meaning(name: &str) -> &'static str {
+    match name.trim_end_matches(|character: char| character.is_ascii_digit() || character == 'x') {
+        "swizzle" => "A vector of the lanes that `lanes` names, in that order. ",
+        "mod" => "The remainder with the sign of `y`, as in GLSL. ",
+        "isnan" => "Whether `x` is a NaN. ",
+        "isinf" => "Whether `x` is infinite. ",
+        "signed_pow" => "`x` to a whole power `y`, also where `x` is negative or zero. ",
+        "inverse" => "The inverse of a matrix. ",
+        "outer_product" => "The matrix that a column `c` times a row `r` gives. ",
+        "matrix_comp_mult" => "Multiplies two matrices element by element. ",
+        _ => "",
+    }
+}
+
 /// The vocabulary of IR text and rewrite rules.
 pub(crate) fn core() -> &'static Arc<Registry> {
     static CORE: LazyLock<Arc<Registry>> = LazyLock::new(|| Arc::new(build().expect("core's names are distinct")));

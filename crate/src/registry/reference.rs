@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::core::meaning;
 use super::nnef::Parameter;
 use super::{Entry, Node, Registry, Stack};
 use crate::ir::{Module, Scalar, Type};
@@ -58,16 +59,18 @@ fn describe(module: &mut Module, stack: &Stack, registry: &Registry, name: &str,
         Entry::Unit(op) => ("unit", op.def().params.join(", "), facts(*op)),
         Entry::Binary(op) => ("binary", op.def().params.join(", "), facts(*op)),
         Entry::Flipped(op) => {
-            ("flipped", op.def().params.join(", "), format!("`{}` with its operands swapped.", op.def().name))
+            let OpDef { name, params, meaning, .. } = op.def();
+            ("flipped", params.join(", "), format!("`{name}` with its operands swapped. `{name}`: {meaning}"))
         }
         Entry::Parameterised(family) => {
             let named = family.parameters.iter().map(|name| format!(", {name} = …"));
             let params = family.operands.join(", ") + &named.collect::<String>();
-            ("parameterised", params, "Its named arguments are fixed when the shader is compiled.".to_owned())
+            let help = format!("{}Its named arguments are fixed when the shader is compiled.", meaning(name));
+            ("parameterised", params, help)
         }
         Entry::Fragment(text) => {
             let params: Vec<&str> = text.definition().params.iter().map(|param| &*param.name).collect();
-            ("fragment", params.join(", "), format!("Defined as `{}`.", text.definition().body_text()))
+            ("fragment", params.join(", "), format!("{}Defined as `{}`.", meaning(name), text.definition().body_text()))
         }
         Entry::Primitive(primitive) => ("primitive", parameter_list(&primitive.params), primitive.help.to_owned()),
         Entry::Compound(compound) => ("fragment", parameter_list(&compound.params), compound.help.clone()),

@@ -166,7 +166,17 @@ impl Context<'_> {
         map.insert(source.inst, id.into());
         self.attributes.follow(source, self.place(id));
         self.analyses.follow(source, self.place(id));
-        self.record(id, ChangeKind::Copied { from: source, at: self.open.span }, reason);
+        self.record(id, ChangeKind::Copied { from: source, at: self.open.span, by: self.open.current }, reason);
+    }
+
+    /// Says that a value of the open function stands for an instruction of any function that is not copied along
+    /// with the code around it, as an argument does for a parameter.
+    pub fn substitute(&mut self, source: Place, value: Value, reason: &'static str) {
+        if self.tracking {
+            let (function, value, at) = (self.function_id(), self.resolve(value), self.open.span);
+            let kind = ChangeKind::Substituted { function, value, at };
+            self.log.changes.push(Change { place: source, kind, reason });
+        }
     }
 
     fn copy_regions(&mut self, source: Place, owner: InstId, map: &mut ValueMap, reason: &'static str) {
@@ -253,7 +263,8 @@ impl Context<'_> {
             let (from, place) = (Place { function: source, inst }, Place { function: copy, inst });
             self.attributes.follow(from, place);
             if self.tracking {
-                self.log.changes.push(Change { place, kind: ChangeKind::Copied { from, at: self.open.span }, reason });
+                let kind = ChangeKind::Copied { from, at: self.open.span, by: None };
+                self.log.changes.push(Change { place, kind, reason });
             }
         }
         copy

@@ -2,7 +2,7 @@
 
 use super::InterfaceChange;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Function, FunctionId, Global, GlobalId, Items, Module, Place, Settings, Value};
+use crate::ir::{Function, FunctionId, Global, GlobalId, InstId, Items, Module, Place, Settings, Value};
 use crate::source::Span;
 
 /// The most instructions, removed ones included, that all the snapshots of a trace hold: about 300 MB.
@@ -22,9 +22,16 @@ pub(crate) enum ChangeKind {
     Created {
         from: Option<Place>,
     },
-    /// Copied because of the call or loop at `at`.
+    /// Copied because of the call or loop at `at`, which is `by` if that is in the copy's function.
     Copied {
         from: Place,
+        at: Span,
+        by: Option<InstId>,
+    },
+    /// In a copy of its code, made for the call or loop at `at`, this value of `function` stands for it.
+    Substituted {
+        function: FunctionId,
+        value: Value,
         at: Span,
     },
     /// Its uses now use this value of the same function.

@@ -8,22 +8,32 @@ use crate::ir::{InstId, Item};
 use crate::text::{self, LineKind};
 
 impl Inspector {
-    /// The lines of both steps in one listing. An instruction that moved is removed in one place and added in another.
+    /// The lines of both steps in one listing. An instruction that moved is removed in one place and added in another,
+    /// and marked as moved in both.
     pub fn diff(&self, from: usize, to: usize, function: Option<&str>) -> Listing {
         let (old, old_functions) = self.at(from, |module| print(module, function)).unwrap_or_default();
         let (new, new_functions) = self.at(to, |module| print(module, function)).unwrap_or_default();
         let functions: indexmap::IndexSet<String> = new_functions.into_iter().chain(old_functions).collect();
         let old_positions: FxHashMap<_, usize> = identities(&old).zip(0..).collect();
         let shared = identities(&new).zip(0..).filter_map(|(identity, at)| Some((*old_positions.get(&identity)?, at)));
-        let kept = longest_increasing(&shared.collect::<Vec<_>>());
+        let mut shared: Vec<(usize, usize)> = shared.collect();
+        let (mut old_stays, mut new_stays) = (vec![false; old.len()], vec![false; new.len()]);
+        for &(old_at, new_at) in &shared {
+            let is_code = old[old_at].kind != LineKind::Blank;
+            (old_stays[old_at], new_stays[new_at]) = (is_code, is_code);
+        }
+        // What leaves a loop has moved and the loop has not, though the order alone could be read either way.
+        shared.retain(|&(old_at, new_at)| old[old_at].depth == new[new_at].depth);
+        let kept = longest_increasing(&shared);
 
         let mut lines = Vec::with_capacity(old.len().max(new.len()));
-        let (mut old, mut new) = (old.into_iter(), new.into_iter());
+        let (mut old, mut new) = (old.into_iter().zip(old_stays), new.into_iter().zip(new_stays));
         let (mut old_done, mut new_done) = (0, 0);
+        let one_sided = |status| move |(line, moved): (text::Line, bool)| Line { moved, ..Line::new(line, status) };
         for (old_at, new_at) in kept.into_iter().chain([(usize::MAX, usize::MAX)]) {
-            lines.extend(old.by_ref().take(old_at - old_done).map(|line| Line::new(line, LineStatus::Removed)));
-            lines.extend(new.by_ref().take(new_at - new_done).map(|line| Line::new(line, LineStatus::Added)));
-            let Some((before, after)) = old.next().zip(new.next()) else { break };
+            lines.extend(old.by_ref().take(old_at - old_done).map(one_sided(LineStatus::Removed)));
+            lines.extend(new.by_ref().take(new_at - new_done).map(one_sided(LineStatus::Added)));
+            let Some(((before, _), (after, _))) = old.next().zip(new.next()) else { break };
             lines.push(match before.text == after.text {
                 true => Line::new(after, LineStatus::Same),
                 false => Line { before: Some(before.text), ..Line::new(after, LineStatus::Changed) },

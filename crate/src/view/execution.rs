@@ -80,8 +80,12 @@ impl Inspector {
 
     /// The value of an instruction at every pixel.
     pub fn probe(&self, step: usize, InstructionKey(place): InstructionKey, inputs: &Inputs) -> Attempt<Probe> {
+        let line_of = |span| self.positions.range(span).map(|range| range.line);
+        // Before `specialize` has run, a fixed uniform is still read from its buffer.
+        let mut inputs = inputs.clone();
+        inputs.set.extend(self.compilation.options.set.clone());
         match self.inst(step, place) {
-            Some(_) => self.attempt(Some(step), |module| eval::probe(module, place, inputs)),
+            Some(_) => self.attempt(Some(step), |module| eval::probe(module, place, &inputs, &line_of)),
             None => Attempt::Failed("this step has no such instruction".to_owned()),
         }
     }

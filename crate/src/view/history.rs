@@ -1,12 +1,14 @@
 //! The life of one value, told from the changes that the passes recorded.
 
-use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use super::carriers::{Carriers, Hold};
+use super::changes::{ChangeIndex, Dated, Holder};
+use super::selection::list;
 use super::{Inspector, InstructionKey, Range, Selection};
 use crate::ir::{Place, Value};
 use crate::source::Span;
-use crate::transform::{Change, ChangeKind, Trace};
+use crate::transform::ChangeKind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "js", derive(tsify::Tsify))]
@@ -38,55 +40,26 @@ pub struct HistoryEvent {
     pub range: Option<Range>,
 }
 
-/// The changes of a trace by the instructions that they concern, each with its step and in order.
-#[derive(Default)]
-pub(super) struct ChangeIndex {
-    own: FxHashMap<Place, Vec<(usize, Change)>>,
-    copies: FxHashMap<Place, Vec<(usize, Change)>>,
-}
-
-impl ChangeIndex {
-    fn new(trace: &Trace) -> Self {
-        let mut index = ChangeIndex::default();
-        for (step, changes) in trace.steps.iter().map(|step| &step.changes).enumerate() {
-            for &change in changes {
-                index.own.entry(change.place).or_default().push((step, change));
-                if let ChangeKind::Copied { from, .. } = change.kind {
-                    index.copies.entry(from).or_default().push((step, change));
-                }
-            }
-        }
-        index
-    }
-
-    fn of(&self, place: Place) -> &[(usize, Change)] {
-        self.own.get(&place).map_or(&[], Vec::as_slice)
-    }
-
-    /// The step and change that made an instruction; none if it was lowered from the source.
-    fn birth(&self, place: Place) -> Option<(usize, Change)> {
-        let is_birth = |kind| matches!(kind, ChangeKind::Created { .. } | ChangeKind::Copied { .. });
-        self.of(place).first().copied().filter(|(_, change)| is_birth(change.kind))
-    }
-}
-
 struct Story<'a> {
     inspector: &'a Inspector,
     index: &'a ChangeIndex,
+    /// The selected value, and the step at which it was selected.
+    origin: (usize, Place),
     events: Vec<HistoryEvent>,
 }
 
 impl Inspector {
     /// Where the selection's main value came from and what became of it. Among several copies it follows the first.
     pub fn history(&self, selection: Selection) -> Vec<HistoryEvent> {
-        let Some(&selected) = self.selected(selection).1.first() else { return Vec::new() };
-        let index = self.changes.get_or_init(|| ChangeIndex::new(&self.compilation.trace));
-        let mut story = Story { inspector: self, index, events: Vec::new() };
+        let (origin, places) = self.selected(selection);
+        let Some(&selected) = places.first() else { return Vec::new() };
+        let mut story = Story { inspector: self, index: self.changes(), origin: (origin, selected), events: Vec::new() };
         story.tell_origin(selected);
         let mut next = Some((0, selected));
         while let Some((since, place)) = next {
             next = story.tell_fate(since, place);
         }
+        story.tell_removal();
         story.events.sort_by_key(|event| event.step);
         story
             .events
@@ -116,75 +89,106 @@ impl Story<'_> {
         self.inspector.inst(step, place).map_or(Span::NONE, |inst| inst.span)
     }
 
+    /// All that carries the selected value after a step, and not only the copy that the story follows.
+    fn carriers(&self, step: usize) -> Carriers {
+        self.inspector.carriers(self.origin.0, &[self.origin.1], step)
+    }
+
     fn tell_origin(&mut self, selected: Place) {
         let mut next = Some(selected);
         while let Some(place) = next.take() {
-            match self.index.birth(place) {
-                None => self.add(0, HistoryKind::Lowered, place, self.span(0, place), "Lowered from the source", ""),
-                Some((step, Change { kind: ChangeKind::Copied { from, at }, reason, .. })) => {
-                    self.add(step, HistoryKind::Copied, place, at, "Copied", reason);
-                    next = Some(from);
-                }
-                Some((step, change)) => {
-                    self.add(step, HistoryKind::Replaced, place, Span::NONE, "Made from the instruction before", "");
-                    next = if let ChangeKind::Created { from } = change.kind { from } else { None };
-                }
+            let Some(Dated { step, change, .. }) = self.index.birth(place) else {
+                self.add(0, HistoryKind::Lowered, place, self.span(0, place), "Lowered from the source", "");
+                break;
+            };
+            if let ChangeKind::Copied { from, at, .. } = change.kind {
+                self.add(step, HistoryKind::Copied, place, at, "Copied", change.reason);
+                next = Some(from);
+            } else {
+                self.add(step, HistoryKind::Replaced, place, Span::NONE, "Made from the instruction before", "");
+                next = if let ChangeKind::Created { from } = change.kind { from } else { None };
             }
         }
         self.events.reverse();
     }
 
-    /// Tells what happens to an instruction from a step on, and returns what carries its value after it.
+    /// Tells what happens to an instruction from a step on, and returns what has its value after it.
     fn tell_fate(&mut self, since: usize, place: Place) -> Option<(usize, Place)> {
-        for &(step, Change { kind, reason, .. }) in self.index.of(place).iter().filter(|(step, _)| *step >= since) {
-            match kind {
-                ChangeKind::Created { .. } | ChangeKind::Copied { .. } => {}
+        for &Dated { step, change, .. } in self.index.of(place).iter().filter(|dated| dated.step >= since) {
+            let reason = change.reason;
+            match change.kind {
+                ChangeKind::Created { .. } | ChangeKind::Copied { .. } | ChangeKind::Substituted { .. } => {}
                 ChangeKind::Edited => self.add(step, HistoryKind::Changed, place, Span::NONE, "Changed", reason),
                 ChangeKind::Moved => self.add(step, HistoryKind::Changed, place, Span::NONE, "Moved", reason),
                 ChangeKind::Replaced(Value::Inst(inst)) => {
                     let other = Place { inst, ..place };
-                    match self.index.birth(other) {
-                        Some((born, _)) if born == step => {
-                            self.add(step, HistoryKind::Replaced, other, Span::NONE, "Replaced", reason)
-                        }
-                        _ => self.add(
-                            step,
-                            HistoryKind::Merged,
-                            other,
-                            self.span(step, other),
-                            "Merged with another value",
-                            reason,
-                        ),
+                    if self.index.birth(other).is_some_and(|birth| birth.step == step) {
+                        self.add(step, HistoryKind::Replaced, other, Span::NONE, "Replaced", reason);
+                    } else {
+                        let span = self.span(step, other);
+                        self.add(step, HistoryKind::Merged, other, span, "Merged with another value", reason);
                     }
                     return Some((step, other));
                 }
                 ChangeKind::Replaced(value) => {
-                    let what = format!("Replaced by {}", self.inspector.value_text(step, value));
-                    self.add(step, HistoryKind::Removed, place, Span::NONE, &what, reason);
+                    let text = list(&self.inspector.value_texts(step, &[value])).unwrap_or_default();
+                    self.add(step, HistoryKind::Replaced, place, Span::NONE, &format!("Replaced by {text}"), reason);
                     return None;
                 }
                 ChangeKind::Removed => {
-                    let copy = self.tell_copies(place);
-                    if copy.is_none() {
-                        self.add(step, HistoryKind::Removed, place, Span::NONE, "Removed", reason);
-                    }
-                    return copy;
+                    let copies = self.tell_copies(since, place);
+                    return match copies.first() {
+                        Some(_) => copies.iter().find_map(|copy| Some((copy.step, copy.outcome()?.place()?))),
+                        None => self.tell_remains(step, place),
+                    };
                 }
             }
         }
-        self.tell_copies(place);
+        self.tell_copies(since, place);
         None
     }
 
-    /// Tells of the copies of an instruction, a step at a time, and returns the first.
-    fn tell_copies(&mut self, place: Place) -> Option<(usize, Place)> {
-        let copies = self.index.copies.get(&place)?;
-        for group in copies.chunk_by(|a, b| a.0 == b.0) {
-            let (step, Change { place: copy, kind, reason }) = group[0];
-            let at = if let ChangeKind::Copied { at, .. } = kind { at } else { Span::NONE };
-            let what = if group.len() == 1 { "Copied".to_owned() } else { format!("Copied {} times", group.len()) };
-            self.add(step, HistoryKind::Copied, copy, at, &what, reason);
+    /// Tells of the copies of an instruction, a step at a time, and returns them.
+    fn tell_copies(&mut self, since: usize, place: Place) -> Vec<Dated> {
+        let offspring = self.index.offspring(place).iter().copied();
+        let copies: Vec<Dated> = offspring.filter(|dated| dated.is_copy() && dated.step >= since).collect();
+        for group in copies.chunk_by(|a, b| a.step == b.step) {
+            let Dated { step, change, .. } = group[0];
+            let times = if group.len() == 1 { String::new() } else { format!(" {} times", group.len()) };
+            match change.kind {
+                ChangeKind::Copied { at, .. } => {
+                    self.add(step, HistoryKind::Copied, change.place, at, &format!("Copied{times}"), change.reason);
+                }
+                ChangeKind::Substituted { at, .. } => {
+                    let outcomes = || group.iter().filter_map(Dated::outcome);
+                    let first = outcomes().find_map(Holder::place);
+                    let values = list(&self.inspector.constant_texts(step, outcomes())).filter(|_| first.is_none());
+                    let what = values.map_or(format!("Replaced{times}"), |values| format!("Replaced by {values}"));
+                    self.add(step, HistoryKind::Replaced, first.unwrap_or(place), at, &what, change.reason);
+                }
+                _ => {}
+            }
         }
-        copies.first().map(|&(step, change)| (step, change.place))
+        copies
+    }
+
+    /// Tells what is left of the value when its instruction is removed, and returns another copy if there is one.
+    fn tell_remains(&mut self, step: usize, place: Place) -> Option<(usize, Place)> {
+        let shown = self.carriers(step).shown();
+        let &(holder, hold) = shown.first()?;
+        if let (Holder::Inst(other), Hold::Whole) = (holder, hold) {
+            let reason = self.inspector.reason_for_removal(step, place);
+            self.add(step, HistoryKind::Changed, other, Span::NONE, "One copy removed", reason);
+            return Some((step + 1, other));
+        }
+        let what = format!("No longer an instruction of its own. {}", self.inspector.fate(step, &shown));
+        self.add(step, HistoryKind::Replaced, holder.place().unwrap_or(place), Span::NONE, &what, "");
+        None
+    }
+
+    fn tell_removal(&mut self) {
+        if let Some(removal) = self.carriers(usize::MAX).removal() {
+            self.add(removal.step, HistoryKind::Removed, self.origin.1, Span::NONE, "Removed", removal.reason);
+        }
     }
 }

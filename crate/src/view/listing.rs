@@ -32,6 +32,8 @@ pub struct Line {
     pub text: String,
     pub depth: u16,
     pub status: LineStatus,
+    /// Whether a removed or added line is one end of a move: to another place, or into or out of a region.
+    pub moved: bool,
     /// What a changed line said before.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub before: Option<String>,
@@ -97,6 +99,7 @@ impl Line {
             text: line.text,
             depth: line.depth,
             status,
+            moved: false,
             before: None,
         }
     }
@@ -118,11 +121,19 @@ impl Inspector {
         lines.into_iter().find(defines).map(|line| line.text)
     }
 
-    /// A constant or a global as the IR spells it.
-    pub(super) fn value_text(&self, step: usize, value: Value) -> String {
-        let spell = |module: &Module| match value {
-            Value::Global(id) if module.globals.get(id).is_none() => "a global".to_owned(),
-            _ => Printer::new(module).names.value(value),
+    /// Constants or globals as the IR spells them.
+    pub(super) fn value_texts(&self, step: usize, values: &[Value]) -> Vec<String> {
+        let spell = |module: &Module| {
+            let names = Names::new(module);
+            let text = |&value: &Value| match value {
+                Value::Global(id) if module.globals.get(id).is_none() => {
+                    let mut earlier = self.compilation.trace.steps[..step].iter().rev();
+                    let global = earlier.find_map(|earlier| earlier.after.globals.get(id));
+                    global.map_or("a global".to_owned(), |global| format!("@{}", &module[global.name]))
+                }
+                _ => names.value(value),
+            };
+            values.iter().map(text).collect()
         };
         self.at(step, spell).unwrap_or_default()
     }

@@ -2,24 +2,34 @@
 //!
 //! Positions are in UTF-16 code units. This module follows those programs, and is not part of the stable Rust API.
 
+mod boxes;
+mod carriers;
 mod catalog;
+mod changes;
 mod diff;
 mod execution;
 mod graph;
 mod history;
+mod invocation;
 mod listing;
 mod output;
 mod pointing;
 mod position;
 mod selection;
+mod shuffles;
 mod summary;
 mod transcript;
+mod trips;
+mod users;
 
 use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 pub use catalog::{Catalog, catalog};
 pub use execution::{Attempt, Check};
-pub use graph::{Graph, GraphQuery};
+pub use graph::{Graph, GraphBox, GraphCall, GraphQuery};
 pub use history::{HistoryEvent, HistoryKind};
 pub use listing::{Line, LineStatus, Listing, Mark};
 pub use output::Output;
@@ -31,14 +41,15 @@ pub(crate) use transcript::step_title;
 
 use crate::Compilation;
 pub use crate::back::reflection::Reflection;
-use crate::ir::Module;
+use crate::ir::{FunctionId, Module};
 use position::Positions;
 
 /// A compilation, with a method for each panel.
 pub struct Inspector {
     compilation: Compilation,
     positions: Positions,
-    changes: OnceCell<history::ChangeIndex>,
+    changes: OnceCell<changes::ChangeIndex>,
+    users: RefCell<FxHashMap<(usize, FunctionId), Rc<users::Users>>>,
     checks: RefCell<execution::Checks>,
     /// The final module's tables, with the items of the step that was last looked at.
     scratch: RefCell<Option<Module>>,
@@ -51,6 +62,7 @@ impl Inspector {
             compilation,
             positions,
             changes: OnceCell::new(),
+            users: RefCell::default(),
             checks: RefCell::default(),
             scratch: RefCell::new(None),
         }

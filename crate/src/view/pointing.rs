@@ -70,10 +70,10 @@ impl Inspector {
         (start < end && bytes.end <= end).then(|| file.span(start..end))
     }
 
-    /// What a declaration or an assignment puts in its variable.
+    /// What a declaration or an assignment puts in its variable, or a `return` gives.
     fn assigned_by(&self, lowered: Lowered) -> Option<Place> {
         let value = self.operands(lowered).last().filter(|(_, inst)| is_data(inst));
-        value.filter(|_| matches!(lowered.1.op, Op::Var | Op::Store)).map(|(place, _)| place)
+        value.filter(|_| matches!(lowered.1.op, Op::Var | Op::Store | Op::Return)).map(|(place, _)| place)
     }
 
     fn operands<'a>(&'a self, (place, inst): Lowered<'a>) -> impl Iterator<Item = Lowered<'a>> {

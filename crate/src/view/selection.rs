@@ -4,10 +4,12 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
+use super::carriers::{Carriers, Hold};
+use super::changes::Holder;
 use super::{Inspector, InstructionKey, Range};
-use crate::ir::{Inst, Place, Type, Value};
+use crate::ir::{Inst, Place};
 use crate::source::Span;
-use crate::transform::{Change, ChangeKind};
+use crate::transform::ChangeKind;
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[cfg_attr(feature = "js", derive(tsify::Tsify))]
@@ -29,12 +31,29 @@ pub enum Selection {
 #[derive(Clone, Debug, Default, Serialize)]
 #[cfg_attr(feature = "js", derive(tsify::Tsify))]
 pub struct Highlight {
-    /// The one that gives the selected value comes first.
+    /// Those that give the selected value, the main one first. Where it has none of its own any more, those that
+    /// hold its lanes, have it worked in, or use the constant that it became.
     pub instructions: Vec<InstructionKey>,
+    /// The constants that it became, as the IR spells them.
+    pub constants: Vec<String>,
+    /// All that in sentences; empty if there is neither.
+    pub fate: String,
     pub ranges: Vec<Range>,
     /// Set when nothing of the selection is left.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub removed: Option<Removal>,
+    /// Set unless the selection holds no instruction.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub origin: Option<SelectionOrigin>,
+}
+
+/// The main instruction of a selection, at the step where it was selected. Only there is it sure to give the selected
+/// value in every lane, for every call and trip, and at no other pixels.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[cfg_attr(feature = "js", derive(tsify::Tsify))]
+pub struct SelectionOrigin {
+    pub step: usize,
+    pub instruction: InstructionKey,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -45,35 +64,72 @@ pub struct Removal {
     pub reason: &'static str,
 }
 
-/// Instructions, each with the rank of the selected one that it stands for; the lowest rank is the main one.
-type Followed = indexmap::IndexMap<Place, usize, FxBuildHasher>;
+/// The most constants that a sentence names.
+const MAX_NAMED: usize = 4;
 
 impl Inspector {
     pub fn highlight(&self, step: usize, selection: Selection) -> Highlight {
         let (origin, selected) = self.selected(selection);
-        let mut followed: Followed = selected.iter().copied().zip(0..).collect();
-        let steps = self.compilation.trace.steps.iter().enumerate();
-        let mut removed = None;
-        for (index, later) in steps.clone().take(step.saturating_add(1)).skip(origin.saturating_add(1)) {
-            for change in later.changes.iter().filter(|change| follow_forward(&mut followed, change)) {
-                removed = Some(Removal { step: index, pass: later.pass, reason: change.reason });
-            }
-        }
-        for (_, earlier) in steps.take(origin.saturating_add(1)).skip(step.saturating_add(1)).rev() {
-            earlier.changes.iter().rev().for_each(|change| follow_back(&mut followed, change));
-        }
-        followed.retain(|&place, _| self.inst(step, place).is_some());
-        followed.sort_by_cached_key(|&place, &rank| {
-            (rank, self.inst(step, place).is_some_and(|inst| inst.ty == Type::Void))
-        });
-        let span_at = |step| move |&place: &Place| self.inst(step, place).map(|inst| inst.span);
-        let spans = selected.iter().filter_map(span_at(origin)).chain(followed.keys().filter_map(span_at(step)));
-        let spans: IndexSet<Span, FxBuildHasher> = spans.collect();
+        let carriers = self.carriers(origin, &selected, step);
+        let mut shown = carriers.shown();
+        shown.retain(|(holder, _)| holder.place().is_none_or(|place| self.inst(step, place).is_some()));
+        let places = |most: Hold| shown.iter().filter(move |(_, hold)| *hold <= most).filter_map(|(holder, _)| holder.place());
+        let span_at = |step| move |place: Place| self.inst(step, place).map(|inst| inst.span);
+        let own_spans = selected.iter().copied().filter_map(span_at(origin));
+        let spans: IndexSet<Span, FxBuildHasher> = own_spans.chain(places(Hold::Piece).filter_map(span_at(step))).collect();
+        let whole = shown.iter().filter(|(_, hold)| *hold == Hold::Whole).map(|&(holder, _)| holder);
         Highlight {
+            instructions: places(Hold::Operand).map(InstructionKey).collect(),
+            constants: self.constant_texts(step, whole),
+            fate: self.fate(step, &shown),
             ranges: spans.into_iter().filter_map(|span| self.positions.range(span)).collect(),
-            removed: removed.filter(|_| followed.is_empty()),
-            instructions: followed.into_keys().map(InstructionKey).collect(),
+            removed: carriers.removal(),
+            origin: selected.first().map(|&place| SelectionOrigin { step: origin, instruction: InstructionKey(place) }),
         }
+    }
+
+    /// What stands at a step for the instructions that were selected at another.
+    pub(super) fn carriers(&self, origin: usize, selected: &[Place], step: usize) -> Carriers {
+        let steps = &self.compilation.trace.steps;
+        let mut carriers = Carriers::of(selected.iter().map(|&place| self.ancestor(place, step)));
+        for later in (0..steps.len()).take(step.saturating_add(1)).skip(origin.saturating_add(1)) {
+            carriers.advance(self, later);
+        }
+        carriers
+    }
+
+    /// What an instruction was copied or made from, as far back as a step.
+    fn ancestor(&self, mut place: Place, step: usize) -> Place {
+        while let Some(birth) = self.changes().birth(place).filter(|birth| birth.step > step)
+            && let ChangeKind::Copied { from, .. } | ChangeKind::Created { from: Some(from) } = birth.change.kind
+        {
+            place = from;
+        }
+        place
+    }
+
+    /// Says in sentences what carries a selection.
+    pub(super) fn fate(&self, step: usize, shown: &[(Holder, Hold)]) -> String {
+        let holders = |holds: &'static [Hold]| {
+            shown.iter().filter(move |(_, hold)| holds.contains(hold)).map(|&(holder, _)| holder)
+        };
+        let instructions = |holds: &'static [Hold]| match holders(holds).filter_map(Holder::place).count() {
+            0 => None,
+            1 => Some("1 instruction".to_owned()),
+            count => Some(format!("{count} instructions")),
+        };
+        let constants = |holds: &'static [Hold]| list(&self.constant_texts(step, holders(holds)));
+        let is_whole = instructions(&[Hold::Whole]).is_some();
+        let parts: &[Hold] = if is_whole { &[Hold::Part] } else { &[Hold::Piece, Hold::Part] };
+        let sentences = [
+            instructions(&[Hold::Whole, Hold::Piece]).filter(|_| is_whole).map(|count| format!("{count} at this step.")),
+            constants(&[Hold::Whole]).map(|values| format!("It became {values}.")),
+            instructions(parts).or_else(|| constants(parts)).map(|count| format!("Its parts live on in {count}.")),
+            (instructions(&[Hold::Within]).or_else(|| constants(&[Hold::Within])))
+                .map(|count| format!("It is worked into {count}.")),
+            instructions(&[Hold::Operand]).map(|count| format!("The constant goes into {count}.")),
+        ];
+        sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 
     /// An instruction, parameter or result as it was after a step.
@@ -95,36 +151,12 @@ impl Inspector {
     }
 }
 
-/// Whether the change ends one of the followed instructions.
-fn follow_forward(followed: &mut Followed, &Change { place, kind, .. }: &Change) -> bool {
-    match kind {
-        ChangeKind::Copied { from, .. } => {
-            if let Some(&rank) = followed.get(&from) {
-                followed.insert(place, rank);
-            }
-        }
-        // A by-product ranks last, unless it turns out to be the replacement.
-        ChangeKind::Created { from: Some(from) } if followed.contains_key(&from) => {
-            _ = followed.insert(place, usize::MAX)
-        }
-        ChangeKind::Replaced(value) => {
-            let Some(rank) = followed.swap_remove(&place) else { return false };
-            if let Value::Inst(inst) = value {
-                let known = followed.entry(Place { inst, ..place }).or_insert(rank);
-                *known = rank.min(*known);
-            }
-            return true;
-        }
-        ChangeKind::Removed => return followed.swap_remove(&place).is_some(),
-        ChangeKind::Created { .. } | ChangeKind::Edited | ChangeKind::Moved => {}
+/// Some values as prose, with the first few in full.
+pub(super) fn list(values: &[String]) -> Option<String> {
+    let mut named: Vec<String> = values.iter().take(MAX_NAMED).map(|value| format!("`{value}`")).collect();
+    if values.len() > MAX_NAMED {
+        named.push(format!("{} more", values.len() - MAX_NAMED));
     }
-    false
-}
-
-fn follow_back(followed: &mut Followed, change: &Change) {
-    if let ChangeKind::Copied { from, .. } | ChangeKind::Created { from: Some(from) } = change.kind
-        && let Some(rank) = followed.swap_remove(&change.place)
-    {
-        followed.entry(from).or_insert(rank);
-    }
+    let last = named.pop()?;
+    Some(if named.is_empty() { last } else { format!("{} and {last}", named.join(", ")) })
 }

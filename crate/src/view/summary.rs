@@ -55,6 +55,9 @@ pub struct Step {
     pub changed: bool,
     pub instructions: usize,
     pub cost: Cost,
+    /// An estimate of the `total` cost of one invocation. It counts a function for each call, a loop for each of its
+    /// trips if they are fixed and otherwise once, and every arm of a branch.
+    pub invocation: f64,
     pub millis: f64,
     pub remarks: usize,
 }
@@ -173,6 +176,7 @@ impl Inspector {
             }
             (instructions, total)
         };
+        let invocations = self.invocation_costs();
         let steps = self.compilation.trace.steps.iter().enumerate().map(|(index, step)| {
             let (instructions, cost) = self.at(index, &mut measure).unwrap_or_default();
             Step {
@@ -182,6 +186,7 @@ impl Inspector {
                 changed: step.changed,
                 instructions,
                 cost: cost.into(),
+                invocation: invocations[index],
                 millis: step.millis,
                 remarks: step.remarks.len(),
             }

@@ -37,6 +37,7 @@ struct StepFigures {
     changed: bool,
     instructions: usize,
     cost: super::Cost,
+    invocation: f64,
     millis: f64,
 }
 
@@ -58,9 +59,9 @@ impl Inspector {
     pub fn trace_json(&self) -> String {
         let compilation = &self.compilation;
         let steps = self.steps().into_iter().enumerate().map(|(index, step)| {
-            let Step { pass, round, phase, changed, instructions, cost, millis, .. } = step;
+            let Step { pass, round, phase, changed, instructions, cost, invocation, millis, .. } = step;
             StepRecord {
-                step: StepFigures { pass, round, phase, changed, instructions, cost, millis },
+                step: StepFigures { pass, round, phase, changed, instructions, cost, invocation, millis },
                 remarks: self.remarks(index),
                 changes: compilation.trace.steps[index]
                     .changes
@@ -83,7 +84,10 @@ impl Inspector {
     fn change_record(&self, &Change { place, kind, reason }: &Change) -> ChangeRecord {
         let (kind, other, at) = match kind {
             ChangeKind::Created { from } => ("created", from, None),
-            ChangeKind::Copied { from, at } => ("copied", Some(from), self.positions.range(at)),
+            ChangeKind::Copied { from, at, .. } => ("copied", Some(from), self.positions.range(at)),
+            ChangeKind::Substituted { function, value, at } => {
+                ("substituted", value.inst().map(|inst| Place { function, inst }), self.positions.range(at))
+            }
             ChangeKind::Replaced(Value::Inst(inst)) => ("replaced", Some(Place { inst, ..place }), None),
             ChangeKind::Replaced(_) => ("replaced", None, None),
             ChangeKind::Edited => ("edited", None, None),

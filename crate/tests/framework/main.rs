@@ -4,6 +4,8 @@
 mod cli;
 mod context;
 mod hooks;
+mod perturbation;
+mod provenance;
 mod views;
 
 use std::cell::RefCell;

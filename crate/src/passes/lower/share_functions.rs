@@ -8,7 +8,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Build, Function, FunctionId, InstId, Item, Symbol, Table, Value};
+use crate::ir::{Build, Function, FunctionId, InstId, Item, Place, Symbol, Table, Value};
 use crate::ops::Op;
 use crate::options::{Format, Options};
 use crate::transform::{Context, Pass, Scope};
@@ -61,6 +61,7 @@ impl Pass for ShareFunctions {
                 format!("`{}` is defined twice with the same code: one copy stays", &cx.module()[name])
             });
             cx.open(Item::Function(twin), |cx| take_higher_precisions(cx, id));
+            cx.open(Item::Function(twin), |cx| stand_for(cx, id));
             if comment.is_some() && cx.module().functions[twin].comment.is_none() {
                 cx.open(Item::Function(twin), |cx| *cx.edit_header().comment = comment);
             }
@@ -92,6 +93,13 @@ fn take_higher_precisions(cx: &mut Context, duplicate: FunctionId) {
     }
     if cx.function().qualifiers != of_result {
         *cx.edit_header().qualifiers = of_result;
+    }
+}
+
+fn stand_for(cx: &mut Context, duplicate: FunctionId) {
+    let pairs: Vec<_> = code(cx.function()).zip(code(&cx.module().functions[duplicate])).collect();
+    for (ours, inst) in pairs {
+        cx.substitute(Place { function: duplicate, inst }, ours.into(), SHARED);
     }
 }
 

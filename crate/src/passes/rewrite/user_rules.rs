@@ -72,4 +72,15 @@ impl Pass for UserRules {
         self.editor.open(cx);
         cx.each(|cx, id| self.rewrite(cx, id));
     }
+
+    fn finalize(&mut self, cx: &mut Context) {
+        let runs_fast_rules = |name: &str| matches!(name.trim(), "fast" | "user-rules-fast");
+        if cx.options.passes.split(',').any(runs_fast_rules) {
+            return;
+        }
+        for rule in self.rules.iter().flat_map(|(_, rules)| rules.rules()).filter(|rule| !rule.is_exact) {
+            let warning = Diagnostic::warning(rule.span, "this rule is marked `fast`, so it is not applied");
+            cx.report(warning.with_note("only the preset `fast` and the pass `user-rules-fast` apply such rules"));
+        }
+    }
 }

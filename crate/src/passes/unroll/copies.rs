@@ -56,10 +56,17 @@ impl Copier<'_> {
     /// Copies one trip, and returns what it carries to the next if there is one.
     fn trip(&mut self, cx: &mut Context, id: InstId, mut carried: Operands) -> Option<Operands> {
         for region in regions::regions(cx, id) {
-            self.map.extend(cx[region].params().iter().copied().zip(carried));
+            self.substitute(cx, cx[region].params().to_vec(), carried);
             carried = self.region(cx, region)?;
         }
         Some(carried)
+    }
+
+    fn substitute(&mut self, cx: &mut Context, merges: Vec<InstId>, values: Operands) {
+        for (merge, value) in merges.into_iter().zip(values) {
+            cx.substitute(cx.place(merge), value, "each unrolled trip gives it a value");
+            self.map.insert(merge, value);
+        }
     }
 
     /// Copies a region's instructions, and returns what its terminator passes on, unless that leaves the loop.
@@ -71,7 +78,7 @@ impl Copier<'_> {
             match self.trips.test.arms.filter(|_| id == self.trips.test.inst) {
                 Some([leaves, stays]) => {
                     let results = self.region(cx, if self.is_last { leaves } else { stays })?;
-                    self.map.extend(cx[id].results().iter().copied().zip(results));
+                    self.substitute(cx, cx[id].results().to_vec(), results);
                 }
                 None => _ = cx.copy(cx.place(id), &mut self.map, UNROLLED),
             }
