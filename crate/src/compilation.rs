@@ -37,7 +37,7 @@ pub struct Compilation {
 pub struct Output {
     /// The format that was asked for.
     pub format: Format,
-    /// UTF-8 for every format but SPIR-V.
+    /// UTF-8 for every format but SPIR-V and ONNX.
     pub bytes: Vec<u8>,
     /// What this format could not keep.
     pub warnings: Vec<Diagnostic>,
@@ -45,9 +45,9 @@ pub struct Output {
 }
 
 impl Output {
-    /// `None` for SPIR-V.
+    /// `None` for SPIR-V and ONNX.
     pub fn text(&self) -> Option<&str> {
-        std::str::from_utf8(&self.bytes).ok().filter(|_| self.format != Format::Spirv)
+        std::str::from_utf8(&self.bytes).ok().filter(|_| !matches!(self.format, Format::Spirv | Format::Onnx))
     }
 
     /// An NNEF graph as a `.nnef.tgz`; `None` for any other format.

@@ -61,6 +61,7 @@ keywords! {
         Dot = "dot",
         Nnef = "nnef",
         NnefTract = "nnef-tract",
+        Onnx = "onnx",
         Reflection = "reflection",
     }
 }
@@ -74,7 +75,7 @@ impl Format {
             Format::Ir => "slir",
             Format::Nnef | Format::NnefTract => "nnef.tgz",
             Format::Reflection => "reflection.json",
-            Format::Wgsl | Format::Glsl | Format::Hlsl | Format::Json | Format::Dot => self.name(),
+            Format::Wgsl | Format::Glsl | Format::Hlsl | Format::Json | Format::Dot | Format::Onnx => self.name(),
         }
     }
 

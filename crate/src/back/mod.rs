@@ -5,8 +5,10 @@ mod glsl;
 mod json;
 mod naga;
 pub(crate) mod nnef;
+mod onnx;
 pub(crate) mod reflection;
 mod restructure;
+mod tensors;
 mod text;
 mod wgsl;
 
@@ -58,6 +60,7 @@ impl Writer<'_> {
             Format::Json => unmarked(json::write(module, self.sources)),
             Format::Dot => unmarked(dot::write(module)),
             Format::Nnef | Format::NnefTract => nnef::write(self, module, format)?,
+            Format::Onnx => return Some((onnx::write(self, module)?, Vec::new())),
             Format::Reflection => {
                 let reflection = reflection::reflect(module);
                 unmarked(serde_json::to_string_pretty(&reflection).ok()? + "\n")

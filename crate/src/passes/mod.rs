@@ -135,7 +135,8 @@ const PASSES: &[Maker] = &[
     |_| Ok(Box::new(glsl::Polyfills::InPlace)),
     |_| Ok(Box::new(glsl::AccessBlocksByMember)),
     |_| Ok(Box::new(glsl::StageVariables)),
-    |_| Ok(Box::new(flatten::FlattenControl(flatten::Obstacles::Stay))),
+    |_| Ok(Box::new(flatten::FlattenControl(flatten::GraphKind::Onnx, flatten::Obstacles::Stay))),
+    |_| Ok(Box::new(flatten::FlattenControl(flatten::GraphKind::Nnef, flatten::Obstacles::Stay))),
     |setup| Ok(Box::new(flatten::SplitLanes::new(setup.registries))),
     |_| Ok(Box::new(flatten::HoldIntegersInFloats(flatten::Obstacles::Stay))),
 ];

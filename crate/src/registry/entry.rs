@@ -22,6 +22,8 @@ pub(crate) enum Entry {
     Primitive(Primitive),
     /// An op on whole tensors, defined in NNEF's syntax.
     Compound(Box<Compound>),
+    /// An op that an ONNX graph defines when it is written.
+    Function(Box<super::onnx::Function>),
 }
 
 /// A family of ops, such as `swizzle(vector, lanes = "xy")`.

@@ -21,8 +21,8 @@ pub(crate) struct FragmentDefinition {
     pub(super) params: Vec<FragmentParam>,
     glsl: Option<Arc<str>>,
     /// The `name = expression` lines of a body in braces.
-    bindings: Vec<(Name, Expr)>,
-    result: Expr,
+    pub bindings: Vec<(Name, Expr)>,
+    pub result: Expr,
 }
 
 /// What a fragment and those that it uses have taken so far.
@@ -68,6 +68,10 @@ impl FragmentDefinition {
     pub(crate) fn parse_alone(parser: &mut Parser) -> Result<FragmentDefinition> {
         let definition = Self::parse(parser)?;
         if parser.at_end() { Ok(definition) } else { Err(parser.expected("the end of the fragment")) }
+    }
+
+    pub(crate) fn param_names(&self) -> impl Iterator<Item = &str> {
+        self.params.iter().map(|param| &*param.name)
     }
 
     /// Its body on one line.

@@ -9,6 +9,7 @@ mod entry;
 mod fragment;
 pub(crate) mod literal;
 pub(crate) mod nnef;
+pub(crate) mod onnx;
 mod reference;
 mod stack;
 pub mod syntax;

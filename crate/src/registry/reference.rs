@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::core::meaning;
 use super::nnef::Parameter;
-use super::{Entry, Node, Registry, Stack};
+use super::{Call, Entry, Node, Registry, Stack};
 use crate::ir::{Module, Scalar, Type};
 use crate::ops::{self, Cost, Effect, Op, OpDef, Signature, Spelling};
 use crate::options::Format;
@@ -46,7 +46,7 @@ pub struct OpSpelling {
 pub fn reference() -> Vec<OpHelp> {
     let mut module = Module::default();
     let mut ops = Vec::new();
-    for stack in [Stack::default(), Stack::default().for_nnef(true)] {
+    for stack in [Stack::default(), Stack::default().for_nnef(true), Stack::default().for_onnx()] {
         for registry in stack.registries() {
             ops.extend(registry.entries().map(|(name, entry)| describe(&mut module, &stack, registry, name, entry)));
         }
@@ -74,10 +74,13 @@ fn describe(module: &mut Module, stack: &Stack, registry: &Registry, name: &str,
         }
         Entry::Primitive(primitive) => ("primitive", parameter_list(&primitive.params), primitive.help.to_owned()),
         Entry::Compound(compound) => ("fragment", parameter_list(&compound.params), compound.help.clone()),
+        Entry::Function(function) => {
+            ("fragment", function.definition.param_names().collect::<Vec<_>>().join(", "), function.help.clone())
+        }
     };
     let op = stack.op(module, name);
     let sample = op.and_then(|op| Some((op, sample(module, op)?)));
-    let in_graphs = sample.iter().flat_map(|(op, (operands, result))| nnef_spellings(module, *op, operands, *result));
+    let in_graphs = sample.iter().flat_map(|(op, (operands, result))| graph_spellings(module, *op, operands, *result));
     OpHelp {
         name: name.to_owned(),
         signature: format!("{name}({params})"),
@@ -97,14 +100,20 @@ fn parameter_list(params: &[Parameter]) -> String {
     params.iter().map(text).collect::<Vec<_>>().join(", ")
 }
 
-/// What each profile of NNEF writes for an op on scalars.
-fn nnef_spellings(module: &Module, op: Op, operands: &[Type], result: Type) -> Vec<OpSpelling> {
-    let spelling = |(format, has_tract): (Format, bool)| {
-        let call = Stack::default().for_nnef(has_tract).serialize_nnef(&Node { module, op, operands, result })?;
+/// What each format of graph writes for an op on these operands.
+fn graph_spellings(module: &Module, op: Op, operands: &[Type], result: Type) -> Vec<OpSpelling> {
+    let (stack, node) = (Stack::default(), Node { module, op, operands, result });
+    let calls = [
+        (Format::Nnef, stack.for_nnef(false).serialize_nnef(&node)),
+        (Format::NnefTract, stack.for_nnef(true).serialize_nnef(&node)),
+        (Format::Onnx, stack.serialize_onnx(&node)),
+    ];
+    let spelling = |(format, call): (Format, Option<Call>)| {
+        let call = call?;
         let swapped = if call.swapped { ", with its operands swapped" } else { "" };
         Some(OpSpelling { target: format.name(), text: format!("{}{swapped}", call.name) })
     };
-    [(Format::Nnef, false), (Format::NnefTract, true)].into_iter().filter_map(spelling).collect()
+    calls.into_iter().filter_map(spelling).collect()
 }
 
 /// What the op table says of an op, in words.

@@ -75,6 +75,11 @@ impl Stack {
         &self.registries
     }
 
+    /// All but `core`, from the bottom up.
+    pub(super) fn users(&self) -> impl DoubleEndedIterator<Item = &Arc<Registry>> {
+        self.registries.iter().filter(|registry| !Arc::ptr_eq(registry, core()))
+    }
+
     pub(crate) fn get(&self, name: &str) -> Option<&Entry> {
         self.registries.iter().rev().find_map(|registry| registry.get(name))
     }
@@ -120,10 +125,10 @@ pub(super) fn resolve(
     let (op, declared) = match entry {
         Entry::Unit(op) | Entry::Binary(op) | Entry::Flipped(op) => (*op, Type::Void),
         Entry::Parameterised(family) => load(family, name, named).map_err(|text| Diagnostic::error(span, text))?,
-        Entry::Primitive(_) | Entry::Compound(_) => {
+        Entry::Primitive(_) | Entry::Compound(_) | Entry::Function(_) => {
             return Err(Diagnostic::error(
                 span,
-                format!("`{name}` works on tensors, so only an NNEF graph can use it"),
+                format!("`{name}` works on tensors, so only a graph can use it"),
             ));
         }
         Entry::Fragment(text) => {

@@ -131,7 +131,7 @@ fn a_users_ops_are_read_from_a_graph_and_written_to_one() {
     assert!(exported.contains(compound) && exported.contains("= cube(") && exported.contains("= sin("), "{exported}");
     assert!(!exported.contains("doubled"), "{exported}");
     assert_eq!(picture(&crate::compile(&Input::new("a.nnef", exported), "none")), picture(&compilation));
-    assert_refused(read(mine, "cube(%a.0)").module(), &["only an NNEF graph can use it"]);
+    assert_refused(read(mine, "cube(%a.0)").module(), &["only a graph can use it"]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
-use super::names::Names;
+use crate::back::tensors::Names;
 use crate::back::{Mark, Printed};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Bits, Module, Place, Scalar, Type, Value};

@@ -2,7 +2,6 @@
 //! registries say how each op is written.
 
 mod graph;
-mod names;
 
 use std::io::{self, Write};
 
@@ -11,14 +10,14 @@ use flate2::write::GzEncoder;
 use rustc_hash::FxHashMap;
 
 use self::graph::{Graph, Tensor};
+use super::tensors::{self, Input, PADDING, Source, not_flat, only_discards};
 use super::{Printed, Writer};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Builtin, Function, FunctionId, InstId, Io, Module, Place, Scalar, Symbol, Type, Value};
+use crate::ir::{Function, FunctionId, InstId, Module, Place, Type, Value};
 use crate::ops::Op;
 use crate::options::{Format, Origin};
 use crate::registry::nnef::{GRAPH_FILE, MAX_GRAPH_OPS, picture_entry};
 use crate::registry::{Node, Stack};
-use crate::source::Span;
 
 pub(crate) fn write(writer: &mut Writer, module: &Module, format: Format) -> Option<Printed> {
     let written = picture_entry(module).and_then(|id| {
@@ -51,21 +50,7 @@ pub(crate) fn archive(graph: &[u8]) -> Vec<u8> {
 enum Held {
     Tensor(Tensor),
     Parts(Vec<Held>),
-    /// An input or a part of one. Each of its scalars is declared when it is first used.
     Input(Input),
-}
-
-#[derive(Clone)]
-struct Input {
-    /// Tells inputs of the same name apart.
-    root: Value,
-    name: String,
-    ty: Type,
-    io: Option<Io>,
-    /// Which lane of a vector it is.
-    lane: usize,
-    varies: bool,
-    is_whole: bool,
 }
 
 struct Dump<'a> {
@@ -81,9 +66,7 @@ struct Dump<'a> {
 impl Dump<'_> {
     fn run(mut self) -> Result<Printed, Diagnostic> {
         let function = self.function;
-        for (&param, &io) in function.params().iter().zip(function.entry.iter().flat_map(|entry| &entry.inputs)) {
-            self.held.insert(param, self.input(param.into(), function[param].name, io));
-        }
+        self.held.extend(Input::of_params(self.module, function).into_iter().map(|(param, it)| (param, Held::Input(it))));
         for id in function.insts(function.body()) {
             let (span, is_last) = (function[id].span.or(function.span), function[id].op == Op::Return);
             let done = if is_last { self.output(id) } else { self.instruction(id) };
@@ -97,16 +80,10 @@ impl Dump<'_> {
         Ok(self.graph.finish())
     }
 
-    fn input(&self, root: Value, name: Option<Symbol>, io: Option<Io>) -> Held {
-        let ty = self.module.type_of(self.function, root);
-        let (name, varies) = (name.map_or("input", |name| &self.module[name]).to_owned(), root.inst().is_some());
-        Held::Input(Input { root, name, ty: ty.pointee().unwrap_or(ty), io, lane: 0, varies, is_whole: true })
-    }
-
     fn held(&mut self, value: Value) -> Result<Held, Diagnostic> {
         match (value, self.module.as_constant(value)) {
             (_, Some(known)) => self.constant(known.ty, &known.lanes),
-            (Value::Global(id), _) => Ok(self.input(value, Some(self.module.globals[id].name), None)),
+            (Value::Global(id), _) => Ok(Held::Input(Input::new(self.module, self.function, value, Some(self.module.globals[id].name), None))),
             _ => value.inst().and_then(|id| self.held.get(&id).cloned()).ok_or_else(not_flat),
         }
     }
@@ -121,36 +98,19 @@ impl Dump<'_> {
     }
 
     fn part(&self, whole: Held, index: usize) -> Option<Held> {
-        let input = match whole {
-            Held::Parts(parts) => return parts.get(index).or(parts.last()).cloned(),
-            Held::Tensor(_) => return None,
-            Held::Input(input) => input,
-        };
-        let types = &self.module.types;
-        let lane = index.min(types.part_count(input.ty)? - 1);
-        let (name, io) = match input.ty {
-            Type::Struct(id) => {
-                // The members of a block go by their own names, as they do for `--set`.
-                let (member, prefix) = (&types[id].members[lane], if input.is_whole { "" } else { &input.name });
-                let joint = if input.is_whole { "" } else { "_" };
-                (format!("{prefix}{joint}{}", &self.module[member.name]), member.io)
-            }
-            Type::Vector(..) => (format!("{}_{}", input.name, ["x", "y", "z", "w"][lane]), input.io),
-            _ => (format!("{}_{lane}", input.name), input.io),
-        };
-        Some(Held::Input(Input { name, io, lane, ty: types.part(input.ty, lane)?, is_whole: false, ..input }))
+        match whole {
+            Held::Parts(parts) => parts.get(index).or(parts.last()).cloned(),
+            Held::Tensor(_) => None,
+            Held::Input(input) => input.part(self.module, index).map(Held::Input),
+        }
     }
 
     /// An input as the float that the graph takes for it.
     fn external(&mut self, input: &Input) -> Result<Tensor, Diagnostic> {
-        match (input.io, input.lane) {
-            (Some(Io::Builtin { builtin: Builtin::Position, .. }), lane @ (0 | 1)) => {
-                self.graph.coordinate(lane, self.module.settings.origin == Origin::TopLeft)
-            }
-            (Some(Io::Builtin { builtin: Builtin::Position, .. }), lane) => {
-                self.graph.number(if lane == 2 { 0.5 } else { 1.0 })
-            }
-            _ => Ok(self.graph.external(input.root, &input.name, input.varies)),
+        match input.source() {
+            Source::Coordinate(axis) => self.graph.coordinate(axis, self.module.settings.origin == Origin::TopLeft),
+            Source::Number(number) => self.graph.number(number),
+            Source::External => Ok(self.graph.external(input.root, &input.name, input.varies)),
         }
     }
 
@@ -178,7 +138,7 @@ impl Dump<'_> {
             (Op::Construct, _) if self.module.types.part_count(inst.ty) == Some(inst.args.len()) => {
                 Held::Parts(inst.args.iter().map(|&arg| self.held(arg)).collect::<Result<_, _>>()?)
             }
-            (Op::If, _) if self.only_discards(id) && self.discarded.is_none() => {
+            (Op::If, _) if only_discards(self.function, id) && self.discarded.is_none() => {
                 let condition = self.held(inst.args[0])?;
                 self.discarded = Some(self.tensor(condition)?);
                 return Ok(());
@@ -187,11 +147,6 @@ impl Dump<'_> {
         };
         self.held.insert(id, held);
         Ok(())
-    }
-
-    fn only_discards(&self, branch: InstId) -> bool {
-        let ops = self.function[branch].regions().iter().flat_map(|&arm| self.function.insts(arm));
-        ops.map(|id| self.function[id].op).eq([Op::Discard, Op::Yield, Op::Yield])
     }
 
     fn dump(&mut self, id: InstId) -> Result<Tensor, Diagnostic> {
@@ -206,6 +161,7 @@ impl Dump<'_> {
         let call = self.graph.serialize(&node).map_err(|error| {
             match self.registries.for_nnef(true).serialize_nnef(&node) {
                 Some(_) => error.with_note("`--to nnef-tract` has it"),
+                None if self.registries.serialize_onnx(&node).is_some() => error.with_note("`--to onnx` has it"),
                 None => error.with_note("compute it with arithmetic on 32-bit floats instead"),
             }
         })?;
@@ -217,26 +173,14 @@ impl Dump<'_> {
 
     /// The first colour output, padded as a render target would be.
     fn output(&mut self, id: InstId) -> Result<(), Diagnostic> {
-        let no_colour = || Diagnostic::error(Span::NONE, "the shader has no colour output for a graph to give");
-        let location =
-            |io: Option<Io>| if let Some(Io::Location(at)) = io { Some((at.location, at.blend_source)) } else { None };
-        let mut colour = self.held(*self.function[id].args.first().ok_or_else(no_colour)?)?;
-        let mut ty = self.function.result;
-        if let Type::Struct(outputs) = ty {
-            let members = self.module.types[outputs].members.iter().enumerate();
-            let (_, at) =
-                members.filter_map(|(at, member)| Some((location(member.io)?, at))).min().ok_or_else(no_colour)?;
-            (colour, ty) = (self.part(colour, at).ok_or_else(not_flat)?, self.module.types[outputs].members[at].ty);
-        } else {
-            location(self.function.entry.as_ref().and_then(|entry| entry.output)).ok_or_else(no_colour)?;
-        }
-        if ty.scalar() != Some(Scalar::F32) {
-            let message = format!("a graph's colour is made of 32-bit floats, not of {}", self.module.type_name(ty));
-            return Err(Diagnostic::error(Span::NONE, message));
+        let (member, width) = tensors::colour(self.module, self.function)?;
+        let mut colour = self.held(*self.function[id].args.first().ok_or_else(not_flat)?)?;
+        if let Some(member) = member {
+            colour = self.part(colour, member).ok_or_else(not_flat)?;
         }
         let mut channels = Vec::new();
-        for (lane, padding) in [0.0, 0.0, 0.0, 1.0].into_iter().enumerate() {
-            channels.push(match usize::from(ty.width().unwrap_or(1)) {
+        for (lane, padding) in PADDING.into_iter().enumerate() {
+            channels.push(match width {
                 width if lane >= width => self.graph.number(padding)?,
                 1 => self.tensor(colour.clone())?,
                 _ => self.tensor(self.part(colour.clone(), lane).ok_or_else(not_flat)?)?,
@@ -244,8 +188,4 @@ impl Dump<'_> {
         }
         self.graph.output(channels, self.discarded.take())
     }
-}
-
-fn not_flat() -> Diagnostic {
-    Diagnostic::error(Span::NONE, "a graph holds only straight-line arithmetic on scalars, and this is not")
 }

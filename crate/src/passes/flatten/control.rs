@@ -1,11 +1,11 @@
 //! Runs a fragment shader on unknown inputs, and writes down what it computes as straight-line code.
 //!
 //! Calls are followed and loops run until a constant ends them. Where only the inputs can decide, both ways are
-//! taken, and `select` joins their values and variables under a mask.
+//! taken, and `select` joins their values and variables under a mask. For a graph that has loops, each loop stays.
 
 use rustc_hash::FxHashMap;
 
-use super::Obstacles;
+use super::{GraphKind, Obstacles};
 use super::limits::{self, MAX_BLIND_TRIPS, MAX_SIZE, MAX_WORK, Unrolling};
 use super::straight::Straight;
 use crate::diagnostic::Diagnostic;
@@ -13,21 +13,29 @@ use crate::ir::{
     Build, Case, FunctionId, GlobalId, GlobalKind, Initializer, Inst, InstId, Item, MAX_NESTING, Operands, Place,
     Position, RegionId, Space, Type, Value,
 };
-use crate::ops::Op;
+use crate::ops::{Effect, Op};
 use crate::passes::remove_unused_items::keep_only;
 use crate::passes::shared::regions::{remove_tail, terminate};
 use crate::registry::nnef::picture_entry;
 use crate::transform::{Context, Pass, Scope, ValueMap};
 
-pub(crate) struct FlattenControl(pub Obstacles);
+pub(crate) struct FlattenControl(pub GraphKind, pub Obstacles);
 
 impl Pass for FlattenControl {
     fn name(&self) -> &'static str {
-        "flatten-control"
+        match self.0 {
+            GraphKind::Nnef => "flatten-control",
+            GraphKind::Onnx => "mask-control",
+        }
     }
 
     fn help(&self) -> &'static str {
-        "Inlines every call and unrolls every loop of a fragment shader; branches and early exits become masks"
+        match self.0 {
+            GraphKind::Nnef => {
+                "Inlines every call and unrolls every loop of a fragment shader; branches and early exits become masks"
+            }
+            GraphKind::Onnx => "Inlines every call of a fragment shader; branches and early exits become masks, and loops stay",
+        }
     }
 
     fn scope(&self) -> Scope {
@@ -35,25 +43,27 @@ impl Pass for FlattenControl {
     }
 
     fn transform_module(&mut self, cx: &mut Context) {
+        let FlattenControl(kind, obstacles) = *self;
         match picture_entry(cx.module()) {
-            Ok(entry) => _ = cx.open(Item::Function(entry), |cx| flatten(cx).map_err(|error| self.0.meet(cx, *error))),
-            Err(error) => return self.0.meet(cx, error),
+            Ok(entry) => _ = cx.open(Item::Function(entry), |cx| flatten(cx, kind).map_err(|error| obstacles.meet(cx, *error))),
+            Err(error) => return obstacles.meet(cx, error),
         }
-        if self.0 == Obstacles::Refuse {
+        if obstacles == Obstacles::Refuse {
             keep_only(cx, |kind| matches!(kind, GlobalKind::Resource(_) | GlobalKind::Override { .. }));
         }
     }
 }
 
-type Result<T> = std::result::Result<T, Box<Diagnostic>>;
+pub(super) type Result<T> = std::result::Result<T, Box<Diagnostic>>;
 
 /// The new code goes before the old, and whichever is not wanted in the end is removed.
-fn flatten(cx: &mut Context) -> Result<()> {
+fn flatten(cx: &mut Context, kind: GraphKind) -> Result<()> {
     let (function, body) = (cx.function_id(), cx.function().body());
     let Some(first) = cx[body].first() else { return Ok(()) };
     cx.at(Position::Before(first));
     let (out, globals, loops) = (Straight::new(cx), FxHashMap::default(), Vec::new());
-    let mut flattener = Flattener { out, globals, loops, first, depth: 0 };
+    let (position, guards) = (Position::Before(first), Vec::new());
+    let mut flattener = Flattener { out, kind, globals, loops, guards, discards_end_pixels: false, first, position, depth: 0 };
     let memory = flattener.initial_memory();
     let end = match flattener.body(Frame::of(function), memory) {
         Ok(end) => end,
@@ -79,8 +89,8 @@ fn flatten(cx: &mut Context) -> Result<()> {
 }
 
 /// The value of each variable that is in scope, after whether the pixel has been discarded.
-type Memory = Vec<Value>;
-const DISCARDED: usize = 0;
+pub(super) type Memory = Vec<Value>;
+pub(super) const DISCARDED: usize = 0;
 
 #[derive(Clone)]
 struct Pointer {
@@ -95,8 +105,8 @@ enum Root {
 }
 
 /// One call of a function.
-struct Frame {
-    function: FunctionId,
+pub(super) struct Frame {
+    pub function: FunctionId,
     values: ValueMap,
     pointers: FxHashMap<InstId, Pointer>,
 }
@@ -110,42 +120,49 @@ impl Frame {
         value.inst().and_then(|id| self.values.get(&id).copied()).unwrap_or(value)
     }
 
-    fn bind(&mut self, ids: &[InstId], values: &[Value]) {
+    pub(super) fn bind(&mut self, ids: &[InstId], values: &[Value]) {
         self.values.extend(ids.iter().copied().zip(values.iter().copied()));
     }
 }
 
 /// The pixels that leave some code in one way.
-struct Path {
+pub(super) struct Path {
     /// Which of those that entered the code they are.
-    mask: Value,
-    values: Operands,
-    memory: Memory,
+    pub mask: Value,
+    pub values: Operands,
+    pub memory: Memory,
 }
 
 /// A path for each of these ways, if any pixel can take it.
-type Exits = [Option<Path>; 4];
-const YIELD: usize = 0;
-const BREAK: usize = 1;
-const CONTINUE: usize = 2;
+pub(super) type Exits = [Option<Path>; 4];
+pub(super) const YIELD: usize = 0;
+pub(super) const BREAK: usize = 1;
+pub(super) const CONTINUE: usize = 2;
 const RETURN: usize = 3;
 
 /// Pieces of code that run one after another.
-struct Sequence {
+pub(super) struct Sequence {
     /// The pixels that have not left it yet.
-    active: Value,
-    exits: Exits,
+    pub active: Value,
+    pub exits: Exits,
     /// How many variables outlive it.
     variables: usize,
 }
 
-struct Flattener<'a, 'c> {
-    out: Straight<'a, 'c>,
+pub(super) struct Flattener<'a, 'c> {
+    pub out: Straight<'a, 'c>,
+    kind: GraphKind,
     /// Where the private variables are in memory.
     globals: FxHashMap<GlobalId, usize>,
     loops: Vec<Unrolling>,
+    /// The conditions around the code that is being flattened, each with whether it holds there.
+    pub guards: Vec<(Value, bool)>,
+    /// Whether a discard has been met after which the pixel runs no further.
+    pub discards_end_pixels: bool,
     /// The first instruction of the old code.
     first: InstId,
+    /// Where the new code goes.
+    position: Position,
     depth: usize,
 }
 
@@ -178,14 +195,15 @@ impl Flattener<'_, '_> {
         exits[RETURN].take().ok_or_else(|| Diagnostic::error(span, "this function never returns").into())
     }
 
-    fn sequence(&mut self, memory: &Memory) -> Sequence {
+    pub(super) fn sequence(&mut self, memory: &Memory) -> Sequence {
         Sequence { active: self.out.boolean(true), exits: Exits::default(), variables: memory.len() }
     }
 
-    fn region(&mut self, frame: &mut Frame, region: RegionId, mut memory: Memory) -> Result<Exits> {
+    pub(super) fn region(&mut self, frame: &mut Frame, region: RegionId, mut memory: Memory) -> Result<Exits> {
         self.depth += 1;
         self.out.work += memory.len();
         let mut sequence = self.sequence(&memory);
+        let outer_guards = self.guards.len();
         let is_entry = frame.function == self.out.cx.function_id();
         let first = self.out.cx.module().functions[frame.function][region].first();
         let mut next = if self.depth == 1 { Some(self.first) } else { first };
@@ -194,13 +212,16 @@ impl Flattener<'_, '_> {
             next = inst.next();
             if is_entry {
                 self.out.cx.focus(id);
-                self.out.cx.at(Position::Before(self.first));
+                self.out.cx.at(self.position);
             }
             self.begin(&inst)?;
             let args: Operands = inst.args.iter().map(|&arg| frame.get(arg)).collect();
+            self.guards.truncate(outer_guards);
+            self.guards.push((sequence.active, true));
             let exits = match inst.op {
                 Op::If => self.branch(frame, &inst, args[0], memory)?,
                 Op::Switch => self.switch(frame, &inst, args[0], memory)?,
+                Op::Loop if self.kind == GraphKind::Onnx => self.mask_loop(frame, &inst, args, memory)?,
                 Op::Loop => self.unroll(frame, &inst, args, memory)?,
                 op if op.is_terminator() => {
                     self.terminator(frame, id, args, memory, &mut sequence);
@@ -217,7 +238,22 @@ impl Flattener<'_, '_> {
             memory = onward.memory;
         }
         self.depth -= 1;
+        self.guards.truncate(outer_guards);
         Ok(self.finish(sequence.exits))
+    }
+
+    pub(super) fn guarded<T>(&mut self, guards: &[(Value, bool)], work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.guards.len();
+        self.guards.extend(guards);
+        let result = work(self);
+        self.guards.truncate(outer);
+        result
+    }
+
+    /// Has new code go elsewhere, and returns where it went until now.
+    pub(super) fn move_to(&mut self, position: Position) -> Position {
+        self.out.cx.at(position);
+        std::mem::replace(&mut self.position, position)
     }
 
     fn begin(&mut self, inst: &Inst) -> Result<()> {
@@ -228,7 +264,7 @@ impl Flattener<'_, '_> {
             return Err(Diagnostic::error(inst.span, message).into());
         }
         match self.out.size > MAX_SIZE || self.out.work > MAX_WORK {
-            true => Err(limits::too_large(self.out.cx, &self.loops, inst.span).into()),
+            true => Err(limits::too_large(self.out.cx, self.kind, &self.loops, inst.span).into()),
             false => Ok(()),
         }
     }
@@ -264,7 +300,7 @@ impl Flattener<'_, '_> {
     }
 
     /// Takes in the exits of one piece of a sequence, and returns the path that goes on to the next piece.
-    fn pass_through(&mut self, sequence: &mut Sequence, mut exits: Exits, onward: usize) -> Option<Path> {
+    pub(super) fn pass_through(&mut self, sequence: &mut Sequence, mut exits: Exits, onward: usize) -> Option<Path> {
         let onward = exits[onward].take();
         for (way, path) in exits.into_iter().enumerate() {
             path.into_iter().for_each(|path| self.leave(sequence, way, path));
@@ -275,7 +311,7 @@ impl Flattener<'_, '_> {
     }
 
     /// If there is only one way out, every pixel takes it.
-    fn finish(&mut self, mut exits: Exits) -> Exits {
+    pub(super) fn finish(&mut self, mut exits: Exits) -> Exits {
         if exits.iter().flatten().count() == 1 {
             exits.iter_mut().flatten().for_each(|only| only.mask = self.out.boolean(true));
         }
@@ -318,8 +354,8 @@ impl Flattener<'_, '_> {
             return self.region(frame, inst.regions()[usize::from(!holds)], memory);
         }
         self.note_condition(condition);
-        let accept = self.region(frame, inst.regions()[0], memory.clone())?;
-        let reject = self.region(frame, inst.regions()[1], memory)?;
+        let accept = self.guarded(&[(condition, true)], |this| this.region(frame, inst.regions()[0], memory.clone()))?;
+        let reject = self.guarded(&[(condition, false)], |this| this.region(frame, inst.regions()[1], memory))?;
         self.out.span = inst.span;
         Ok(self.join_all(condition, accept, reject))
     }
@@ -344,9 +380,13 @@ impl Flattener<'_, '_> {
                 _ => {}
             }
         }
-        let mut exits = fallback.map_or(Ok(Exits::default()), |region| self.region(frame, region, memory.clone()))?;
+        let none_is_chosen: Vec<(Value, bool)> = chosen.iter().map(|&(condition, _)| (condition, false)).collect();
+        let mut exits = match fallback {
+            Some(region) => self.guarded(&none_is_chosen, |this| this.region(frame, region, memory.clone()))?,
+            None => Exits::default(),
+        };
         for (condition, region) in chosen {
-            let taken = self.region(frame, region, memory.clone())?;
+            let taken = self.guarded(&[(condition, true)], |this| this.region(frame, region, memory.clone()))?;
             self.out.span = inst.span;
             exits = self.join_all(condition, taken, exits);
         }
@@ -394,10 +434,13 @@ impl Flattener<'_, '_> {
         memory: &mut Memory,
     ) -> Result<()> {
         let function = frame.function;
-        let unsupported = |this: &Self| limits::unsupported(this.out.cx.module(), function, inst);
+        let unsupported = |this: &Self| limits::unsupported(this.out.cx.module(), this.kind, function, inst);
         match (inst.op, inst.ty.pointee()) {
             (Op::Comment { .. }, _) => {}
-            (Op::Discard | Op::TerminateInvocation, _) => memory[DISCARDED] = self.out.boolean(true),
+            (Op::Discard | Op::TerminateInvocation, _) => {
+                self.discards_end_pixels |= inst.op == Op::TerminateInvocation;
+                memory[DISCARDED] = self.out.boolean(true);
+            }
             (Op::Var, Some(ty)) => {
                 frame.pointers.insert(id, Pointer { root: Root::Variable(memory.len()), path: Operands::new() });
                 self.out.work += self.out.cx.module().types.lanes(ty);
@@ -427,7 +470,7 @@ impl Flattener<'_, '_> {
                 frame.bind(&[id], &end.values);
                 *memory = end.memory;
             }
-            (op, _) if op.is_evaluable() => {
+            (op, _) if op.is_evaluable() || self.reads_other_tensors(op, args) => {
                 let value = self.out.copy(Place { function: frame.function, inst: id }, args, &mut frame.values);
                 frame.values.insert(id, value);
                 let is_test = inst.ty.scalar() == Type::BOOL.scalar() && self.out.cx.type_of(args[0]) != inst.ty;
@@ -438,6 +481,13 @@ impl Flattener<'_, '_> {
             _ => return Err(unsupported(self).into()),
         }
         Ok(())
+    }
+
+    /// Whether an op reads a texture or the pixel's neighbours, in a graph that can.
+    fn reads_other_tensors(&self, op: Op, args: &[Value]) -> bool {
+        let types: Vec<Type> = args.iter().map(|&arg| self.out.cx.type_of(arg)).collect();
+        let reads_texture = op != Op::TextureStore && crate::ops::texture_roles(op, &types).is_some();
+        self.kind == GraphKind::Onnx && (reads_texture || op.def().effect == Effect::Derivative)
     }
 
     /// All that a buffer holds, if that is one value.

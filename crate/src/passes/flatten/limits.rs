@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::GraphKind;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Build, FunctionId, Inst, Module, Type, Value};
 use crate::ops::{Effect, Op};
@@ -32,36 +33,42 @@ pub(crate) struct Unrolling {
     pub conditions: Vec<Value>,
 }
 
-pub(crate) fn unsupported(module: &Module, function: FunctionId, inst: &Inst) -> Diagnostic {
+pub(crate) fn unsupported(module: &Module, kind: GraphKind, function: FunctionId, inst: &Inst) -> Diagnostic {
     let Inst { op, span, .. } = *inst;
     let is_texture =
         inst.args.iter().any(|&arg| module.types.is_handle(module.type_of(&module.functions[function], arg)));
     let (what, advice) = match op.def().effect {
-        _ if is_texture => ("use a texture", "compute the value from the coordinates, or take it from a uniform"),
-        Effect::Derivative => ("take a derivative", "use the size of a pixel, such as `1.0 / iResolution.y`, instead"),
+        Effect::Writes if is_texture => ("write to a texture", "its only output is the colour"),
+        _ if is_texture => ("use a texture", "`--to onnx` can; or compute the value, or take it from a uniform"),
+        Effect::Derivative => ("take a derivative", "`--to onnx` can; or use the size of a pixel, such as `1.0 / iResolution.y`"),
         Effect::Subgroup | Effect::Barrier | Effect::Fence => {
             ("reach other invocations", "each pixel has to be computed by itself")
         }
         _ => ("write to a buffer, or read one of no fixed size", "its inputs are uniforms, and its output the colour"),
     };
-    Diagnostic::error(span, format!("an NNEF graph cannot {what}")).with_note(advice)
+    let format = if kind == GraphKind::Onnx { "ONNX" } else { "NNEF" };
+    Diagnostic::error(span, format!("an {format} graph cannot {what}")).with_note(advice)
 }
 
 pub(crate) fn unbounded(cx: &Context, unrolling: &Unrolling) -> Diagnostic {
     let advice = "give it a counter with a constant limit, and `break` when it is done";
     Diagnostic::error(unrolling.span, "this loop has no known bound, and an NNEF graph has no loops")
         .with_note(setting(cx, unrolling).unwrap_or_else(|| advice.to_owned()))
+        .with_note("`--to onnx` has loops")
 }
 
 /// `loops` are those that are open, outermost first.
-pub(crate) fn too_large(cx: &Context, loops: &[Unrolling], span: Span) -> Diagnostic {
+pub(crate) fn too_large(cx: &Context, kind: GraphKind, loops: &[Unrolling], span: Span) -> Diagnostic {
     if let Some(unrolling) = loops.iter().find(|unrolling| unrolling.blind_trips > 1) {
         return unbounded(cx, unrolling);
     }
     let message = format!("the graph would be over the limit of {MAX_GRAPH_OPS} ops");
     let error = Diagnostic::limit(loops.first().map_or(span, |outermost| outermost.span), message);
     let error = loops.iter().fold(error, |error, open| error.with_label(open.span, format!("at trip {}", open.trips)));
-    let advice = "every loop is unrolled and both arms of a branch are computed: take fewer steps or samples";
+    let advice = match kind {
+        GraphKind::Nnef => "every loop is unrolled: take fewer steps or samples, or use `--to onnx`, which has loops",
+        GraphKind::Onnx => "every call is inlined, and an index that varies goes through all of its array",
+    };
     loops.iter().filter_map(|open| setting(cx, open)).take(1).fold(error.with_note(advice), Diagnostic::with_note)
 }
 

@@ -4,6 +4,7 @@ mod control;
 mod integers;
 mod lanes;
 mod limits;
+mod masked_loop;
 mod straight;
 
 pub(crate) use control::FlattenControl;
@@ -12,6 +13,13 @@ pub(crate) use lanes::SplitLanes;
 
 use crate::diagnostic::Diagnostic;
 use crate::transform::Context;
+
+/// The format that a shader is flattened for. ONNX has loops, and can read textures.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum GraphKind {
+    Nnef,
+    Onnx,
+}
 
 /// What becomes of code that cannot be flattened.
 #[derive(Clone, Copy, PartialEq, Eq)]

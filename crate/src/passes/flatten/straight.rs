@@ -1,6 +1,7 @@
 //! Writing straight-line code: each value is made once, and what constants decide is not made at all.
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
 use crate::ir::{Build, InstId, Operands, Place, Type, Value};
 use crate::ops::{self, Op};
@@ -20,12 +21,22 @@ pub(crate) struct Straight<'a, 'c> {
     pub size: usize,
     /// The scalars handled so far, at compile time too.
     pub work: usize,
-    made: FxHashMap<(Op, Type, Operands), Value>,
+    made: IndexMap<(Op, Type, Operands), Value, FxBuildHasher>,
 }
 
 impl<'a, 'c> Straight<'a, 'c> {
     pub(crate) fn new(cx: &'a mut Context<'c>) -> Self {
-        Straight { cx, span: Span::NONE, size: 0, work: 0, made: FxHashMap::default() }
+        Straight { cx, span: Span::NONE, size: 0, work: 0, made: IndexMap::default() }
+    }
+
+    /// How many values can be used again.
+    pub(crate) fn known_count(&self) -> usize {
+        self.made.len()
+    }
+
+    /// Forgets the values of a loop, which are out of scope after it.
+    pub(crate) fn forget_since(&mut self, count: usize) {
+        self.made.truncate(count);
     }
 
     /// A boolean that is known now.

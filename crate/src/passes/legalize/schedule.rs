@@ -3,7 +3,7 @@
 use super::*;
 use crate::options::Format;
 use crate::passes::Setup;
-use crate::passes::flatten::{FlattenControl, HoldIntegersInFloats, Obstacles, SplitLanes};
+use crate::passes::flatten::{FlattenControl, GraphKind, HoldIntegersInFloats, Obstacles, SplitLanes};
 use crate::passes::fold_constants::FoldConstants;
 use crate::passes::number_values::NumberValues;
 use crate::passes::remove_dead_code::RemoveDeadCode;
@@ -19,6 +19,7 @@ pub(crate) fn prepare_for(format: Format, setup: &Setup, pipeline: &mut Pipeline
         Format::Glsl => glsl(),
         Format::Spirv | Format::Hlsl | Format::Msl => naga(format),
         Format::Nnef | Format::NnefTract => nnef(format, setup),
+        Format::Onnx => onnx(),
         Format::Ir | Format::Json | Format::Dot => Schedule::new(),
     };
     pipeline.finish_for_target(schedule);
@@ -130,12 +131,21 @@ fn glsl() -> Schedule {
     ]
 }
 
+fn onnx() -> Schedule {
+    vec![
+        Box::new(FlattenControl(GraphKind::Onnx, Obstacles::Refuse)),
+        Box::<FoldConstants>::default(),
+        Box::<NumberValues>::default(),
+        Box::new(RemoveDeadCode),
+    ]
+}
+
 fn nnef(format: Format, setup: &Setup) -> Schedule {
     let tidy = || -> Schedule {
         vec![Box::<FoldConstants>::default(), Box::<NumberValues>::default(), Box::new(RemoveDeadCode)]
     };
     let mut schedule: Schedule = vec![
-        Box::new(FlattenControl(Obstacles::Refuse)),
+        Box::new(FlattenControl(GraphKind::Nnef, Obstacles::Refuse)),
         // After `flatten-control`: it takes one block.
         Box::new(SplitLanes::new(setup.registries)),
     ];

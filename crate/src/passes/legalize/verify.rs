@@ -21,7 +21,7 @@ pub(crate) fn verify_for(format: Format, module: &Module) -> Verdict {
         Format::Spirv | Format::Hlsl | Format::Msl => wgsl(module, Api::Native),
         Format::Glsl => super::glsl::verify(module),
         // A graph's writer refuses each instruction that it has no operation for.
-        Format::Nnef | Format::NnefTract => Ok(()),
+        Format::Nnef | Format::NnefTract | Format::Onnx => Ok(()),
         Format::Ir | Format::Json | Format::Dot => Ok(()),
     }
 }

@@ -34,7 +34,7 @@ pub(crate) fn picture_entry(module: &Module) -> Result<FunctionId> {
     let is_fragment = |function: &Function| function.entry.as_ref().is_some_and(|entry| entry.stage == Stage::Fragment);
     module.entry_points().find(|(_, function)| is_fragment(function)).map(|(id, _)| id).ok_or_else(|| {
         let span = module.entry_points().next().map(|(_, function)| function.span).unwrap_or_default();
-        Diagnostic::error(span, "only a fragment shader can be an NNEF graph, and there is none")
+        Diagnostic::error(span, "only a fragment shader can be a graph, and there is none")
     })
 }
 
@@ -90,7 +90,7 @@ pub(crate) fn tract_core() -> &'static Arc<Registry> {
 impl Stack {
     /// The user's registries on top of NNEF's, in place of `core`.
     pub(crate) fn for_nnef(&self, has_tract: bool) -> Stack {
-        let own = self.registries().iter().filter(|registry| !Arc::ptr_eq(registry, super::core()));
+        let own = self.users();
         has_tract.then(tract_core).into_iter().chain(own).cloned().fold(Stack::of(standard().clone()), Stack::with)
     }
 

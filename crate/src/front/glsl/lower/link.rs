@@ -137,7 +137,7 @@ impl Context<'_> {
     fn warn_of_guessed_locations(&mut self, varyings: &[&Variable]) {
         let has_locations = match self.options.to {
             Some(Format::Glsl) => !self.version.is_webgl(),
-            Some(Format::Nnef | Format::NnefTract | Format::Ir | Format::Json | Format::Dot) => false,
+            Some(Format::Nnef | Format::NnefTract | Format::Onnx | Format::Ir | Format::Json | Format::Dot) => false,
             _ => true,
         };
         // A fragment shader can only take a vertex shader's one output.
