@@ -149,6 +149,7 @@ fn read_back(output: &Output, written: &Module) -> Result<(Module, Reading), Str
         Format::Spirv => options.from = Some(Language::Spirv),
         Format::Glsl => {
             options.from = Some(Language::Glsl);
+            options.role = Some(crate::options::Role::Image);
             options.stage = written.entry_points().find_map(|(_, function)| Some(function.entry.as_ref()?.stage));
             if is_for_webgl(output) {
                 reading.linkage = Linkage::ByName;
@@ -160,7 +161,12 @@ fn read_back(output: &Output, written: &Module) -> Result<(Module, Reading), Str
     }
     let compilation = Compiler::new(options).compile(&[Input::new(OUTPUT, output.bytes.clone())]);
     match compilation.module() {
-        Ok(module) => Ok((module.clone(), reading)),
+        Ok(module) => {
+            let mut module = module.clone();
+            // No output says what it is drawn to.
+            module.settings.draws_to_texture = written.settings.draws_to_texture;
+            Ok((module, reading))
+        }
         Err(error) => Err(format!("the output cannot be read back: {}", first_message(&error))),
     }
 }

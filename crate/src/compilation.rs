@@ -23,6 +23,8 @@ pub struct Compilation {
     pub(crate) sources: Sources,
     /// The names of the includes and tensors that were read.
     pub(crate) loaded_files: Vec<String>,
+    /// The signatures of the functions, if the source has no entry point.
+    pub(crate) library_functions: Vec<String>,
     pub(crate) diagnostics: Vec<Diagnostic>,
     /// After the last pass that ran.
     pub(crate) module: Option<Module>,
@@ -116,7 +118,37 @@ impl Compilation {
 
     /// Runs the result in the interpreter, with the size and values of the options.
     pub fn run(&self) -> Result<Run, Error> {
-        eval::run(&*self.portable()?, &Inputs::from(&self.options)).map_err(|error| self.error(vec![error]))
+        self.run_on(&Inputs::from(&self.options))
+    }
+
+    /// Runs the result in the interpreter, on the user's own data.
+    pub fn run_on(&self, inputs: &Inputs) -> Result<Run, Error> {
+        self.interpret(|module| eval::run(module, inputs))
+    }
+
+    /// Dispatches a compute shader, and gives its buffers and storage textures as a host would read them back.
+    pub fn dispatch(&self, inputs: &Inputs) -> Result<eval::Results, Error> {
+        self.interpret(|module| eval::results(module, inputs))
+    }
+
+    /// Runs the result and reports what would differ from one GPU to the next. Passes can hide faults: use `none`.
+    pub fn sanitize(&self, inputs: &Inputs) -> Result<eval::Findings, Error> {
+        self.interpret(|module| eval::sanitize(module, inputs, self.ignores_alpha(), &|_| {}))
+    }
+
+    /// Runs the result and counts the operations that it executes.
+    pub fn profile(&self, inputs: &Inputs) -> Result<eval::Profile, Error> {
+        self.interpret(|module| eval::profile(module, &self.sources, inputs, &|_| {}))
+    }
+
+    fn interpret<T>(&self, run: impl FnOnce(&Module) -> Result<T, Diagnostic>) -> Result<T, Error> {
+        run(&*self.portable()?).map_err(|error| self.error(vec![error]))
+    }
+
+    /// Shadertoy shows its Image tab as opaque.
+    pub(crate) fn ignores_alpha(&self) -> bool {
+        self.language == Language::Shadertoy
+            && self.module.as_ref().is_some_and(|module| !module.settings.draws_to_texture)
     }
 
     /// The result in a format. It is the same whatever [`Options::to`] was.

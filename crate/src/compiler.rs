@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use crate::compilation::Compilation;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::front::{Reader, detect_language};
+use crate::front::{self, Reader, detect_language};
 use crate::input::Input;
 use crate::ir::{self, Module};
 use crate::options::{Language, Options};
@@ -34,6 +34,8 @@ pub struct Compiler {
     files: Vec<Input>,
     include_dirs: Vec<PathBuf>,
     reads_disk: bool,
+    /// What messages call [`Options::prelude`].
+    prelude_name: String,
     on_progress: Option<OnProgress>,
 }
 
@@ -41,7 +43,17 @@ impl Compiler {
     /// A compiler with the built-in passes and ops, which reads no file from disk.
     pub fn new(options: Options) -> Self {
         let (registries, passes, files, include_dirs) = Default::default();
-        Compiler { options, registries, passes, files, include_dirs, reads_disk: false, on_progress: None }
+        let prelude_name = "prelude".to_owned();
+        Compiler {
+            options,
+            registries,
+            passes,
+            files,
+            include_dirs,
+            reads_disk: false,
+            prelude_name,
+            on_progress: None,
+        }
     }
 
     /// Registers a pass that [`Options::passes`] can then name.
@@ -66,6 +78,12 @@ impl Compiler {
         Compiler { include_dirs, reads_disk: true, ..self }
     }
 
+    /// Puts a file before the source, in place of [`Options::prelude`]. Messages then name that file.
+    pub fn with_prelude(mut self, file: &Input) -> Self {
+        self.options.prelude = String::from_utf8_lossy(&file.bytes).into_owned();
+        Compiler { prelude_name: file.name.clone(), ..self }
+    }
+
     /// Calls `report` with the name and step number of a pass each time that it starts on an item.
     pub fn on_progress(self, report: impl Fn(&str, usize) + 'static) -> Self {
         Compiler { on_progress: Some(Box::new(report)), ..self }
@@ -81,6 +99,7 @@ impl Compiler {
             registries: self.registries.clone(),
             sources: Sources::default(),
             loaded_files: Vec::new(),
+            library_functions: Vec::new(),
             diagnostics: Vec::new(),
             module: None,
             target_run: None,
@@ -128,7 +147,13 @@ impl Compiler {
         let loaded = RefCell::new(loaded_files);
         let load =
             |from: &str, path: &str| self.load(from, path).inspect(|file| loaded.borrow_mut().push(file.name.clone()));
-        let module = Reader { options, registries, load: &load, sources, diagnostics }.read(*language, inputs);
+        let prelude_name = &self.prelude_name;
+        let mut reader = Reader { options, registries, load: &load, prelude_name, sources, diagnostics };
+        let mut module = reader.read(*language, inputs);
+        if let Some(module) = &mut module {
+            compilation.library_functions = front::library_functions(module);
+            front::preview_function(module, options)?;
+        }
         diagnostics.iter_mut().for_each(|diagnostic| diagnostic.default_code(Code::Invalid));
         let remarks = diagnostics.extract_if(.., |diagnostic| diagnostic.severity == crate::Severity::Remark).collect();
         let Some(mut module) = module else {
@@ -158,7 +183,10 @@ impl Compiler {
                 _ => {}
             }
         }
-        Err(cause)
+        // A browser gives the files that a user picks without their folders.
+        let wanted = Path::new(path).file_name();
+        let mut by_name = self.files.iter().filter(|file| Some(file.name.as_ref()) == wanted);
+        by_name.next().cloned().ok_or(cause)
     }
 }
 

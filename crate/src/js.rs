@@ -5,6 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use tsify::Tsify;
 use wasm_bindgen::prelude::*;
 
+use crate::project::{Project, ProjectPass};
 use crate::view::{self, Inspector};
 use crate::{Compiler, Input, Options};
 
@@ -30,6 +31,20 @@ pub struct Request {
     files: Vec<InputFile>,
     #[serde(default, deserialize_with = "through_json")]
     options: Options,
+    /// The pass of a project that the inputs are. It adds its role, channels and fixed uniforms to the options.
+    #[serde(default)]
+    pass: Option<ProjectPass>,
+}
+
+/// A project, with its sources as text.
+#[derive(Serialize, Tsify)]
+pub struct ReadProject {
+    title: String,
+    passes: Vec<ProjectPass>,
+    /// Each name with its text.
+    files: Vec<(String, String)>,
+    common: String,
+    warnings: Vec<String>,
 }
 
 impl InputFile {
@@ -89,6 +104,27 @@ pub fn detect_language(#[wasm_bindgen(unchecked_param_type = "InputFile")] file:
     answer(&crate::detect_language(&read::<InputFile>("file", file)?.into_input()?))
 }
 
+/// The projects in some files. It throws, with the cause, for a damaged export.
+#[wasm_bindgen(js_name = readProjects, unchecked_return_type = "ReadProject[]")]
+pub fn read_projects(#[wasm_bindgen(unchecked_param_type = "InputFile[]")] files: JsValue) -> Answer {
+    let files: Vec<Input> =
+        read::<Vec<InputFile>>("files", files)?.into_iter().map(InputFile::into_input).collect::<Result<_, _>>()?;
+    let text = |file: &Input| String::from_utf8_lossy(&file.bytes).into_owned();
+    let plain = |project: Project| ReadProject {
+        files: project.files.iter().map(|file| (file.name.clone(), text(file))).collect(),
+        common: project.common.as_ref().map(text).unwrap_or_default(),
+        warnings: project.warnings.iter().map(ToString::to_string).collect(),
+        title: project.title,
+        passes: project.passes,
+    };
+    answer(&Project::read(&files)?.into_iter().map(plain).collect::<Vec<_>>())
+}
+
+/// Calls a function of the page, which must not unwind through the compiler if it throws.
+fn reporter(on_progress: &Option<js_sys::Function>) -> impl Fn(f64) {
+    move |share| on_progress.iter().for_each(|report| _ = report.call1(&JsValue::NULL, &share.into()))
+}
+
 /// One compilation, with a method for each panel. Steps exist with `options.trace`; step 0 is lowering.
 /// Where a step is optional, none means the final result.
 #[wasm_bindgen]
@@ -103,7 +139,8 @@ impl Compilation {
         #[wasm_bindgen(js_name = onProgress, unchecked_optional_param_type = "(pass: string, step: number) => void")]
         on_progress: Option<js_sys::Function>,
     ) -> Result<Compilation, JsError> {
-        let Request { inputs, files, options } = read("request", request)?;
+        let Request { inputs, files, options, pass } = read("request", request)?;
+        let options = pass.unwrap_or_default().options(options);
         let inputs: Vec<Input> = inputs.into_iter().map(InputFile::into_input).collect::<Result<_, _>>()?;
         let mut compiler = Compiler::new(options);
         for file in files {
@@ -194,6 +231,53 @@ impl Compilation {
         #[wasm_bindgen(unchecked_param_type = "Inputs")] inputs: JsValue,
     ) -> Answer {
         answer(&self.0.probe(step, read("instruction", instruction.into())?, &read("inputs", inputs)?))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Attempt<Results>")]
+    pub fn dispatch(
+        &self,
+        step: Option<usize>,
+        #[wasm_bindgen(unchecked_param_type = "Inputs")] inputs: JsValue,
+    ) -> Answer {
+        answer(&self.0.dispatch(step, &read("inputs", inputs)?))
+    }
+
+    /// Of the shader as it was read.
+    #[wasm_bindgen(unchecked_return_type = "Attempt<Findings>")]
+    pub fn sanitize(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "Inputs")] inputs: JsValue,
+        #[wasm_bindgen(js_name = onProgress, unchecked_optional_param_type = "(share: number) => void")]
+        on_progress: Option<js_sys::Function>,
+    ) -> Answer {
+        answer(&self.0.sanitize(&read("inputs", inputs)?, &reporter(&on_progress)))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Attempt<Profile>")]
+    pub fn profile(
+        &self,
+        step: Option<usize>,
+        #[wasm_bindgen(unchecked_param_type = "Inputs")] inputs: JsValue,
+        #[wasm_bindgen(js_name = onProgress, unchecked_optional_param_type = "(share: number) => void")]
+        on_progress: Option<js_sys::Function>,
+    ) -> Answer {
+        answer(&self.0.profile(step, &read("inputs", inputs)?, &reporter(&on_progress)))
+    }
+
+    /// Records one invocation for `pause`, and gives the stop to start at.
+    #[wasm_bindgen(unchecked_return_type = "Attempt<number>")]
+    pub fn record(
+        &self,
+        step: usize,
+        #[wasm_bindgen(unchecked_param_type = "Inputs")] inputs: JsValue,
+        #[wasm_bindgen(unchecked_param_type = "DebugTarget")] target: JsValue,
+    ) -> Answer {
+        answer(&self.0.record(step, &read("inputs", inputs)?, &read("target", target)?))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Pause | undefined")]
+    pub fn pause(&self, #[wasm_bindgen(unchecked_param_type = "DebugQuery")] query: JsValue) -> Answer {
+        answer(&self.0.pause(&read("query", query)?))
     }
 
     /// The whole trace as JSON text.

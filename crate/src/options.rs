@@ -115,6 +115,26 @@ keywords! {
 }
 
 keywords! {
+    /// What a shader draws, by the names of Shadertoy's tabs.
+    pub enum Role {
+        /// The screen.
+        Image = "image",
+        /// A texture that a shader reads later.
+        Buffer = "buffer",
+        /// The six faces of such a texture.
+        Cubemap = "cubemap",
+        /// Samples of sound, one a pixel.
+        Sound = "sound",
+    }
+}
+
+impl Role {
+    pub(crate) fn draws_to_texture(self) -> bool {
+        self != Role::Image
+    }
+}
+
+keywords! {
     /// Where a fragment's position counts from.
     pub enum Origin {
         /// WebGPU and Vulkan.
@@ -152,14 +172,20 @@ pub struct Options {
     pub passes: String,
     /// The format that the result is for, if the passes that prepare for it should be part of the pipeline.
     pub to: Option<Format>,
-    /// Preprocessor macros.
+    /// Preprocessor macros, or the features that WESL's `@if` tests.
     pub defines: BTreeMap<String, String>,
-    /// GLSL that comes before the source: Shadertoy's Common tab, or an engine's declarations.
+    /// GLSL or WGSL that comes before the source: Shadertoy's Common tab, or an engine's declarations.
     pub prelude: String,
     /// The kind of each Shadertoy channel, by number.
     pub channels: [Option<Channel>; 4],
     /// Where the source's `gl_FragCoord` counts from.
     pub origin: Option<Origin>,
+    /// What the shader draws. One that draws to a texture keeps the order of its rows.
+    pub role: Option<Role>,
+    /// The shader is one pass of a project: it has all of its host's uniforms, and only what it uses of the prelude.
+    pub in_project: bool,
+    /// A function to draw, in place of the entry points. Its parameters become the pixel, the time and uniforms.
+    pub function: Option<String>,
     /// The depth range that the source's `gl_Position` is written for.
     pub depth_range: Option<DepthRange>,
     /// Values for uniforms and overrides, as numbers with commas.
@@ -187,6 +213,9 @@ impl Default for Options {
             prelude: String::new(),
             channels: [None; 4],
             origin: None,
+            role: None,
+            in_project: false,
+            function: None,
             depth_range: None,
             set: BTreeMap::new(),
             size: [64, 36],

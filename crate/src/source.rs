@@ -51,6 +51,8 @@ pub struct SourceFile {
     pub name: String,
     /// Its content.
     pub text: std::sync::Arc<str>,
+    /// Whether the compiler wrote it, as a host's prelude, so that the user has no such file.
+    pub(crate) is_generated: bool,
     base: u32,
     line_starts: std::sync::OnceLock<Vec<u32>>,
 }
@@ -107,9 +109,20 @@ impl Sources {
         let file = SourceFile {
             name: name.to_owned(),
             text: lines.join("\r\n").into(),
+            is_generated: false,
             base,
             line_starts: Default::default(),
         };
+        self.files.push(file.clone());
+        file
+    }
+
+    /// The same for a text that no user has.
+    pub(crate) fn add_generated(&mut self, name: &str, text: &str) -> SourceFile {
+        let taken = self.files.iter().filter(|file| file.is_generated).count();
+        let name = if taken == 0 { format!("<{name}>") } else { format!("<{name} {}>", taken + 1) };
+        let file = SourceFile { is_generated: true, ..self.add(&name, text) };
+        self.files.pop();
         self.files.push(file.clone());
         file
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
-use crate::options::{Channel, DepthRange, Dialect, Format, Language, Options, Origin, Stage};
+use crate::options::{Channel, DepthRange, Dialect, Format, Language, Options, Origin, Role, Stage};
 
 /// A parser for an enum of keywords, which lists them in the help.
 macro_rules! one_of {
@@ -19,14 +19,17 @@ const EXAMPLES: &str = "\
 Examples:
   shaderlens compile toy.glsl --passes port          Port a Shadertoy shader to WGSL
   shaderlens compile a.vert a.frag -o a.wgsl         Link two GLSL stages into one module
+  shaderlens compile export.json -o out              Port every pass of a Shadertoy export
   shaderlens compile blur.wgsl --passes min          Minify
   shaderlens trace toy.glsl --passes fast            See what each pass did
   shaderlens check toy.glsl --rules mine.rules       Test each pass by running it
   shaderlens run toy.glsl --set iTime=2 -o toy.png   Draw without a GPU
+  shaderlens sanitize toy.glsl                       Find NaNs, races and undefined results
+  shaderlens profile toy.glsl                        See which lines do the work
 
-Exit status: 0 fine, 1 bad input or a failed check, 2 bad usage.";
+Exit status: 0 fine, 1 bad input, a failed check or a finding, 2 bad usage.";
 
-/// A shader compiler that you can see through. Reads GLSL, Shadertoy, WGSL, SPIR-V and NNEF.
+/// A shader compiler that you can see through. Reads GLSL, Shadertoy, WGSL, SPIR-V, NNEF and ONNX.
 #[derive(Parser)]
 #[command(name = "shaderlens", version, after_help = EXAMPLES)]
 pub(crate) struct Arguments {
@@ -40,7 +43,7 @@ pub(crate) enum Command {
     Compile {
         #[command(flatten)]
         shader: Shader,
-        /// Write here, in the format that the extension names; for NNEF, a folder or a .nnef.tgz
+        /// Write here, in the format that the extension names; for a project, a folder; for NNEF, a folder or a .nnef.tgz
         #[arg(short, long, value_name = "PATH")]
         output: Option<PathBuf>,
     },
@@ -61,20 +64,57 @@ pub(crate) enum Command {
     Run {
         #[command(flatten)]
         shader: Shader,
-        /// Write a PNG here instead; - is standard output
+        #[command(flatten)]
+        data: Data,
+        /// Write a PNG here instead, or a compute shader's buffers into this folder; - is standard output
         #[arg(short, long, value_name = "PATH")]
         output: Option<PathBuf>,
     },
+    /// Run the shader and report what would differ from one GPU to the next
+    Sanitize {
+        #[command(flatten)]
+        shader: Shader,
+        #[command(flatten)]
+        data: Data,
+    },
+    /// Count the operations that each line, function and loop executes
+    Profile {
+        #[command(flatten)]
+        shader: Shader,
+        #[command(flatten)]
+        data: Data,
+        /// Print the profile as JSON
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+/// What the interpreter runs a shader on.
+#[derive(Args)]
+#[command(next_help_heading = "Running")]
+pub(crate) struct Data {
+    /// Fill a buffer: with numbers, JSON, a pattern such as ramp(256), or @FILE (raw, JSON or .npy)
+    #[arg(long = "buffer", value_name = "NAME=DATA", value_parser = assignment)]
+    pub buffers: Vec<(String, String)>,
+    /// The number of workgroups
+    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = dispatch)]
+    pub dispatch: Option<[u32; 3]>,
+    /// Play this many frames from frame 0, at 60 a second, and take the last
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    pub frames: Option<u32>,
+    /// The most steps for 64 invocations, after which a loop counts as endless
+    #[arg(long, value_name = "N")]
+    pub max_steps: Option<u32>,
 }
 
 #[derive(Args)]
 pub(crate) struct Shader {
-    /// The shader, or a GLSL vertex and fragment shader; - is standard input
+    /// A shader, a GLSL vertex and fragment shader, or a project: an export, its tabs or their folder; - is standard input
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
-    /// A preset (none, port, opt, fast, min) or pass names with commas
-    #[arg(long, default_value = "opt")]
-    passes: String,
+    /// A preset (none, port, opt, fast, min) or pass names with commas [default: opt; for sanitize and profile, none]
+    #[arg(long)]
+    pub passes: Option<String>,
     /// The output format [default: from -o, or wgsl]; trace and check include the passes that it needs
     #[arg(long, value_name = "FORMAT", value_parser = one_of!(Format))]
     pub to: Option<Format>,
@@ -87,6 +127,9 @@ pub(crate) struct Shader {
     /// Keep only this entry point
     #[arg(long, value_name = "NAME")]
     entry: Option<String>,
+    /// Draw this function of a library; its parameters become the pixel, the time and uniforms
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
     /// Fix a uniform or an override, as in iTime=2 or tint=1,0.5,0
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
     set: Vec<(String, String)>,
@@ -97,14 +140,24 @@ pub(crate) struct Shader {
     #[arg(long, value_name = "FILE")]
     pub rules: Option<PathBuf>,
 
-    /// Define a macro
-    #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]", value_parser = definition, help_heading = "GLSL")]
+    /// Work on this pass of a project, such as image or buffer-a
+    #[arg(long, value_name = "NAME", help_heading = "Projects")]
+    pub tab: Option<String>,
+    /// What a pass's channel reads: a pass, or keyboard, texture, cubemap or volume, as in image:0=buffer-b
+    #[arg(long = "feed", value_name = "PASS:N=SOURCE", value_parser = feed, help_heading = "Projects")]
+    pub feeds: Vec<(String, usize, String)>,
+    /// What a lone shader draws; all but image draw to a texture [default: from the file's name]
+    #[arg(long, value_parser = one_of!(Role), help_heading = "Projects")]
+    role: Option<Role>,
+
+    /// Define a macro, or turn a WESL feature on
+    #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]", value_parser = definition, help_heading = "Preprocessing")]
     defines: Vec<(String, String)>,
-    /// Look here too for files to #include
-    #[arg(short = 'I', long = "include", value_name = "DIR", help_heading = "GLSL")]
+    /// Look here too for files to #include or import
+    #[arg(short = 'I', long = "include", value_name = "DIR", help_heading = "Preprocessing")]
     pub include_dirs: Vec<PathBuf>,
     /// Code that comes first: Shadertoy's Common tab, or an engine's declarations
-    #[arg(long, value_name = "FILE", help_heading = "GLSL")]
+    #[arg(long, value_name = "FILE", help_heading = "Preprocessing")]
     pub prelude: Option<PathBuf>,
     /// The dialect [default: from #version and the content]
     #[arg(long, value_parser = one_of!(Dialect), help_heading = "GLSL")]
@@ -130,7 +183,9 @@ impl Shader {
             dialect: self.dialect,
             stage: self.stage,
             entry: self.entry.clone(),
-            passes: self.passes.clone(),
+            passes: self.passes.clone().unwrap_or(Options::default().passes),
+            role: self.role,
+            function: self.function.clone(),
             defines: self.defines.iter().cloned().collect(),
             channels,
             origin: self.origin,
@@ -161,4 +216,18 @@ fn channel(text: &str) -> Result<(usize, Channel), &'static str> {
     let (number, kind) = assignment(text)?;
     let number = number.trim_start_matches("iChannel").parse().ok().filter(|&number| number < 4);
     number.zip(Channel::from_name(&kind)).ok_or("expected a channel from 0 to 3 and 2d, cube or 3d, as in 0=cube")
+}
+
+fn feed(text: &str) -> Result<(String, usize, String), &'static str> {
+    let (place, source) = assignment(text)?;
+    let (pass, number) = place.rsplit_once(':').unwrap_or_default();
+    let number = number.trim_start_matches("iChannel").parse().ok().filter(|&number| number < 4);
+    let feed = number.map(|number| (pass.to_owned(), number, source));
+    feed.ok_or("expected a pass, a channel from 0 to 3 and what it reads, as in image:0=buffer-a")
+}
+
+fn dispatch(text: &str) -> Result<[u32; 3], &'static str> {
+    let counts: Option<Vec<u32>> = text.split([',', 'x']).map(|count| count.trim().parse().ok()).collect();
+    let counts = counts.filter(|counts| counts.len() <= 3).ok_or("expected one to three numbers, as in 4,4")?;
+    Ok(std::array::from_fn(|axis| counts.get(axis).copied().unwrap_or(1)))
 }

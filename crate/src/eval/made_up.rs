@@ -34,7 +34,8 @@ pub(super) enum Source {
 
 /// A shader that cannot tell workgroups apart is written for one. Any other has to be right for two.
 pub(super) fn dispatch(module: &Module, entry: &Function, inputs: &Inputs) -> [u32; 3] {
-    let tells_apart = |io| matches!(io, Io::Builtin { builtin: Builtin::GlobalInvocationId | Builtin::WorkgroupId, .. });
+    let tells_apart =
+        |io| matches!(io, Io::Builtin { builtin: Builtin::GlobalInvocationId | Builtin::WorkgroupId, .. });
     let is_needed = || {
         let uses = entry.use_counts();
         input_ports(module, entry).iter().any(|port| tells_apart(port.io) && uses[entry.params()[port.param]] > 0)

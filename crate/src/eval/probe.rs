@@ -81,7 +81,8 @@ pub(crate) fn probe(
             for (at, pixel) in pixels() {
                 // Only the runs past the limit come twice, and of those the one to see is one that went wrong.
                 let kept = &mut values[pixel * lanes..][..lanes];
-                let is_shown = inputs.visit.is_none_or(|visit| visit == run.visit && kept.iter().all(|x| f64::is_finite(*x)));
+                let is_shown =
+                    inputs.visit.is_none_or(|visit| visit == run.visit && kept.iter().all(|x| f64::is_finite(*x)));
                 for (lane, scalar) in scalars.iter().enumerate() {
                     let value = scalar.decode(event.registers.get(event.value, lane, at));
                     run.has_nan |= value.is_nan();

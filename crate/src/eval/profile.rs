@@ -194,7 +194,8 @@ fn trip_block(program: &Program, of: &Loop) -> usize {
 impl<'a> Profiler<'a> {
     fn new(job: &'a Job<'a>, progress: &'a dyn Fn(f64)) -> Self {
         let program = &job.program;
-        let tally = |block| Tally { cost: costs(program.module, block).map(|(_, cost)| cost).sum(), ..Tally::default() };
+        let tally =
+            |block| Tally { cost: costs(program.module, block).map(|(_, cost)| cost).sum(), ..Tally::default() };
         let mut blocks: Vec<Tally> = program.blocks.iter().map(tally).collect();
         for (index, each) in program.loops.iter().enumerate() {
             blocks[each.before].enters = Some(index);

@@ -1,6 +1,6 @@
 //! A compute shader's buffers and storage textures after a dispatch, as a host would read them back.
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 use super::assign::{open_lanes, scalar_at};
 use super::machine::{Launch, Outcome};
@@ -58,11 +58,11 @@ pub struct BufferContents {
     /// The bytes from one element to the next.
     pub stride: u32,
     /// Its bytes before the dispatch.
-    #[serde(serialize_with = "as_bytes")]
+    #[serde(with = "serde_bytes")]
     #[cfg_attr(feature = "js", tsify(type = "Uint8Array"))]
     pub before: Vec<u8>,
     /// Its bytes after it.
-    #[serde(serialize_with = "as_bytes")]
+    #[serde(with = "serde_bytes")]
     #[cfg_attr(feature = "js", tsify(type = "Uint8Array"))]
     pub after: Vec<u8>,
 }
@@ -95,11 +95,6 @@ pub struct TextureContents {
     pub scalar: Scalar,
     /// Four channels for each texel, row 0 first. Zero where nothing was written.
     pub texels: Vec<f64>,
-}
-
-/// JavaScript gets a `Uint8Array`.
-pub(crate) fn as_bytes<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_bytes(bytes)
 }
 
 /// Dispatches a compute shader.

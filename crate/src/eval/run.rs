@@ -46,6 +46,10 @@ pub struct Inputs {
     pub entry: Option<String>,
     /// What every 2D texture holds, in place of a pattern.
     pub image: Option<Image>,
+    /// What single textures hold, by name.
+    pub textures: BTreeMap<String, super::Texture>,
+    /// The frame that the time belongs to, from 0 and at 60 a second. Without one, it is some seconds in.
+    pub frame: Option<u32>,
     /// Which of its `runs` a probe shows. Without one: the last that each pixel reached.
     pub visit: Option<u32>,
     /// The contents of buffers, by the names that [`Inputs::set`] takes.
@@ -60,7 +64,19 @@ pub struct Inputs {
 
 impl From<&Options> for Inputs {
     fn from(options: &Options) -> Self {
-        Inputs { size: options.size, set: options.set.clone(), entry: None, image: None, visit: None, buffers: BTreeMap::new(), dispatch: None, max_steps: None, trial: None }
+        Inputs {
+            size: options.size,
+            set: options.set.clone(),
+            entry: None,
+            image: None,
+            textures: BTreeMap::new(),
+            frame: None,
+            visit: None,
+            buffers: BTreeMap::new(),
+            dispatch: None,
+            max_steps: None,
+            trial: None,
+        }
     }
 }
 
@@ -173,10 +189,16 @@ impl<'m> Job<'m> {
         watched: &dyn Fn(Place) -> bool,
     ) -> Result<Self, Diagnostic> {
         let function = &module.functions[entry];
-        let scene =
-            Scene { size: inputs.size, set: inputs.set.clone(), image: inputs.image.clone(), ..Scene::default() };
+        check_sizes(inputs).map_err(|reason| refusal(module, function, reason))?;
+        let scene = Scene {
+            size: inputs.size,
+            set: inputs.set.clone(),
+            image: inputs.image.clone(),
+            textures: inputs.textures.iter().map(|(name, texture)| (name.clone(), texture.levels())).collect(),
+            frame: inputs.frame,
+            ..Scene::default()
+        };
         let prepare = || {
-            check_sizes(inputs)?;
             let mut given = data::assignments(module, &inputs.buffers)?;
             given.extend(assignments(module, &inputs.set).map_err(|error| error.message)?);
             let launch = match function.entry.as_ref().map(|entry| entry.stage) {
@@ -261,7 +283,7 @@ impl<'m> Job<'m> {
     pub(crate) fn position(&self, index: usize) -> Option<usize> {
         let Invocation::Fragment { pixel: [x, y], .. } = self.launch.invocation(index) else { return Some(index) };
         let [width, height] = self.scene.size;
-        let is_flipped = self.program.module.settings.origin == Origin::BottomLeft;
+        let is_flipped = self.program.module.settings.first_row() == Origin::BottomLeft;
         (x < width && y < height).then(|| (if is_flipped { height - 1 - y } else { y } * width + x) as usize)
     }
 
@@ -346,6 +368,9 @@ fn check_sizes(inputs: &Inputs) -> Result<(), String> {
     if !(1..=MAX_PIXELS as u64).contains(&area(inputs.size[0], inputs.size[1])) {
         return Err(format!("a picture must have between 1 and {MAX_PIXELS} pixels"));
     }
+    if let Some((name, _)) = inputs.textures.iter().find(|(_, texture)| !texture.is_whole()) {
+        return Err(format!("the texture `{name}` must have four floats for each of its texels"));
+    }
     match &inputs.image {
         Some(Image { width, height, rgba }) if rgba.is_empty() || area(*width, *height) != rgba.len() as u64 / 4 => {
             Err("the image must have four bytes for each of its pixels".to_owned())
@@ -355,7 +380,11 @@ fn check_sizes(inputs: &Inputs) -> Result<(), String> {
 }
 
 /// The named entry point, or else the best: one that reaches the watched instruction, then a fragment shader.
-pub(super) fn choose_entry(module: &Module, name: Option<&str>, watched: Option<Place>) -> Result<FunctionId, Diagnostic> {
+pub(super) fn choose_entry(
+    module: &Module,
+    name: Option<&str>,
+    watched: Option<Place>,
+) -> Result<FunctionId, Diagnostic> {
     use crate::ir::Item::Function;
     let misses = |id: FunctionId| {
         let reached =

@@ -1,5 +1,6 @@
 //! Telling an input's language from its name and content.
 
+use super::glsl::host::shadertoy;
 use crate::input::Input;
 use crate::options::Language;
 
@@ -11,7 +12,7 @@ pub(crate) const GLSL_EXTENSIONS: &[&str] = &[
 ];
 
 /// The language that a file's extension names or, failing that, the one that its content looks like.
-/// GLSL that defines `mainImage` and no `main` is Shadertoy's.
+/// GLSL that defines `mainImage`, `mainCubemap` or `mainSound` and no `main` is Shadertoy's.
 pub fn detect_language(input: &Input) -> Language {
     let bytes = &input.bytes[..];
     if bytes.starts_with(&SPIRV_MAGIC.to_le_bytes()) || bytes.starts_with(&SPIRV_MAGIC.to_be_bytes()) {
@@ -21,7 +22,7 @@ pub fn detect_language(input: &Input) -> Language {
         return Language::Nnef;
     }
     match input.extensions().first().map_or("", String::as_str) {
-        "wgsl" => Language::Wgsl,
+        "wgsl" | "wesl" => Language::Wgsl,
         "spv" => Language::Spirv,
         "slir" => Language::Ir,
         "json" => Language::Json,
@@ -68,14 +69,14 @@ fn glsl_flavour(bytes: &[u8]) -> Language {
     let (mut has_main, mut has_main_image, mut previous) = (false, false, &b""[..]);
     for word in words(bytes) {
         has_main |= word == b"main" && previous == b"void";
-        has_main_image |= word == b"mainImage";
+        has_main_image |= shadertoy::ENTRY_POINTS.iter().any(|name| name.as_bytes() == word);
         previous = word;
     }
     if has_main_image && !has_main { Language::Shadertoy } else { Language::Glsl }
 }
 
 /// Names and single punctuation marks, without C-style comments and NNEF's `# ` comments.
-fn words(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub(super) fn words(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut rest = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
     std::iter::from_fn(move || {

@@ -40,6 +40,8 @@ pub(crate) struct Settings {
     pub origin: Origin,
     /// What the source counted from, once y has been flipped.
     pub source_origin: Option<Origin>,
+    /// What is drawn is read back as a texture, so rows keep their numbers whichever edge the target counts from.
+    pub draws_to_texture: bool,
     /// What a vertex's position is written for. An output with the other range remaps it.
     pub depth_range: DepthRange,
     /// Which vertex gives a flat varying its value. An output with the other one warns.
@@ -60,6 +62,17 @@ pub(crate) struct Settings {
     pub notices: Vec<Symbol>,
     /// What has been settled for GLSL output.
     pub glsl: GlslSettings,
+    /// How the source's host sets uniforms. Stored formats do not keep it.
+    pub host: Option<Arc<super::HostControls>>,
+    /// The text that all passes of a project share. Stored formats do not keep it.
+    pub common: Span,
+}
+
+impl Settings {
+    /// The edge of the picture that row 0 is at.
+    pub(crate) fn first_row(&self) -> Origin {
+        self.source_origin.filter(|_| self.draws_to_texture).unwrap_or(self.origin)
+    }
 }
 
 /// What the passes for GLSL output have settled.
@@ -97,6 +110,9 @@ impl Default for Settings {
         Settings {
             origin: Origin::TopLeft,
             source_origin: None,
+            draws_to_texture: false,
+            host: None,
+            common: Span::NONE,
             depth_range: DepthRange::ZeroToOne,
             provoking_vertex: super::ProvokingVertex::First,
             lenient: Leniency::default(),

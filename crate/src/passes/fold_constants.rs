@@ -1,6 +1,6 @@
 //! Computes what has constant operands.
 
-use super::shared::folding::{may_fold, try_fold};
+use super::shared::folding::{keeps_hash_at_run_time, may_fold, try_fold};
 use super::shared::remarks::Remarks;
 use crate::ir::{Build, Operands};
 use crate::ops::Op;
@@ -22,10 +22,10 @@ impl Pass for FoldConstants {
 
     fn transform_body(&mut self, cx: &mut Context) {
         cx.each(|cx, id| {
-            let inst = &cx[id];
-            if inst.op == Op::Let {
-                return cx.replace(id, inst.args[0], "it only gave its operand a name");
+            if cx[id].op == Op::Let && !keeps_hash_at_run_time(cx, id) {
+                return cx.replace(id, cx[id].args[0], "it only gave its operand a name");
             }
+            let inst = &cx[id];
             if !may_fold(cx.module(), inst.op, inst.args.iter().copied()) {
                 return;
             }

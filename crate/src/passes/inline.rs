@@ -6,6 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use super::shared::exits;
+use super::shared::folding::{NEAR, is_approximate_in_hash, is_constant_expression};
 use super::shared::regions::{self, MAX_GROWN_NESTING};
 use super::shared::remarks::{Remarks, count};
 use crate::ir::{Build, Function, FunctionId, InstId, Item, Module, Place, Position, Table, Type, Value};
@@ -174,6 +175,9 @@ fn inline(cx: &mut Context, call: InstId, function: FunctionId, returns: &[InstI
     for inst in callee.insts(callee.body()).filter(|&inst| !is_straight || inst != returns[0]) {
         cx.copy(Place { function, inst }, &mut map, INLINED);
     }
+    if cx[call].args.iter().any(|&arg| is_constant_expression(cx.module(), cx.function(), arg, NEAR)) {
+        keep_hashes_at_run_time(cx, call, &callee, &map);
+    }
     let result: Option<Value> = match block {
         Some((block, _)) => cx[block].results().first().map(|&result| result.into()),
         None => callee[returns[0]].args.first().map(|&value| value.inst().map_or(value, |id| map[&id])),
@@ -191,4 +195,26 @@ fn inline(cx: &mut Context, call: InstId, function: FunctionId, returns: &[InstI
         exits::dissolve(cx, block);
     }
     map
+}
+
+/// Puts a `let` before each approximate function of a hash that a constant argument would make a constant expression.
+fn keep_hashes_at_run_time(cx: &mut Context, call: InstId, callee: &Function, map: &ValueMap) {
+    let is_constant = |module: &Module, function: &Function, id: InstId| {
+        function[id].op.is_evaluable() && is_constant_expression(module, function, id.into(), NEAR)
+    };
+    for original in callee.walk() {
+        let Some(copy) = map.get(&original).and_then(|copy| copy.inst()) else { continue };
+        if !cx[copy].op.is_portable(cx.module())
+            && is_constant(cx.module(), cx.function(), copy)
+            && !is_constant(cx.module(), callee, original)
+            && is_approximate_in_hash(cx, copy)
+        {
+            cx.focus(copy);
+            let (operand, name) = (cx[copy].args[0], cx.tables().symbol("runtime"));
+            let held = cx.emit(Op::Let, cx.type_of(operand), &[operand]);
+            cx.set_name(held, Some(name));
+            cx.edit(copy, "a hash has to be computed by the GPU, as it was").args[0] = held.into();
+        }
+    }
+    cx.focus(call);
 }

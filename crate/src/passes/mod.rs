@@ -58,6 +58,7 @@ type Maker = fn(&Setup) -> Result<Box<dyn Pass>, Diagnostic>;
 
 /// Every pass, in about the order in which the presets first run them.
 const PASSES: &[Maker] = &[
+    |_| Ok(Box::new(lower::DropUnusedCommon)),
     |_| Ok(Box::new(lower::MergeEntryPoint)),
     |_| Ok(Box::new(lower::ShareFunctions)),
     |_| Ok(Box::new(select_entry::SelectEntry)),

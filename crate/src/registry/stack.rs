@@ -126,10 +126,7 @@ pub(super) fn resolve(
         Entry::Unit(op) | Entry::Binary(op) | Entry::Flipped(op) => (*op, Type::Void),
         Entry::Parameterised(family) => load(family, name, named).map_err(|text| Diagnostic::error(span, text))?,
         Entry::Primitive(_) | Entry::Compound(_) | Entry::Function(_) => {
-            return Err(Diagnostic::error(
-                span,
-                format!("`{name}` works on tensors, so only a graph can use it"),
-            ));
+            return Err(Diagnostic::error(span, format!("`{name}` works on tensors, so only a graph can use it")));
         }
         Entry::Fragment(text) => {
             // Its body sees only the registries that it was written for.

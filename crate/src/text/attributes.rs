@@ -42,6 +42,7 @@ attributes! {
     OfModule {
         origin: Option<Origin>,
         source_origin: Option<Origin>,
+        draws_to_texture: bool,
         depth_range: Option<DepthRange>,
         provoking_vertex: Option<crate::ir::ProvokingVertex>,
         lenient_uniformity: bool,
@@ -177,6 +178,7 @@ pub(crate) fn of_settings(names: &super::Names) -> Attributes {
     to_map(OfModule {
         origin: Some(settings.origin).filter(|&origin| origin != usual.origin),
         source_origin: settings.source_origin,
+        draws_to_texture: settings.draws_to_texture,
         depth_range: Some(settings.depth_range).filter(|&range| range != usual.depth_range),
         provoking_vertex: Some(settings.provoking_vertex).filter(|&vertex| vertex != usual.provoking_vertex),
         lenient_uniformity: settings.lenient.uniformity,
@@ -221,6 +223,9 @@ pub(crate) fn read_settings(module: &mut Module, map: Attributes) -> Result<(), 
     module.settings = Settings {
         origin: given.origin.unwrap_or(usual.origin),
         source_origin: given.source_origin,
+        draws_to_texture: given.draws_to_texture,
+        host: None,
+        common: usual.common,
         depth_range: given.depth_range.unwrap_or(usual.depth_range),
         provoking_vertex: given.provoking_vertex.unwrap_or(usual.provoking_vertex),
         lenient,

@@ -133,7 +133,8 @@ impl Builder<'_> {
         let (first, last) = (insts[0], insts[insts.len() - 1]);
         let boxes = &mut self.outline.boxes;
         // Named by its first instruction, so that it stays open from step to step.
-        let sharing = std::iter::successors(outer, |&index| boxes[index].outer).filter(|&index| boxes[index].first == first);
+        let sharing =
+            std::iter::successors(outer, |&index| boxes[index].outer).filter(|&index| boxes[index].first == first);
         let id = format!("box{}_{}", sharing.count(), dot::node_id(Place { function: self.id, inst: first }));
         boxes.push(Group { id, title, first, last, outer, parts: 0 });
         Some(boxes.len() - 1)
@@ -172,7 +173,8 @@ impl Builder<'_> {
 impl Inspector {
     /// The calls whose inlining brought an instruction into its function, outermost first.
     fn inlined_calls(&self, place: Place) -> Vec<Place> {
-        let mut calls: Vec<Place> = std::iter::successors(self.inlined_call(place), |&call| self.inlined_call(call)).collect();
+        let mut calls: Vec<Place> =
+            std::iter::successors(self.inlined_call(place), |&call| self.inlined_call(call)).collect();
         calls.reverse();
         calls.truncate(MAX_CALL_DEPTH);
         calls

@@ -183,8 +183,12 @@ impl<'a> Advance<'a> {
     fn add_bypasses(&mut self, place: Place, heirs: &Heirs, hold: Hold, rank: usize) {
         let (inspector, step) = (self.inspector, self.step);
         let was_shuffle = inspector.is_shuffle(step - 1, place);
-        let shuffles: Vec<Place> =
-            heirs.whole.iter().filter_map(|heir| heir.place()).filter(|&heir| inspector.is_shuffle(step, heir)).collect();
+        let shuffles: Vec<Place> = heirs
+            .whole
+            .iter()
+            .filter_map(|heir| heir.place())
+            .filter(|&heir| inspector.is_shuffle(step, heir))
+            .collect();
         let bypass = self.bypass(place, heirs, was_shuffle || !shuffles.is_empty());
         if bypass.takers.is_empty() && !bypass.is_through_memory {
             return;
@@ -223,8 +227,12 @@ impl<'a> Advance<'a> {
                 match function[inst].op {
                     // An argument goes to the parameter's users, and not to what replaces the call.
                     Op::Call(_) => continue,
-                    Op::Return if self.inspector.inst(self.step, user).is_some_and(|now| now.args.is_empty()) => continue,
-                    Op::Store | Op::Var if became.whole.is_empty() && function[inst].args.last() == Some(&id.into()) => {
+                    Op::Return if self.inspector.inst(self.step, user).is_some_and(|now| now.args.is_empty()) => {
+                        continue;
+                    }
+                    Op::Store | Op::Var
+                        if became.whole.is_empty() && function[inst].args.last() == Some(&id.into()) =>
+                    {
                         bypass.is_through_memory |= self.is_promoted(user);
                         continue;
                     }
@@ -239,7 +247,8 @@ impl<'a> Advance<'a> {
                 let is_seen_through = is_shuffle && self.inspector.is_shuffle(self.step - 1, user);
                 if !takers.is_empty() && !takers.iter().any(|&taker| self.depends(taker, &sources)) {
                     // `select(true, a, b)` becomes `a`, which carries nothing of `b`.
-                    let others = function[inst].args.iter().filter(|arg| arg.inst().is_none_or(|id| !chain.contains(&id)));
+                    let others =
+                        function[inst].args.iter().filter(|arg| arg.inst().is_none_or(|id| !chain.contains(&id)));
                     for &other in others {
                         let other = self.inspector.heirs(self.step, Holder::new(place.function, other));
                         takers.retain(|taker| taker.place().is_none() || !other.whole.contains(taker));

@@ -75,22 +75,42 @@ impl Inspector {
 
     /// Runs the shader of a step, or the final one.
     pub fn run(&self, step: Option<usize>, inputs: &Inputs) -> Attempt<Run> {
-        self.attempt(step, |module| eval::run(module, inputs))
+        self.attempt(step, |module| eval::run(module, &self.with_fixed_values(inputs)))
+    }
+
+    /// Dispatches the compute shader of a step, or the final one.
+    pub fn dispatch(&self, step: Option<usize>, inputs: &Inputs) -> Attempt<eval::Results> {
+        self.attempt(step, |module| eval::results(module, &self.with_fixed_values(inputs)))
+    }
+
+    /// What the shader of a step executes, or the final one. `progress` hears how far it has come, from 0 to 1.
+    pub fn profile(&self, step: Option<usize>, inputs: &Inputs, progress: &dyn Fn(f64)) -> Attempt<eval::Profile> {
+        let sources = &self.compilation.sources;
+        self.attempt(step, |module| eval::profile(module, sources, &self.with_fixed_values(inputs), progress))
+    }
+
+    /// Before `specialize` has run, a fixed uniform is still read from its buffer.
+    pub(super) fn with_fixed_values(&self, inputs: &Inputs) -> Inputs {
+        let mut inputs = inputs.clone();
+        inputs.set.extend(self.compilation.options.set.clone());
+        inputs
     }
 
     /// The value of an instruction at every pixel.
     pub fn probe(&self, step: usize, InstructionKey(place): InstructionKey, inputs: &Inputs) -> Attempt<Probe> {
         let line_of = |span| self.positions.range(span).map(|range| range.line);
-        // Before `specialize` has run, a fixed uniform is still read from its buffer.
-        let mut inputs = inputs.clone();
-        inputs.set.extend(self.compilation.options.set.clone());
+        let inputs = self.with_fixed_values(inputs);
         match self.inst(step, place) {
             Some(_) => self.attempt(Some(step), |module| eval::probe(module, place, &inputs, &line_of)),
             None => Attempt::Failed("this step has no such instruction".to_owned()),
         }
     }
 
-    fn attempt<T>(&self, step: Option<usize>, run: impl FnOnce(&Module) -> Result<T, Diagnostic>) -> Attempt<T> {
+    pub(super) fn attempt<T>(
+        &self,
+        step: Option<usize>,
+        run: impl FnOnce(&Module) -> Result<T, Diagnostic>,
+    ) -> Attempt<T> {
         match self.at_or_last(step, run) {
             Some(Ok(result)) => Attempt::Done(result),
             Some(Err(error)) => {

@@ -53,7 +53,8 @@ impl Inspector {
     pub fn history(&self, selection: Selection) -> Vec<HistoryEvent> {
         let (origin, places) = self.selected(selection);
         let Some(&selected) = places.first() else { return Vec::new() };
-        let mut story = Story { inspector: self, index: self.changes(), origin: (origin, selected), events: Vec::new() };
+        let mut story =
+            Story { inspector: self, index: self.changes(), origin: (origin, selected), events: Vec::new() };
         story.tell_origin(selected);
         let mut next = Some((0, selected));
         while let Some((since, place)) = next {

@@ -6,8 +6,10 @@ mod boxes;
 mod carriers;
 mod catalog;
 mod changes;
+mod debugger;
 mod diff;
 mod execution;
+mod findings;
 mod graph;
 mod history;
 mod invocation;
@@ -28,7 +30,9 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 pub use catalog::{Catalog, catalog};
+pub use debugger::{DebugQuery, DebugTarget, Motion, Pause};
 pub use execution::{Attempt, Check};
+pub use findings::Findings;
 pub use graph::{Graph, GraphBox, GraphCall, GraphQuery};
 pub use history::{HistoryEvent, HistoryKind};
 pub use listing::{Line, LineStatus, Listing, Mark};
@@ -51,6 +55,7 @@ pub struct Inspector {
     changes: OnceCell<changes::ChangeIndex>,
     users: RefCell<FxHashMap<(usize, FunctionId), Rc<users::Users>>>,
     checks: RefCell<execution::Checks>,
+    session: RefCell<Option<debugger::Session>>,
     /// The final module's tables, with the items of the step that was last looked at.
     scratch: RefCell<Option<Module>>,
 }
@@ -64,6 +69,7 @@ impl Inspector {
             changes: OnceCell::new(),
             users: RefCell::default(),
             checks: RefCell::default(),
+            session: RefCell::default(),
             scratch: RefCell::new(None),
         }
     }

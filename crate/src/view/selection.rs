@@ -73,10 +73,12 @@ impl Inspector {
         let carriers = self.carriers(origin, &selected, step);
         let mut shown = carriers.shown();
         shown.retain(|(holder, _)| holder.place().is_none_or(|place| self.inst(step, place).is_some()));
-        let places = |most: Hold| shown.iter().filter(move |(_, hold)| *hold <= most).filter_map(|(holder, _)| holder.place());
+        let places =
+            |most: Hold| shown.iter().filter(move |(_, hold)| *hold <= most).filter_map(|(holder, _)| holder.place());
         let span_at = |step| move |place: Place| self.inst(step, place).map(|inst| inst.span);
         let own_spans = selected.iter().copied().filter_map(span_at(origin));
-        let spans: IndexSet<Span, FxBuildHasher> = own_spans.chain(places(Hold::Piece).filter_map(span_at(step))).collect();
+        let spans: IndexSet<Span, FxBuildHasher> =
+            own_spans.chain(places(Hold::Piece).filter_map(span_at(step))).collect();
         let whole = shown.iter().filter(|(_, hold)| *hold == Hold::Whole).map(|&(holder, _)| holder);
         Highlight {
             instructions: places(Hold::Operand).map(InstructionKey).collect(),
@@ -122,7 +124,9 @@ impl Inspector {
         let is_whole = instructions(&[Hold::Whole]).is_some();
         let parts: &[Hold] = if is_whole { &[Hold::Part] } else { &[Hold::Piece, Hold::Part] };
         let sentences = [
-            instructions(&[Hold::Whole, Hold::Piece]).filter(|_| is_whole).map(|count| format!("{count} at this step.")),
+            instructions(&[Hold::Whole, Hold::Piece])
+                .filter(|_| is_whole)
+                .map(|count| format!("{count} at this step.")),
             constants(&[Hold::Whole]).map(|values| format!("It became {values}.")),
             instructions(parts).or_else(|| constants(parts)).map(|count| format!("Its parts live on in {count}.")),
             (instructions(&[Hold::Within]).or_else(|| constants(&[Hold::Within])))

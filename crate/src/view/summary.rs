@@ -23,6 +23,8 @@ pub struct Summary {
     /// What `Range.file` counts through.
     pub files: Vec<FileSummary>,
     pub entry_points: Vec<EntryPointSummary>,
+    /// What `options.function` can name, if the source is a library.
+    pub functions: Vec<String>,
     /// Lowering, then each pass that ran. Empty without `options.trace`.
     pub steps: Vec<Step>,
     /// Whether the check has a verdict on the output, as the step after the last.
@@ -33,7 +35,7 @@ pub struct Summary {
 #[cfg_attr(feature = "js", derive(tsify::Tsify))]
 pub struct FileSummary {
     pub name: String,
-    /// An NNEF graph's text, which the caller may have only inside an archive.
+    /// A text that the caller may not have: a graph from an archive, or what a host adds.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
 }
@@ -145,7 +147,7 @@ impl Inspector {
         });
         let summarise = |file: &SourceFile| FileSummary {
             name: file.name.clone(),
-            text: (compilation.language == Language::Nnef).then(|| file.text.to_string()),
+            text: (compilation.language == Language::Nnef || file.is_generated).then(|| file.text.to_string()),
         };
         Summary {
             ok: compilation.succeeded(),
@@ -153,6 +155,7 @@ impl Inspector {
             diagnostics: self.positions.messages(&compilation.diagnostics),
             files: compilation.sources.files().iter().map(summarise).collect(),
             entry_points: entry_points.collect(),
+            functions: compilation.library_functions.clone(),
             steps: self.steps(),
             checks_output: compilation.checks_output(),
         }

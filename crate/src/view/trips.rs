@@ -86,7 +86,8 @@ impl Loop<'_> {
     fn uncarried(&self, value: Value) -> Value {
         let function = self.function;
         let given = function[self.body].last().and_then(|last| {
-            let is_it = |&(_, merge): &(usize, InstId)| Value::Inst(merge) == value && function[last].op == Op::Continue;
+            let is_it =
+                |&(_, merge): &(usize, InstId)| Value::Inst(merge) == value && function[last].op == Op::Continue;
             function.flows(last).find(is_it).map(|(position, _)| function[last].args[position])
         });
         given.unwrap_or(value)

@@ -37,7 +37,8 @@ fn perturb(cx: &mut Context, id: InstId, nudge: f64) {
     let other = match ty {
         Type::Scalar(Scalar::Bool) | Type::Vector(Scalar::Bool, _) => cx.op(Op::Not, &[id.into()]),
         _ => {
-            let is_whole = matches!(ty, Type::Scalar(Scalar::I32 | Scalar::U32) | Type::Vector(Scalar::I32 | Scalar::U32, _));
+            let is_whole =
+                matches!(ty, Type::Scalar(Scalar::I32 | Scalar::U32) | Type::Vector(Scalar::I32 | Scalar::U32, _));
             let amount = cx.tables().number(ty, if is_whole { 1.0 } else { nudge });
             cx.op(Op::Add, &[id.into(), amount])
         }
@@ -95,7 +96,8 @@ impl Subject {
         });
         let mut options = options("perturb");
         options.trace = false;
-        let compilation = Compiler::new(options).with_pass(pass).compile(&[Input::new("step.slir", self.text.as_str())]);
+        let compilation =
+            Compiler::new(options).with_pass(pass).compile(&[Input::new("step.slir", self.text.as_str())]);
         compilation.module().unwrap();
         match Inspector::new(compilation).run(None, &inputs()) {
             Attempt::Done(Run::Picture(picture)) => Some(picture.to_rgba8()),
@@ -190,7 +192,8 @@ fn examples() -> PathBuf {
 #[test]
 fn no_value_that_changes_an_example_is_called_unused() {
     let mut tally = Tally::default();
-    let is_shader = |path: &PathBuf| path.extension().is_some_and(|end| ["glsl", "wgsl", "frag"].iter().any(|known| end == *known));
+    let is_shader =
+        |path: &PathBuf| path.extension().is_some_and(|end| ["glsl", "wgsl", "frag"].iter().any(|known| end == *known));
     files_in(&examples()).into_iter().filter(is_shader).for_each(|path| check_unused(&path, &mut tally));
     assert!(tally.untruths.is_empty(), "{tally:#?}");
     assert!(tally.shaders >= 8 && tally.called_unused > 0, "{tally:#?}");

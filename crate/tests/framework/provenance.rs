@@ -35,7 +35,11 @@ impl Page {
     /// The op of each instruction that a click lights in the result.
     fn lit(&self, text: &str) -> Vec<String> {
         let (lines, keys) = (self.inspector.listing(self.last, None).lines, self.follow(text).instructions);
-        lines.into_iter().filter(|line| line.instruction.is_some_and(|key| keys.contains(&key))).filter_map(|line| line.op).collect()
+        lines
+            .into_iter()
+            .filter(|line| line.instruction.is_some_and(|key| keys.contains(&key)))
+            .filter_map(|line| line.op)
+            .collect()
     }
 
     fn probe(&self, text: &str, visit: Option<u32>) -> Probe {
@@ -67,7 +71,8 @@ fn a_parameter_becomes_its_arguments_and_a_return_its_value() {
     let history = page.inspector.history(page.click("x * 0.7"));
     assert!(history.iter().any(|event| event.pass == "inline" && event.description.contains("its argument")));
 
-    let page = Page::new("opt", &toy("float f(float x) { return x; }", "c = vec4(f(sin(p.x)), f(cos(p.x)), f(0.25), 1);"));
+    let page =
+        Page::new("opt", &toy("float f(float x) { return x; }", "c = vec4(f(sin(p.x)), f(cos(p.x)), f(0.25), 1);"));
     assert_eq!(page.lit("x; }"), ["sin", "cos", "construct"]);
     assert_eq!(page.follow("x; }").constants, ["0.25"]);
 }
@@ -168,7 +173,10 @@ fn an_invocation_counts_each_call_and_trip_at_every_step() {
     let functions = "float f(float x, int n) { for (int i = 0; i < n; i++) x = sin(x); return x; }";
     let source = toy(functions, "c = vec4(f(p.x, 3) + f(p.y, 3));");
     let steps = Page::new("opt", &source).inspector.summary().steps;
-    assert_eq!((steps[0].invocation, steps[steps.len() - 1].invocation), (2.0 * 3.0 * 6.0 + 1.0, 2.0 * 3.0 * 4.0 + 1.0));
+    assert_eq!(
+        (steps[0].invocation, steps[steps.len() - 1].invocation),
+        (2.0 * 3.0 * 6.0 + 1.0, 2.0 * 3.0 * 4.0 + 1.0)
+    );
     assert!(steps[steps.len() - 1].cost.total > steps[0].cost.total);
 
     let cost = |body| Page::new("none", &toy("", body)).inspector.summary().steps[0].invocation;
@@ -221,7 +229,8 @@ fn a_fast_rule_is_reported_where_it_is_not_applied() {
 
 #[test]
 fn the_op_reference_starts_with_what_each_op_means() {
-    let says_nothing = |help: &str| ["Defined as", "Its named", "Pure.", " "].iter().any(|start| help.starts_with(start));
+    let says_nothing =
+        |help: &str| ["Defined as", "Its named", "Pure.", " "].iter().any(|start| help.starts_with(start));
     let ops = catalog().ops.into_iter().filter(|op| op.help.is_empty() || says_nothing(&op.help));
     assert_eq!(ops.map(|op| format!("{}: {}", op.registry, op.name)).collect::<Vec<_>>(), [""; 0]);
 }

@@ -66,7 +66,8 @@ struct Dump<'a> {
 impl Dump<'_> {
     fn run(mut self) -> Result<Printed, Diagnostic> {
         let function = self.function;
-        self.held.extend(Input::of_params(self.module, function).into_iter().map(|(param, it)| (param, Held::Input(it))));
+        self.held
+            .extend(Input::of_params(self.module, function).into_iter().map(|(param, it)| (param, Held::Input(it))));
         for id in function.insts(function.body()) {
             let (span, is_last) = (function[id].span.or(function.span), function[id].op == Op::Return);
             let done = if is_last { self.output(id) } else { self.instruction(id) };
@@ -83,7 +84,9 @@ impl Dump<'_> {
     fn held(&mut self, value: Value) -> Result<Held, Diagnostic> {
         match (value, self.module.as_constant(value)) {
             (_, Some(known)) => self.constant(known.ty, &known.lanes),
-            (Value::Global(id), _) => Ok(Held::Input(Input::new(self.module, self.function, value, Some(self.module.globals[id].name), None))),
+            (Value::Global(id), _) => {
+                Ok(Held::Input(Input::new(self.module, self.function, value, Some(self.module.globals[id].name), None)))
+            }
             _ => value.inst().and_then(|id| self.held.get(&id).cloned()).ok_or_else(not_flat),
         }
     }

@@ -53,7 +53,10 @@ impl Dump<'_, '_> {
         self.shared.registries.serialize_onnx(&Node { module, op, operands, result }).ok_or_else(|| {
             let types: Vec<String> = operands.iter().map(|&ty| module.type_name(ty)).collect();
             let (name, result) = (op.name(module), module.type_name(result));
-            Diagnostic::error(Span::NONE, format!("ONNX has no op for `{name}` from ({}) to {result}", types.join(", ")))
+            Diagnostic::error(
+                Span::NONE,
+                format!("ONNX has no op for `{name}` from ({}) to {result}", types.join(", ")),
+            )
         })
     }
 
@@ -165,7 +168,8 @@ impl Dump<'_, '_> {
         let (module, shared) = (self.module, self.shared);
         let (fragment, body) = (&module.fragments[id], shared.bodies.get(&(id, types)).ok_or_else(not_flat)?);
         let params: Vec<String> = fragment.params.iter().map(|param| param.name.to_string()).collect();
-        let mut result = operands.first().cloned().unwrap_or(Tensor { name: String::new(), lanes: 1, extent: Extent::Number });
+        let mut result =
+            operands.first().cloned().unwrap_or(Tensor { name: String::new(), lanes: 1, extent: Extent::Number });
         let mut made = self.graph.function(params.clone(), |graph, inputs| {
             let mut dump = Dump::new(shared, body, graph);
             for ((&param, name), operand) in body.params().iter().zip(params).zip(&operands) {

@@ -84,7 +84,13 @@ impl Graph {
         output
     }
 
-    pub(super) fn node_into(&mut self, op_type: &str, inputs: Vec<String>, attributes: Vec<Attribute>, outputs: Vec<String>) {
+    pub(super) fn node_into(
+        &mut self,
+        op_type: &str,
+        inputs: Vec<String>,
+        attributes: Vec<Attribute>,
+        outputs: Vec<String>,
+    ) {
         if let Some(function) = function(op_type).filter(|_| !self.functions.contains_key(op_type)) {
             self.define(function);
         }
@@ -140,7 +146,8 @@ impl Graph {
     pub(super) fn results(&mut self, values: Vec<String>) -> Vec<String> {
         let mut unused: rustc_hash::FxHashSet<String> =
             self.scope().nodes.iter().flat_map(|node| node.outputs.clone()).collect();
-        let own = |value: String| if unused.remove(&value) { value } else { self.node("Identity", vec![value], Vec::new()) };
+        let own =
+            |value: String| if unused.remove(&value) { value } else { self.node("Identity", vec![value], Vec::new()) };
         values.into_iter().map(own).collect()
     }
 

@@ -83,7 +83,11 @@ impl Dump<'_, '_> {
         self.leaves(initial, ty, &mut leaves)?;
         for (tensor, ty) in leaves {
             let initial = self.expanded(tensor, self.module.types.lanes(ty), extent);
-            state.push(Carried { ty, inner: Tensor { name: self.graph.fresh(stem), ..initial }, initial: initial.name });
+            state.push(Carried {
+                ty,
+                inner: Tensor { name: self.graph.fresh(stem), ..initial },
+                initial: initial.name,
+            });
         }
         Ok(())
     }
@@ -135,7 +139,13 @@ impl Dump<'_, '_> {
     }
 
     /// Whether there is another trip, and then the state for it. `args` are those of the `break_if`.
-    fn end_trip(&mut self, args: &[Value], state: &[Carried], first_result: usize, mask_at: usize) -> Result<Vec<String>> {
+    fn end_trip(
+        &mut self,
+        args: &[Value],
+        state: &[Carried],
+        first_result: usize,
+        mask_at: usize,
+    ) -> Result<Vec<String>> {
         let mut next = Vec::new();
         for &value in &args[1..] {
             self.leaves(self.held(value)?, self.type_of(value), &mut next)?;

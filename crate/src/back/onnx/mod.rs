@@ -98,7 +98,19 @@ impl<'a, 'g> Dump<'a, 'g> {
     fn new(shared: &'a Shared<'a>, function: &'a Function, graph: &'g mut Graph) -> Self {
         let (held, entry, inputs, varying, running, discarded) = Default::default();
         let module = shared.module;
-        Dump { shared, module, function, graph, held, entry, inputs, needs_picture_shape: false, varying, running, discarded }
+        Dump {
+            shared,
+            module,
+            function,
+            graph,
+            held,
+            entry,
+            inputs,
+            needs_picture_shape: false,
+            varying,
+            running,
+            discarded,
+        }
     }
 
     /// Writes all of a region but its terminator, which it returns.
@@ -112,7 +124,10 @@ impl<'a, 'g> Dump<'a, 'g> {
             }
             self.instruction(id).map_err(|error| Diagnostic { span: error.span.or(span), ..error })?;
             if self.graph.count > MAX_GRAPH_OPS {
-                return Err(Diagnostic::limit(span, format!("the graph would be over the limit of {MAX_GRAPH_OPS} ops")));
+                return Err(Diagnostic::limit(
+                    span,
+                    format!("the graph would be over the limit of {MAX_GRAPH_OPS} ops"),
+                ));
             }
         }
         Err(not_flat())
@@ -139,7 +154,9 @@ impl<'a, 'g> Dump<'a, 'g> {
             }
             (Op::Load | Op::Let, &[value]) => self.held(value)?,
             (Op::Splat, &[value]) => Held::Tensor(self.operand(value)?),
-            (Op::Swizzle(lanes), &[vector]) => self.swizzle(&self.held(vector)?, self.type_of(vector), lanes.lanes())?,
+            (Op::Swizzle(lanes), &[vector]) => {
+                self.swizzle(&self.held(vector)?, self.type_of(vector), lanes.lanes())?
+            }
             (Op::Extract | Op::Access, &[whole, index]) => {
                 let (held, ty) = (self.held(whole)?, self.type_of(whole));
                 match self.module.as_index(index) {

@@ -90,7 +90,12 @@ impl Dump<'_, '_> {
     fn table(&mut self, scalar: Scalar, dims: Vec<i64>, bits: &[Bits]) -> Result<String> {
         let width = if scalar == Scalar::Bool { 1 } else { 4 };
         let raw_data = Some(bits.iter().flat_map(|bits| bits.to_le_bytes().into_iter().take(width)).collect());
-        Ok(self.graph.constant(proto::Tensor { dims, data_type: data_type_of(scalar)?, raw_data, ..Default::default() }))
+        Ok(self.graph.constant(proto::Tensor {
+            dims,
+            data_type: data_type_of(scalar)?,
+            raw_data,
+            ..Default::default()
+        }))
     }
 
     pub(super) fn constant(&mut self, scalar: Scalar, bits: &[Bits]) -> Result<Tensor> {

@@ -11,10 +11,14 @@ pub(crate) fn of_buffer(module: &Module, id: GlobalId) -> (u32, Vec<MemberInfo>)
     let global = &module.globals[id];
     let layouter = Layouter::new(global.resource().map_or(Layout::Wgsl, |resource| resource.layout));
     let (mut walk, ty) = (Walk { module, layouter, count: 0 }, global.ty.pointee().unwrap_or_default());
-    let members = match ty {
+    let mut members = match ty {
         Type::Struct(id) => walk.members(id, false),
         _ => vec![walk.member(&module[global.name], ty, 0, false)],
     };
+    for member in &mut members {
+        member.control = module.settings.host.as_ref().and_then(|host| host.controls.get(&member.name)).cloned();
+        member.default = member.default.take().or_else(|| member.control.as_ref()?.default.clone());
+    }
     (walk.layouter.extent(&module.types, ty, false).size, members)
 }
 
@@ -65,6 +69,7 @@ impl Walk<'_> {
             members: if let Type::Struct(id) = element { self.members(id, row_major) } else { Vec::new() },
             default: None,
             role: None,
+            control: None,
         }
     }
 }

@@ -42,6 +42,8 @@ pub(crate) fn reflect(module: &Module) -> Reflection {
     Reflection {
         version: VERSION,
         origin: module.settings.source_origin.unwrap_or(module.settings.origin),
+        draws_to_texture: module.settings.draws_to_texture,
+        host: module.settings.host.as_ref().map(|host| host.name.to_owned()),
         features: features.device.into_iter().collect(),
         language_features: features.language.into_iter().collect(),
         entry_points: entries.iter().map(|entry| entry.info(module, &names)).collect(),

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::ir::Control;
 use crate::options::{Origin, Stage, keywords};
 
 /// Everything needed to wire up the WGSL output of a compilation.
@@ -14,6 +15,13 @@ pub struct Reflection {
     pub version: u32,
     /// Where the source counts a fragment's position from. The WGSL draws the same picture, upright, either way.
     pub origin: Origin,
+    /// Whether it draws to a texture. Its rows then stay in the source's order, and y is not flipped.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[cfg_attr(feature = "js", tsify(optional))]
+    pub draws_to_texture: bool,
+    /// The host whose controls the members have: `isf`, `retroarch`, `book-of-shaders` or `glslsandbox`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host: Option<String>,
     /// What `requestDevice` has to be given as `requiredFeatures`.
     pub features: Vec<String>,
     /// What `navigator.gpu.wgslLanguageFeatures` has to hold.
@@ -184,6 +192,9 @@ pub struct MemberInfo {
     /// `target-size` if the host has to write the render target's width and height here, for the y flip.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub role: Option<String>,
+    /// How the source's host sets it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub control: Option<Control>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -37,7 +37,13 @@ pub(crate) enum Source {
 
 impl Input {
     /// An entry point's parameter, or a global.
-    pub(crate) fn new(module: &Module, function: &Function, root: Value, name: Option<Symbol>, io: Option<Io>) -> Input {
+    pub(crate) fn new(
+        module: &Module,
+        function: &Function,
+        root: Value,
+        name: Option<Symbol>,
+        io: Option<Io>,
+    ) -> Input {
         let ty = module.type_of(function, root);
         let (name, varies) = (name.map_or("input", |name| &module[name]).to_owned(), root.inst().is_some());
         Input { root, name, ty: ty.pointee().unwrap_or(ty), io, lane: 0, varies, is_whole: true }
@@ -45,7 +51,9 @@ impl Input {
 
     pub(crate) fn of_params(module: &Module, function: &Function) -> Vec<(InstId, Input)> {
         let params = function.params().iter().zip(function.entry.iter().flat_map(|entry| &entry.inputs));
-        params.map(|(&param, &io)| (param, Input::new(module, function, param.into(), function[param].name, io))).collect()
+        params
+            .map(|(&param, &io)| (param, Input::new(module, function, param.into(), function[param].name, io)))
+            .collect()
     }
 
     pub(crate) fn part(&self, module: &Module, index: usize) -> Option<Input> {

@@ -163,6 +163,10 @@ fn result_error([before, after]: [&Record; 2], index: usize, [old, new]: [usize;
         return 1.0;
     }
     let (results, actual) = (before.result_of(index), after.result_of(index)[new]);
+    let y = Component { connection: Connection::Builtin(Builtin::Position), index: 1 };
+    if component == y && before.first_row != after.first_row {
+        return error(scalar, scalar.encode(-scalar.decode(results[old])), actual, precision);
+    }
     let depth = Component { connection: Connection::Builtin(Builtin::Position), index: 2 };
     if component != depth || before.depth_range == after.depth_range {
         return error(scalar, results[old], actual, precision);

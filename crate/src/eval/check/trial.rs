@@ -10,7 +10,7 @@ use crate::eval::program::Program;
 use crate::eval::scene::{Component, Connection, Scene, output_ports};
 use crate::eval::wiring::{Cell, Wiring};
 use crate::ir::{Bits, FunctionId, Module, Place, Scalar, Space, Type};
-use crate::options::{DepthRange, Stage};
+use crate::options::{DepthRange, Origin, Stage};
 
 /// The trials that are kept even if they reach no new code.
 const FEWEST_TRIALS: usize = 4;
@@ -56,6 +56,8 @@ pub(super) struct Record {
     /// What each scalar of a result is connected to, and its type.
     pub result: Rc<[(Component, Scalar)]>,
     pub depth_range: DepthRange,
+    /// For a shader that draws to a texture: the edge of clip space that row 0 is at.
+    pub first_row: Option<Origin>,
     pub changed: BTreeMap<Cell, Changed>,
     pub texels: BTreeMap<String, (Type, [Bits; 4])>,
 }
@@ -176,7 +178,8 @@ impl<'m> Subject<'m> {
         changed.remove(&Cell::Padding);
         let texels = outcome.texels.iter().map(|(texel, &bits)| (texel.path(&self.program), (texel.ty(module), bits)));
         let depth_range = module.settings.depth_range;
-        Ok(Record { texels: texels.collect(), outcome, result: self.result.clone(), depth_range, changed })
+        let first_row = module.settings.draws_to_texture.then_some(module.settings.origin);
+        Ok(Record { texels: texels.collect(), outcome, result: self.result.clone(), depth_range, first_row, changed })
     }
 
     fn trial(&self, base: &Scene, seed: u64) -> Result<Trial, String> {

@@ -38,6 +38,16 @@ pub enum Data {
     Bytes(#[cfg_attr(feature = "js", tsify(type = "Uint8Array | number[]"))] Vec<u8>),
 }
 
+impl Data {
+    /// A file's contents: text if it is named `.json`, `.txt` or `.csv`, and else bytes.
+    pub fn of_file(file: &crate::Input) -> Data {
+        match file.extensions().first().map(String::as_str) {
+            Some("json" | "txt" | "csv") => Data::Text(String::from_utf8_lossy(&file.bytes).into_owned()),
+            _ => Data::Bytes(file.bytes.clone()),
+        }
+    }
+}
+
 /// The elements that a pattern gives an open array, unless it says.
 const PATTERN_LENGTH: usize = 64;
 
@@ -93,9 +103,10 @@ fn flatten(module: &Module, ty: Type, json: &serde_json::Value, numbers: &mut Ve
         (Array(_), Type::Struct(id)) if let [only] = &module.types[id].members[..] => {
             flatten(module, only.ty, json, numbers)
         }
-        (Array(items), _) => items.iter().enumerate().try_for_each(|(index, item)| {
-            flatten(module, module.types.part(ty, index).unwrap_or(ty), item, numbers)
-        }),
+        (Array(items), _) => items
+            .iter()
+            .enumerate()
+            .try_for_each(|(index, item)| flatten(module, module.types.part(ty, index).unwrap_or(ty), item, numbers)),
         _ => {
             numbers.push(json.to_string());
             Ok(())
@@ -151,7 +162,10 @@ fn from_bytes(module: &Module, id: GlobalId, ty: Type, first: usize, bytes: &[u8
     if end < needed {
         return Err(format!("{} takes {} bytes, not {}", module.type_name(ty), needed - start, bytes.len()));
     }
-    Ok(places.iter().map(|place| little_endian(&bytes[(place.offset - start) as usize..][..place.size as usize])).collect())
+    Ok(places
+        .iter()
+        .map(|place| little_endian(&bytes[(place.offset - start) as usize..][..place.size as usize]))
+        .collect())
 }
 
 fn little_endian(bytes: &[u8]) -> Bits {

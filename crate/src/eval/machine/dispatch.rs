@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::wave::{Registers, Wave};
 use super::{Event, Machine, Observer, Texel, Unobserved, WAVE};
+use crate::eval::assign::Assignment;
 use crate::eval::program::{Preset, Program, Slot};
 use crate::eval::scene::{Invocation, Port, Scene, input_ports};
-use crate::eval::assign::Assignment;
 use crate::eval::{MAX_INVOCATIONS, MAX_SCALARS, MAX_WORKGROUP};
 use crate::ir::{Bits, Function, Module, Space, Table};
 

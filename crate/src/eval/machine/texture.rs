@@ -1,4 +1,5 @@
-//! Textures. Each holds a fixed pattern or the user's image. Samplers are linear and repeat.
+//! Textures. Each holds a fixed pattern, the user's image, or floats. Only floats have mip levels and a sampler of
+//! their own: the others are filtered linearly and repeat.
 
 use std::collections::BTreeMap;
 
@@ -6,9 +7,9 @@ use smallvec::SmallVec;
 
 use super::wave::{Wave, invocations_of};
 use super::{Machine, Mask};
-use crate::eval::Image;
 use crate::eval::program::{HIGH_HALF, Program, Slot, address};
 use crate::eval::scene::Scene;
+use crate::eval::{self, Filter, Image, Wrap};
 use crate::ir::{Bits, Dimension, GlobalId, Id, Module, Scalar, Texture, TextureKind, Type};
 use crate::ops::{self, Op, Role};
 use crate::options::Origin;
@@ -86,8 +87,12 @@ struct Request {
     is_outside: bool,
     /// Made from the level, bias, gradients or sample, all of which shift the pattern in a seeded scene.
     detail: f64,
+    /// The level or the bias.
+    level: f64,
+    gradients: [[f64; 3]; 2],
     reference: Option<f32>,
     component: usize,
+    gathers: bool,
     value: [Bits; 4],
 }
 
@@ -104,6 +109,11 @@ impl Request {
                 Role::Sample => !(0.0..SAMPLES as f64).contains(&numbers[0]),
                 _ => false,
             };
+            match role {
+                Role::Level | Role::Bias => request.level = numbers[0],
+                Role::Ddx | Role::Ddy => request.gradients[usize::from(*role == Role::Ddy)] = numbers,
+                _ => {}
+            }
             match role {
                 Role::Coordinate => request.coordinate = numbers,
                 Role::Offset => request.offset = numbers,
@@ -124,12 +134,15 @@ impl Request {
 }
 
 /// One texture, as one invocation sees it.
+#[derive(Clone, Copy)]
 struct View<'a> {
     id: GlobalId,
     element: i64,
     texture: Texture,
     pattern: &'a Pattern,
     image: Option<&'a Image>,
+    /// One level of the user's floats.
+    floats: Option<&'a eval::Texture>,
     /// Whether the image's first row is its bottom one.
     flipped: bool,
     written: &'a BTreeMap<Texel, [Bits; 4]>,
@@ -137,6 +150,9 @@ struct View<'a> {
 
 impl View<'_> {
     fn size(&self) -> [i64; 3] {
+        if let Some(floats) = self.floats {
+            return [floats.width, floats.height, floats.layers].map(i64::from);
+        }
         let side = SIDE as i64;
         match (self.image, self.texture.dimension) {
             (Some(image), _) => [image.width.into(), image.height.into(), LAYERS],
@@ -154,6 +170,12 @@ impl View<'_> {
     }
 
     fn colour(&self, at: [i64; 3]) -> [Bits; 4] {
+        if let Some(floats) = self.floats {
+            let (scalar, texel) = (self.texture.scalar(), floats.texel(at));
+            return texel.map(|channel| {
+                scalar.encode(if scalar.is_float() { channel } else { (255.0 * channel).round() }.into())
+            });
+        }
         let (scalar, bytes) = (self.texture.scalar(), self.bytes(at));
         bytes.map(|byte| scalar.encode(f64::from(byte) / if scalar.is_float() { 255.0 } else { 1.0 }))
     }
@@ -182,6 +204,9 @@ impl View<'_> {
         for axis in 0..if dimension == Dimension::Cube { 2 } else { dimension.coordinates().into() } {
             let position = point[axis] * size[axis] as f64 - 0.5 + request.offset[axis];
             let position = if position.abs() < 1e15 { position } else { 0.0 };
+            let is_nearest = self.floats.is_some_and(|floats| floats.filter == Filter::Nearest) && !request.gathers;
+            let position = if is_nearest { (position + 0.5).floor() } else { position };
+            let repeats = repeats && self.floats.is_none_or(|floats| floats.wrap == Wrap::Repeat);
             let (low, count) = (position.floor(), corners.len());
             let inside = |index: i64| match repeats && dimension != Dimension::Cube {
                 true => index.rem_euclid(size[axis]),
@@ -199,16 +224,40 @@ impl View<'_> {
     }
 
     fn compared(&self, request: &Request, at: [i64; 3]) -> [f64; 4] {
-        let colour = self.bytes(at).map(|byte| f32::from(byte) / 255.0);
+        let colour =
+            self.floats.map_or_else(|| self.bytes(at).map(|byte| f32::from(byte) / 255.0), |floats| floats.texel(at));
         request.reference.map_or(colour.map(f64::from), |reference| [f64::from(u8::from(reference < colour[0])); 4])
     }
 
     fn sample(&self, request: &Request, repeats: bool) -> [Bits; 4] {
         let mut total = [0.0; 4];
-        for (at, weight) in self.corners(request, repeats) {
+        // A texel without weight may hold an infinity.
+        for (at, weight) in self.corners(request, repeats).into_iter().filter(|&(_, weight)| weight != 0.0) {
             total.iter_mut().zip(self.compared(request, at)).for_each(|(total, colour)| *total += weight * colour);
         }
         total.map(|colour| Scalar::F32.encode(colour))
+    }
+
+    /// Blends the two levels around the one that the request and its gradients give.
+    fn sample_levels(&self, request: &Request, levels: &[eval::Texture], has_gradients: bool) -> [Bits; 4] {
+        let size = self.size().map(|side| side as f64);
+        // A face of a cube spans two units, at the distance of the direction's longest lane.
+        let scale = match self.texture.dimension {
+            Dimension::Cube => {
+                [0.5 * size[0] / request.coordinate.iter().fold(0.0, |most: f64, lane| most.max(lane.abs())); 3]
+            }
+            _ => size,
+        };
+        let length = |gradient: [f64; 3]| (0..3).map(|axis| (gradient[axis] * scale[axis]).powi(2)).sum::<f64>().sqrt();
+        let footprint = length(request.gradients[0]).max(length(request.gradients[1]));
+        let level = request.level + if has_gradients { libm::log2(footprint) } else { 0.0 };
+        let level = level.max(0.0).min((levels.len() - 1) as f64);
+        let [fine, coarse] = [level.floor(), level.ceil()]
+            .map(|level| View { floats: Some(&levels[level as usize]), ..*self }.sample(request, true));
+        std::array::from_fn(|channel| {
+            let [fine, coarse] = [fine, coarse].map(|colour| Scalar::F32.decode(colour[channel]));
+            Scalar::F32.encode(if fine == coarse { fine } else { fine + (coarse - fine) * level.fract() })
+        })
     }
 
     fn gather(&self, request: &Request) -> [Bits; 4] {
@@ -240,15 +289,27 @@ impl Machine<'_> {
         let has_levels = texture.dimension != Dimension::D1 && texture.kind != TextureKind::External;
         let levels = if has_levels && self.scene.is_seeded() { SEEDED_LEVELS } else { 1 };
         for at in invocations_of(if op == Op::TextureStore { wave.writers(mask) } else { mask }) {
-            let (bits, mut request) = (wave.registers.get(handle, 0, at), Request::new(wave, &roles, args, at, levels));
+            let bits = wave.registers.get(handle, 0, at);
             let id = GlobalId::new(address(bits));
             let (name, first_element) = self.program.wiring.texture(module, id);
+            let given = self.scene.textures.get(name).map_or(&[][..], Vec::as_slice);
+            let levels = if given.is_empty() { levels } else { given.len() as Bits };
+            let mut request = Request::new(wave, &roles, args, at, levels);
+            request.gathers = matches!(op, Op::TextureGather | Op::TextureGatherCompare);
+            let is_implicit = matches!(op, Op::TextureSample | Op::TextureSampleBias);
+            if is_implicit && given.len() > 1 {
+                let coordinate = |other: usize| Request::new(wave, &roles, args, other, levels).coordinate;
+                let [from, right, below] = [at & !3, at & !3 | 1, at & !3 | 2].map(coordinate);
+                request.gradients = [right, below].map(|to| std::array::from_fn(|axis| to[axis] - from[axis]));
+            }
+            let level = if roles.contains(&Role::Sampler) { 0 } else { request.detail as usize };
             let view = View {
                 id,
                 element: (bits >> HIGH_HALF) as i64 + first_element as i64,
                 texture,
                 pattern: self.patterns[id].get_or_insert_with(|| Pattern::new(name, self.scene).into()),
                 image: self.scene.image.as_ref().filter(|_| takes_image),
+                floats: given.get(level).or(given.last()),
                 flipped: module.settings.origin == Origin::BottomLeft,
                 written: &self.texels,
             };
@@ -275,6 +336,7 @@ impl Machine<'_> {
                 Op::TextureNumLayers => [LAYERS as Bits; 4],
                 Op::TextureNumLevels => [levels; 4],
                 Op::TextureNumSamples => [SAMPLES; 4],
+                _ if given.len() > 1 => view.sample_levels(&request, given, is_implicit || op == Op::TextureSampleGrad),
                 _ => view.sample(&request, op != Op::TextureSampleBaseClampToEdge),
             };
             wave.registers.write(out, at, &result);

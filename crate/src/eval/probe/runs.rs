@@ -107,7 +107,8 @@ impl Runs {
     fn watch_loops(&mut self, module: &Module, place: Place) {
         let function = &module.functions[place.function];
         let at = |inst: InstId| Place { inst, ..place };
-        let loops: Vec<Place> = function.ancestors(place.inst).filter(|&id| function[id].op == Op::Loop).map(at).collect();
+        let loops: Vec<Place> =
+            function.ancestors(place.inst).filter(|&id| function[id].op == Op::Loop).map(at).collect();
         for &around in &loops {
             self.signals.insert(around, Signal::StartsLoop);
             let end = function[function[around.inst].regions()[1]].last();
@@ -136,7 +137,9 @@ impl Runs {
         let wave = self.waves.entry(wave).or_default();
         let (mut path, mut next) = (Path::new(), Some(self.probed));
         while let Some(place) = next {
-            path.extend(self.loops[&place].iter().map(|&around| (around, wave.trips.get(&around).copied().unwrap_or(0))));
+            path.extend(
+                self.loops[&place].iter().map(|&around| (around, wave.trips.get(&around).copied().unwrap_or(0))),
+            );
             next = wave.callers.get(&place.function).copied();
             path.extend(next.map(|call| (call, 0)));
         }

@@ -12,10 +12,10 @@ use super::{
     shown_value,
 };
 use crate::analysis::effects::Effects;
+use crate::eval::MAX_SCALARS;
 use crate::eval::assign::Assignment;
 use crate::eval::scene::Scene;
 use crate::eval::wiring::Wiring;
-use crate::eval::MAX_SCALARS;
 use crate::ir::{
     Bits, Const, Function, FunctionId, GlobalId, GlobalKind, Id, InstId, Item, Module, Place, RegionId, Space, Table,
     Type, Value,

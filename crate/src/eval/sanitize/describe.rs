@@ -35,7 +35,9 @@ pub(super) fn finding(
     let Words { kind, message, seen, mend, other } = words(job, site, &example.evidence);
     let (span, witness) = (span_of(program, site.place), job.describe(example.invocation));
     let mut diagnostic = Diagnostic::warning(span, message);
-    diagnostic.labels.push((span, if seen.is_empty() { format!("in {witness}") } else { format!("in {witness}: {seen}") }));
+    diagnostic
+        .labels
+        .push((span, if seen.is_empty() { format!("in {witness}") } else { format!("in {witness}: {seen}") }));
     diagnostic.labels.extend(other.filter(|(other, _)| !other.is_none()));
 
     let unit = match job.launch {
@@ -63,7 +65,8 @@ pub(super) fn finding(
         diagnostic.labels.push((at, text.to_owned()));
     }
     if site.basis != Basis::Given {
-        let note = "it rests on made-up contents of buffers, uniforms, textures or stage inputs; yours may not cause it";
+        let note =
+            "it rests on made-up contents of buffers, uniforms, textures or stage inputs; yours may not cause it";
         diagnostic.notes.push(note.to_owned());
     }
     let is_across = matches!(site.fault, Fault::Race { is_across_workgroups: true, .. });
@@ -128,7 +131,8 @@ fn words(job: &Job, site: &Site, evidence: &Evidence) -> Words {
     let words = |kind, message: String, seen: String, mend| Words { kind, message, seen, mend, other: None };
     match (site.fault, evidence) {
         (Fault::Texel, Evidence::Values(slots, bits)) => {
-            let numbers: Vec<String> = split(slots, bits).map(|(slot, bits)| text::value(module, slot.ty, bits)).collect();
+            let numbers: Vec<String> =
+                split(slots, bits).map(|(slot, bits)| text::value(module, slot.ty, bits)).collect();
             let seen = format!("it asks for {}", numbers.join(", "));
             let mend = "clamp the coordinate to the texture's size less one, or test it first";
             words(FindingKind::OutOfRange, "a texel is fetched from outside its texture".to_owned(), seen, mend)
@@ -139,7 +143,10 @@ fn words(job: &Job, site: &Site, evidence: &Evidence) -> Words {
             let seen = format!("the index is {index}, and the length {length}");
             words(FindingKind::OutOfRange, message, seen, "test the index against the length first, or clamp it")
         }
-        (Fault::Race { other, is_across_workgroups }, &Evidence::Race { address, own, other: kind, other_invocation }) => {
+        (
+            Fault::Race { other, is_across_workgroups },
+            &Evidence::Race { address, own, other: kind, other_invocation },
+        ) => {
             let held = program.memory.holder(address);
             let name = &module[module.globals[held.global].name];
             let path = text::path(module, name, held.ty, address - held.scalars.start);
@@ -150,11 +157,17 @@ fn words(job: &Job, site: &Site, evidence: &Evidence) -> Words {
             let label = format!("{} {} it here", job.describe(other_invocation), verb(kind));
             Words {
                 other: Some((span_of(program, other), label)),
-                ..words(FindingKind::Race, message, format!("it {} `{path}`", verb(own)), barrier_for(module, held.space, is_across_workgroups))
+                ..words(
+                    FindingKind::Race,
+                    message,
+                    format!("it {} `{path}`", verb(own)),
+                    barrier_for(module, held.space, is_across_workgroups),
+                )
             }
         }
         (_, Evidence::Barrier { arrived }) => {
-            let seen = format!("{arrived} of the {} in its workgroup wait here", job.launch.workgroup_len().unwrap_or(0));
+            let seen =
+                format!("{arrived} of the {} in its workgroup wait here", job.launch.workgroup_len().unwrap_or(0));
             let mend = "move the barrier out of the branch or loop, and do not return before it";
             words(FindingKind::Barrier, "not all invocations reach this barrier".to_owned(), seen, mend)
         }
@@ -228,7 +241,8 @@ fn bad_operands(module: &Module, op: Op, fault: Fault, slots: &[Slot], bits: &[B
         (_, gives) if divides_by_zero => (FindingKind::NotFinite, format!("a division by zero gives {gives}")),
         (_, gives) => (FindingKind::NotFinite, format!("`{name}` gives {gives} from finite operands")),
     };
-    let mend = if divides_by_zero { "test the divisor first, or keep it away from zero with `max`" } else { mend_for(op) };
+    let mend =
+        if divides_by_zero { "test the divisor first, or keep it away from zero with `max`" } else { mend_for(op) };
     Words { kind, message, seen: call, mend, other: None }
 }
 
@@ -262,6 +276,8 @@ fn barrier_for(module: &Module, space: Space, is_across_workgroups: bool) -> &'s
         (Space::Workgroup, false) => "put `workgroupBarrier()` between the two accesses, or use an atomic",
         (Space::Workgroup, true) => "put `barrier()` between the two accesses, or use an atomic",
         (_, false) => "put `storageBarrier()` between the two accesses, or use an atomic or a second buffer",
-        (_, true) => "put `memoryBarrierBuffer(); barrier();` between the two accesses, or use an atomic or a second buffer",
+        (_, true) => {
+            "put `memoryBarrierBuffer(); barrier();` between the two accesses, or use an atomic or a second buffer"
+        }
     }
 }

@@ -102,7 +102,9 @@ pub(crate) fn sanitize(
     let mut all = Findings::default();
     let mut found = IndexMap::new();
     for (entry, _) in module.entry_points().filter(|&(id, _)| inputs.entry.is_none() || id == chosen) {
-        let run = |number| Trial::run(module, entry, &Inputs { trial: Some(number), ..inputs.clone() }, ignores_alpha, progress);
+        let run = |number| {
+            Trial::run(module, entry, &Inputs { trial: Some(number), ..inputs.clone() }, ignores_alpha, progress)
+        };
         match run(FIRST_TRIAL) {
             Ok(mut first) => {
                 if first.needs_second {
@@ -181,7 +183,9 @@ impl Trial {
         let has = |fault| sites.iter().any(|site| site.fault == fault);
         let (is_endless, is_out_of_step) = (has(Fault::EndlessLoop), has(Fault::Barrier));
         // Once invocations disagree about a barrier, nothing can be said about their order.
-        sites.retain(|site| site.basis != Basis::Unknown && !(is_out_of_step && matches!(site.fault, Fault::Race { .. })));
+        sites.retain(|site| {
+            site.basis != Basis::Unknown && !(is_out_of_step && matches!(site.fault, Fault::Race { .. }))
+        });
         sites.sort_by_key(|site| site.basis);
         let mut groups = IndexMap::<Key, Vec<&Site>>::new();
         sites.into_iter().for_each(|site| groups.entry(Key::of(&job, site)).or_default().push(site));

@@ -103,7 +103,7 @@ impl<'a> Sanitizer<'a> {
             out_parameter_resets: out_parameter_resets(module),
             measured: made_up::measurements(module, entry).iter().map(|it| it.resource).collect(),
             is_dispatch_made_up: inputs.dispatch.is_none(),
-            has_pictures: job.scene.image.is_some(),
+            has_pictures: job.scene.image.is_some() || !job.scene.textures.is_empty(),
             exchanges: program.blocks.iter().flat_map(|block| &block.steps).any(is_exchange),
             ignores_alpha,
         };
@@ -162,7 +162,9 @@ impl<'a> Sanitizer<'a> {
                         let mut row = row.clone();
                         // The next stage may not read it.
                         if is_vertex {
-                            row.remove(|mark| if is_unwritten(program, &self.sites, mark, port) { Mask::MAX } else { 0 });
+                            row.remove(
+                                |mark| if is_unwritten(program, &self.sites, mark, port) { Mask::MAX } else { 0 },
+                            );
                         }
                         self.sites.reach(counted, &row, Sink::Output(now.place));
                     }

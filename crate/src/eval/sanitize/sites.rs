@@ -70,7 +70,10 @@ pub(super) enum Fault {
     Texel,
     Unset,
     Derivative,
-    Race { other: Place, is_across_workgroups: bool },
+    Race {
+        other: Place,
+        is_across_workgroups: bool,
+    },
     Barrier,
     EndlessLoop,
 }
@@ -81,9 +84,19 @@ pub(super) enum Evidence {
     None,
     /// The scalars of each operand and then of the result.
     Values(Slots, SmallVec<[Bits; 8]>),
-    Index { index: i64, length: u64 },
-    Race { address: usize, own: AccessKind, other: AccessKind, other_invocation: usize },
-    Barrier { arrived: usize },
+    Index {
+        index: i64,
+        length: u64,
+    },
+    Race {
+        address: usize,
+        own: AccessKind,
+        other: AccessKind,
+        other_invocation: usize,
+    },
+    Barrier {
+        arrived: usize,
+    },
     Trips(u64),
 }
 

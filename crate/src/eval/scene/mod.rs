@@ -22,6 +22,9 @@ pub(super) struct Scene {
     pub size: [u32; 2],
     pub set: BTreeMap<String, String>,
     pub image: Option<Image>,
+    /// The mip levels of each texture that the user has filled.
+    pub textures: BTreeMap<String, Vec<super::Texture>>,
+    pub frame: Option<u32>,
     /// Without one, values are plain defaults that make a sensible picture.
     pub seed: Option<u64>,
     /// Built-in inputs that have one value throughout, since the target lacks them.

@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::Scene;
 use crate::eval::program::Allocation;
-use crate::ir::{Bits, Module, Scalar, Space, Type};
+use crate::ir::{Bits, ControlKind, Module, Scalar, Space, Type};
 
 /// How large the numbers in one scene are. Shaders read them as counts, offsets, tags and flags, so no one range
 /// reaches all of their code.
@@ -33,6 +33,8 @@ struct Filler<'a> {
     module: &'a Module,
     allocation: &'a Allocation,
     random: Rng,
+    /// The index in the innermost array.
+    element: usize,
     bits: &'a mut Vec<Bits>,
 }
 
@@ -40,7 +42,33 @@ impl Scene {
     /// Appends the content of one buffer.
     pub(super) fn fill(&self, module: &Module, allocation: &Allocation, bits: &mut Vec<Bits>) {
         let name = &module[module.globals[allocation.global].name];
-        Filler { scene: self, module, allocation, random: self.random(name), bits }.part(name, allocation.ty);
+        Filler { scene: self, module, allocation, random: self.random(name), element: 0, bits }
+            .part(name, allocation.ty);
+    }
+
+    /// The value that the shader's host gives a uniform. The check tries other values for what a user can change.
+    fn set_by_host(&self, module: &Module, name: &str) -> Option<Vec<f64>> {
+        let Some(control) = module.settings.host.as_ref().and_then(|host| host.controls.get(name)) else {
+            return self.well_known(name);
+        };
+        let size = |[width, height]: [f64; 2]| Some(vec![width, height, 1.0 / width, 1.0 / height]);
+        match control.kind {
+            ControlKind::Time => self.well_known("time"),
+            ControlKind::TimeDelta => self.well_known("timedelta"),
+            ControlKind::Frame => self.well_known("frame"),
+            ControlKind::Date => self.well_known("date"),
+            ControlKind::TargetSize => size(self.size.map(f64::from)),
+            ControlKind::TextureSize => size(self.texture_size(control.texture.as_deref()?)),
+            _ => control.default.clone().filter(|_| self.seed.is_none_or(|seed| seed % 2 == 0)),
+        }
+    }
+
+    fn texture_size(&self, name: &str) -> [f64; 2] {
+        match (self.textures.get(name), &self.image) {
+            (Some(texture), _) => [texture[0].width.into(), texture[0].height.into()],
+            (None, Some(image)) => [image.width.into(), image.height.into()],
+            (None, None) => [64.0; 2],
+        }
     }
 
     /// The value of a uniform whose name says what it is: Shadertoy's, and their like in other hosts.
@@ -51,6 +79,11 @@ impl Scene {
         let plain = name.replace('_', "").to_ascii_lowercase();
         let meaning = |name: &str| {
             Some(match name {
+                "time" | "globaltime" | "channeltime" if let Some(frame) = self.frame => vec![f64::from(frame) / 60.0],
+                "frame" if let Some(frame) = self.frame => vec![frame.into()],
+                "timedelta" if self.frame.is_some() => vec![1.0 / 60.0],
+                "framerate" if self.frame.is_some() => vec![60.0],
+                "mouse" if self.frame.is_some() => vec![0.0],
                 "resolution" => vec![width, height, 1.0],
                 "time" | "globaltime" | "channeltime" => vec![time],
                 "timedelta" => vec![0.0625],
@@ -67,10 +100,10 @@ impl Scene {
                 "mouse" => vec![27.0, 20.0, 25.0, 17.0],
                 "date" => vec![2020.0, 1.0, 2.0, if varies { 1000.0 * time } else { 3600.0 }],
                 "samplerate" => vec![44100.0],
-                "channelresolution" => match &self.image {
-                    Some(image) => vec![image.width.into(), image.height.into(), 1.0],
-                    None => vec![64.0, 64.0, 1.0],
-                },
+                "channelresolution" => {
+                    let sizes = (0..4).map(|channel| self.texture_size(&format!("iChannel{channel}")));
+                    sizes.flat_map(|[width, height]| [width, height, 1.0]).collect()
+                }
                 "ratio" | "aspect" => vec![width / height],
                 "progress" if varies => vec![self.random("progress").f64()],
                 _ => return None,
@@ -89,8 +122,10 @@ impl Filler<'_> {
                 types[id].members.iter().for_each(|member| self.part(&self.module[member.name], member.ty))
             }
             Type::Array(id) => {
-                (0..types.part_count(ty).unwrap_or(self.allocation.length))
-                    .for_each(|_| self.part(name, types[id].element));
+                for element in 0..types.part_count(ty).unwrap_or(self.allocation.length) {
+                    self.element = element;
+                    self.part(name, types[id].element);
+                }
             }
             // Counters and failure flags start at zero.
             Type::Atomic(_) => {
@@ -98,9 +133,12 @@ impl Filler<'_> {
             }
             _ => {
                 let (scalar, known) =
-                    (ty.scalar().unwrap_or(Scalar::U32), is_uniform.then(|| self.scene.well_known(name)));
+                    (ty.scalar().unwrap_or(Scalar::U32), is_uniform.then(|| self.scene.set_by_host(self.module, name)));
                 for nth in 0..types.lanes(ty) {
                     let number = match &known {
+                        Some(Some(known)) if name == "iChannelResolution" => {
+                            known[(3 * self.element + nth) % known.len()]
+                        }
                         Some(Some(known)) => known[nth % known.len()],
                         _ => self.number(ty, nth, is_uniform),
                     };

@@ -153,7 +153,7 @@ impl Wiring {
 
     /// Whether a module counts y the other way than the host.
     pub(super) fn is_turned_over(&self, module: &Module) -> bool {
-        self.origin.is_some_and(|origin| origin != module.settings.origin)
+        !module.settings.draws_to_texture && self.origin.is_some_and(|origin| origin != module.settings.origin)
     }
 
     pub(super) fn target_height(&self, scene: &Scene) -> f64 {

@@ -38,6 +38,11 @@ impl Version {
         Version { number, es, vulkan: false, is_api_guessed: false, shadertoy: false, exact: true, extended: false }
     }
 
+    /// A version that has the features of every other too.
+    pub(crate) const fn guessed(number: u16, es: bool) -> Version {
+        Version { exact: false, ..Version::new(number, es) }
+    }
+
     /// Reads what follows `#version`.
     pub(crate) fn parse(operands: &[Token], words: &Words) -> Result<Version, String> {
         let texts: Vec<&str> = operands.iter().map(|token| token.text(words)).collect();
@@ -67,12 +72,12 @@ impl Version {
             (Some(Dialect::Es310), _) => Version::new(310, true),
             (None, Some(stated)) => stated,
             (Some(_), Some(stated)) if !stated.es || dialect == Some(Dialect::Vulkan) => stated,
-            (Some(_), _) => Version { exact: false, ..Version::new(450, false) },
+            (Some(_), _) => Version::guessed(450, false),
             (None, None) if shadertoy => Version { exact: is_only_toy, ..Version::new(300, true) },
             (None, None) if mentions(VULKAN_WORDS) => Version::new(450, false),
             (None, None) => {
                 let is_legacy = mentions(&["attribute", "varying", "gl_FragColor", "gl_FragData"]);
-                Version { exact: false, ..Version::new(if is_legacy { 100 } else { 300 }, true) }
+                Version::guessed(if is_legacy { 100 } else { 300 }, true)
             }
         };
         version.shadertoy = shadertoy;
@@ -231,7 +236,9 @@ pub(crate) fn stage_of_code(tokens: &[Token], words: &Words) -> Stage {
     };
     if uses(&["local_size_x", "local_size_y", "local_size_z", "local_size_x_id", "gl_GlobalInvocationID"]) {
         Stage::Compute
-    } else if uses(&["gl_Position", "gl_PointSize", "attribute", "gl_VertexID", "gl_VertexIndex", "gl_InstanceID"]) {
+    } else if uses(&["gl_Position", "gl_PointSize", "attribute", "gl_VertexID", "gl_VertexIndex", "gl_InstanceID"])
+        || uses(&super::host::isf::VERTEX_INIT)
+    {
         Stage::Vertex
     } else {
         Stage::Fragment

@@ -1,15 +1,17 @@
 //! The GLSL front end: text, tokens, preprocessed tokens, a syntax tree, and the IR.
 
 mod dialect;
+pub(crate) mod host;
 mod limits;
 mod lower;
 mod parse;
 mod preprocess;
+mod role;
 mod syntax;
 mod unsupported;
 
 use dialect::Version;
-pub(super) use lower::shadertoy_uniform_type;
+use host::{Evidence, Host};
 use lower::{Program, Unit};
 use preprocess::Preprocessor;
 use syntax::lexer::lex;
@@ -18,9 +20,9 @@ use syntax::words::Words;
 
 use super::Reader;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::input::Input;
+use crate::input::{Input, Tab};
 use crate::ir::Module;
-use crate::options::{Language, Stage};
+use crate::options::{Language, Role, Stage};
 use crate::source::{SourceFile, Span};
 
 /// Reads one shader, or a vertex and a fragment shader that are linked into one module.
@@ -39,13 +41,25 @@ pub(crate) fn read(reader: &mut Reader, files: &[SourceFile], language: Language
 }
 
 fn compile(reader: &mut Reader, files: &[SourceFile], language: Language) -> Option<Module> {
+    let files = &with_companion(reader, files)?;
     let preamble = preamble(reader);
     let stage = reader.options.stage.filter(|_| files.len() == 1);
     let lexed: Vec<Option<Lexed>> =
         files.iter().map(|file| lex_file(reader, &preamble, file, language, stage)).collect();
     let mut lexed: Vec<Lexed> = lexed.into_iter().collect::<Option<_>>()?;
     agree_on_api(reader, &mut lexed);
-    let units: Vec<Option<Unit>> = lexed.into_iter().map(|shader| parse_file(reader, &preamble, shader)).collect();
+    let role = reader.options.role.or_else(|| role_by_name(files));
+    let mut host = match Host::of(&Evidence { shaders: &lexed, options: reader.options, role }) {
+        Ok(host) => host,
+        Err(error) => return reader.fail(error),
+    };
+    reader.diagnostics.append(&mut host.warnings);
+    if host.has_sections {
+        let stages = [Stage::Vertex, Stage::Fragment].into_iter().filter(|&own| stage.is_none_or(|only| only == own));
+        lexed = stages.map(|stage| Lexed { stage: Some(stage), ..lexed[0].clone() }).collect();
+    }
+    let units: Vec<Option<Unit>> =
+        lexed.into_iter().map(|shader| parse_file(reader, &host, &preamble, shader)).collect();
     let mut units: Vec<Unit> = units.into_iter().collect::<Option<_>>()?;
     // The fragment shader goes first: its inputs decide the locations and interpolation of the varyings.
     units.sort_by_key(|unit| unit.stage != Stage::Fragment);
@@ -58,9 +72,36 @@ fn compile(reader: &mut Reader, files: &[SourceFile], language: Language) -> Opt
     }
     let mut program = Program::new(&units, reader.options);
     for unit in &units {
-        lower::lower(unit, &mut program, reader.sources, reader.options, reader.diagnostics);
+        lower::lower(unit, &host, &mut program, reader.sources, reader.options, reader.diagnostics);
     }
-    Some(program.module)
+    let mut module = program.module;
+    let pragmas = units.iter().flat_map(|unit| &unit.stream.pragmas);
+    host.describe(&mut module, pragmas.map(|&span| reader.sources.text(span)));
+    module.settings.draws_to_texture = host.draws_to_texture || role.is_some_and(Role::draws_to_texture);
+    if let Some(prelude) = preamble.last().filter(|_| reader.options.in_project && !reader.options.prelude.is_empty()) {
+        module.settings.common = prelude.span(0..prelude.text.len());
+    }
+    if role.is_none() && !module.settings.draws_to_texture && reader.options.origin.is_none() {
+        reader.diagnostics.extend(role::assumption(&module));
+    }
+    Some(module)
+}
+
+/// Only a buffer's name says enough: any shader may be called `sound.frag`.
+fn role_by_name(files: &[SourceFile]) -> Option<Role> {
+    let is_buffer = |file: &SourceFile| matches!(Input::new(&file.name, []).tab(), Some(Tab::Buffer(_)));
+    files.iter().any(is_buffer).then_some(Role::Buffer)
+}
+
+/// The files, and the other stage of an ISF filter if it lies beside them.
+fn with_companion(reader: &mut Reader, files: &[SourceFile]) -> Option<Vec<SourceFile>> {
+    let mut files = files.to_vec();
+    if let [only] = &files[..]
+        && let Some(Ok(other)) = host::isf::companion(only).map(|name| (reader.load)(&only.name, &name))
+    {
+        files.push(reader.text(&other)?);
+    }
+    Some(files)
 }
 
 /// What comes before each shader: the macros from the options, then the prelude.
@@ -69,11 +110,16 @@ fn preamble(reader: &mut Reader) -> Vec<SourceFile> {
     let define =
         |(name, value): (&String, &String)| format!("#define {name} {value}").replace(['\n', '\r'], " ") + " \n";
     let defines: String = options.defines.iter().map(define).collect();
-    let texts = [("defines", &defines), ("prelude", &options.prelude)].into_iter().filter(|(_, text)| !text.is_empty());
-    texts.filter_map(|(name, text)| reader.text(&Input::new(name, text.as_str()))).collect()
+    let texts = [("defines", &defines), (reader.prelude_name, &options.prelude)];
+    texts
+        .into_iter()
+        .filter(|(_, text)| !text.is_empty())
+        .filter_map(|(name, text)| reader.text(&Input::new(name, text.as_str())))
+        .collect()
 }
 
 /// A shader before preprocessing, which depends on its version.
+#[derive(Clone)]
 struct Lexed<'f> {
     file: &'f SourceFile,
     words: Words,
@@ -119,12 +165,26 @@ fn agree_on_api(reader: &mut Reader, shaders: &mut [Lexed]) {
     }
 }
 
-fn parse_file(reader: &mut Reader, preamble: &[SourceFile], shader: Lexed) -> Option<Unit> {
+fn parse_file(reader: &mut Reader, host: &Host, preamble: &[SourceFile], shader: Lexed) -> Option<Unit> {
     let Lexed { file, mut words, tokens, version, stage } = shader;
-    let last_token = tokens.last().and_then(|tokens| tokens.iter().rfind(|token| token.kind != Kind::Comment));
+    let version = host.version.unwrap_or(version);
+    let own = tokens.last().map_or(&[][..], Vec::as_slice);
+    let last_token = own.iter().rfind(|token| token.kind != Kind::Comment);
 
-    let mut preprocessor = Preprocessor::new(&mut words, reader, version);
-    for (file, tokens) in preamble.iter().chain([file]).zip(&tokens) {
+    // The host's prelude depends on the stage, which can then only be told from the text as it is.
+    let likely_stage = stage.or_else(|| (!host.preludes.is_empty()).then(|| dialect::stage_of_code(own, &words)));
+    let for_stage = host.preludes.iter().filter(|(only, _)| only.is_none() || *only == likely_stage);
+    let prelude: String = for_stage.map(|(_, text)| text.as_str()).collect();
+    let mut added = |text: &str| {
+        let file = (!text.is_empty()).then(|| reader.sources.add_generated(host.title, text))?;
+        Some((lex(&file, &mut words, reader.diagnostics), file))
+    };
+    let (before, after) = (added(&prelude), added(host.epilogue.as_deref().unwrap_or_default()));
+    let users = tokens.iter().zip(preamble.iter().chain([file]));
+    let [before, after] = [&before, &after].map(|added| added.iter().map(|(tokens, file)| (tokens, file)));
+
+    let mut preprocessor = Preprocessor::new(&mut words, reader, version, stage.filter(|_| host.has_sections));
+    for (tokens, file) in before.chain(users).chain(after) {
         preprocessor.file(file, tokens).ok()?;
     }
     let stream = preprocessor.finish(last_token.map_or(file.span(0..0), |token| token.span));

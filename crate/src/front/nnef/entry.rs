@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use crate::front::glsl::shadertoy_uniform_type;
+use crate::front::glsl::host::shadertoy;
 use crate::ir::{
     Build, Builder, Builtin, EntryPoint, Function, FunctionId, Global, GlobalKind, Io, Module, Resource, Scalar, Space,
     Type, Types, Value,
@@ -70,7 +70,7 @@ impl<'a> Part<'a> {
     fn of(types: &mut Types, input: &Input<'a>) -> Option<Part<'a>> {
         let mut words = input.name.split('_');
         let whole = words.next().filter(|_| input.ty == Type::F32)?;
-        let Some(ty) = shadertoy_uniform_type(types, whole) else {
+        let Some(ty) = shadertoy::uniform_type(types, whole) else {
             let (whole, letter) = input.name.rsplit_once('_').filter(|(whole, _)| !whole.is_empty())?;
             return lane(letter).map(|lane| Part {
                 whole,

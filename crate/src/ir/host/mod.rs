@@ -7,12 +7,15 @@
 
 mod access;
 mod bindings;
+mod controls;
 mod features;
 mod names;
 mod position;
 mod static_use;
 
 pub(crate) use self::access::Accesses;
+pub(crate) use self::controls::HostControls;
+pub use self::controls::{Control, ControlKind};
 pub(crate) use self::features::Feature;
 pub(crate) use self::static_use::{SampledPair, StaticUse};
 use super::{GlobalKind, Module};

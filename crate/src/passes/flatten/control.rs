@@ -5,9 +5,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{GraphKind, Obstacles};
 use super::limits::{self, MAX_BLIND_TRIPS, MAX_SIZE, MAX_WORK, Unrolling};
 use super::straight::Straight;
+use super::{GraphKind, Obstacles};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{
     Build, Case, FunctionId, GlobalId, GlobalKind, Initializer, Inst, InstId, Item, MAX_NESTING, Operands, Place,
@@ -34,7 +34,9 @@ impl Pass for FlattenControl {
             GraphKind::Nnef => {
                 "Inlines every call and unrolls every loop of a fragment shader; branches and early exits become masks"
             }
-            GraphKind::Onnx => "Inlines every call of a fragment shader; branches and early exits become masks, and loops stay",
+            GraphKind::Onnx => {
+                "Inlines every call of a fragment shader; branches and early exits become masks, and loops stay"
+            }
         }
     }
 
@@ -45,7 +47,9 @@ impl Pass for FlattenControl {
     fn transform_module(&mut self, cx: &mut Context) {
         let FlattenControl(kind, obstacles) = *self;
         match picture_entry(cx.module()) {
-            Ok(entry) => _ = cx.open(Item::Function(entry), |cx| flatten(cx, kind).map_err(|error| obstacles.meet(cx, *error))),
+            Ok(entry) => {
+                _ = cx.open(Item::Function(entry), |cx| flatten(cx, kind).map_err(|error| obstacles.meet(cx, *error)))
+            }
             Err(error) => return obstacles.meet(cx, error),
         }
         if obstacles == Obstacles::Refuse {
@@ -63,7 +67,8 @@ fn flatten(cx: &mut Context, kind: GraphKind) -> Result<()> {
     cx.at(Position::Before(first));
     let (out, globals, loops) = (Straight::new(cx), FxHashMap::default(), Vec::new());
     let (position, guards) = (Position::Before(first), Vec::new());
-    let mut flattener = Flattener { out, kind, globals, loops, guards, discards_end_pixels: false, first, position, depth: 0 };
+    let mut flattener =
+        Flattener { out, kind, globals, loops, guards, discards_end_pixels: false, first, position, depth: 0 };
     let memory = flattener.initial_memory();
     let end = match flattener.body(Frame::of(function), memory) {
         Ok(end) => end,
@@ -354,7 +359,8 @@ impl Flattener<'_, '_> {
             return self.region(frame, inst.regions()[usize::from(!holds)], memory);
         }
         self.note_condition(condition);
-        let accept = self.guarded(&[(condition, true)], |this| this.region(frame, inst.regions()[0], memory.clone()))?;
+        let accept =
+            self.guarded(&[(condition, true)], |this| this.region(frame, inst.regions()[0], memory.clone()))?;
         let reject = self.guarded(&[(condition, false)], |this| this.region(frame, inst.regions()[1], memory))?;
         self.out.span = inst.span;
         Ok(self.join_all(condition, accept, reject))

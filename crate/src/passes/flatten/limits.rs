@@ -40,7 +40,9 @@ pub(crate) fn unsupported(module: &Module, kind: GraphKind, function: FunctionId
     let (what, advice) = match op.def().effect {
         Effect::Writes if is_texture => ("write to a texture", "its only output is the colour"),
         _ if is_texture => ("use a texture", "`--to onnx` can; or compute the value, or take it from a uniform"),
-        Effect::Derivative => ("take a derivative", "`--to onnx` can; or use the size of a pixel, such as `1.0 / iResolution.y`"),
+        Effect::Derivative => {
+            ("take a derivative", "`--to onnx` can; or use the size of a pixel, such as `1.0 / iResolution.y`")
+        }
         Effect::Subgroup | Effect::Barrier | Effect::Fence => {
             ("reach other invocations", "each pixel has to be computed by itself")
         }

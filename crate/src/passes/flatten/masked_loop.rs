@@ -16,7 +16,13 @@ use crate::passes::shared::regions::terminate;
 const MASKED: &str = "the loop's ways out became masks";
 
 impl Flattener<'_, '_> {
-    pub(super) fn mask_loop(&mut self, frame: &mut Frame, inst: &Inst, values: Operands, memory: Memory) -> Result<Exits> {
+    pub(super) fn mask_loop(
+        &mut self,
+        frame: &mut Frame,
+        inst: &Inst,
+        values: Operands,
+        memory: Memory,
+    ) -> Result<Exits> {
         // Both arms of a branch are computed, and a loop need not end for a pixel that would never have reached it.
         let is_reached = self.is_reached();
         let is_skipped = self.out.not(is_reached);

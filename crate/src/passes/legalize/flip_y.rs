@@ -6,8 +6,10 @@
 //! ```
 //!
 //! `dpdx` and `fwidth` stay. A GPU may take a coarse derivative from either row of a 2x2 block, flipped or not.
+//!
+//! What is drawn to a texture has to keep the numbers of its rows. There fragments stay, and vertices are mirrored.
 
-use super::shared::{edit_functions, functions_with, rewrite, set_name};
+use super::shared::{edit_functions, entries, functions_with, position_member, rewrite, set_name};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{
     Build, Function, Global, GlobalId, GlobalKind, Inst, InstId, Item, Module, Resource, Scalar, Space, Type, Value,
@@ -58,6 +60,9 @@ impl Pass for FlipY {
         let settings = cx.edit_settings();
         settings.source_origin.get_or_insert(from);
         settings.origin = to;
+        if settings.draws_to_texture {
+            return mirror_vertices(cx);
+        }
         negate_vertical_derivatives(cx);
         let mut target_size = None;
         for id in cx.module().entry_points().map(|(id, _)| id).collect::<Vec<_>>() {
@@ -91,6 +96,38 @@ impl Pass for FlipY {
             resource.is_target_size = true;
         }
     }
+}
+
+fn mirror_vertices(cx: &mut Context) {
+    let shaders = entries(cx.module(), Stage::Vertex);
+    for &id in &shaders {
+        let message =
+            "y is mirrored to keep the texture's rows, so the host has to take the other winding as the front";
+        cx.report(Diagnostic::warning(cx.module().functions[id].span, message).with_code(Code::InterfaceChanged));
+    }
+    edit_functions(cx, shaders, |cx| {
+        let member = position_member(cx.module(), cx.function().result);
+        cx.each_where(
+            |inst| inst.op == Op::Return && !inst.args.is_empty(),
+            |cx, id| {
+                cx.remark(cx[id].span, |_| "the position's y is negated");
+                let returned = cx.arg(id, 0);
+                let output: Value = cx.var(cx.type_of(returned), Some(returned)).into();
+                set_name(cx, output, "mirrored");
+                let y = |cx: &mut Context| {
+                    let position = member.map_or(output, |member| cx.access(output, member));
+                    cx.access(position, 1)
+                };
+                let pointer = y(cx);
+                let upright = cx.load(pointer);
+                let mirrored = cx.op(Op::Neg, &[upright]);
+                let pointer = y(cx);
+                cx.store(pointer, mirrored);
+                let whole = cx.load(output);
+                cx.edit(id, REASON).args[0] = whole;
+            },
+        );
+    });
 }
 
 fn negate_vertical_derivatives(cx: &mut Context) {

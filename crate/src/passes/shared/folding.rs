@@ -6,9 +6,12 @@
 use smallvec::SmallVec;
 
 use crate::analysis::numbers;
-use crate::ir::{Build, InstId, Interners, Module, Type, Value};
+use crate::ir::{Build, Function, InstId, Interners, Module, Type, Value};
 use crate::ops::{self, Effect, Op, Operand};
 use crate::transform::Context;
+
+/// How many instructions apart a constant and the function that takes it may be, to be seen together.
+pub(crate) const NEAR: usize = 4;
 
 /// Why an op with constant operands is left to run.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,10 +38,35 @@ pub(crate) fn try_fold(cx: &mut Context, id: InstId, args: &[Value]) -> Result<O
     if op.def().effect != Effect::Pure {
         return Ok(None);
     }
-    if !op.is_portable(cx.module()) && cx.feeds_hash(id) {
+    if is_approximate_in_hash(cx, id) || keeps_hash_at_run_time(cx, id) {
         return Err(Refusal::Hash);
     }
     fold(cx.tables(), op, ty, args).map(Some).ok_or(Refusal::Undefined)
+}
+
+pub(crate) fn is_approximate_in_hash(cx: &mut Context, id: InstId) -> bool {
+    !cx[id].op.is_portable(cx.module()) && cx.feeds_hash(id)
+}
+
+/// Whether a `let` is all that keeps a hash's approximate function from being a constant expression, which the
+/// output's compiler would work out more exactly than the GPU does.
+pub(crate) fn keeps_hash_at_run_time(cx: &mut Context, id: InstId) -> bool {
+    if cx[id].op != Op::Let {
+        return false;
+    }
+    let function = cx.function();
+    let following = std::iter::successors(function[id].next(), |&next| function[next].next()).take(NEAR);
+    let users: Vec<InstId> = following.filter(|&user| function[user].args.contains(&id.into())).collect();
+    is_constant_expression(cx.module(), function, function[id].args[0], NEAR)
+        && users.into_iter().any(|user| is_approximate_in_hash(cx, user))
+}
+
+/// Whether a value comes from constants alone, through at most `depth` instructions.
+pub(crate) fn is_constant_expression(module: &Module, function: &Function, value: Value, depth: usize) -> bool {
+    let Some(inst) = value.inst().map(|id| &function[id]) else { return module.as_constant(value).is_some() };
+    depth > 0
+        && inst.op.is_evaluable()
+        && inst.args.iter().all(|&arg| is_constant_expression(module, function, arg, depth - 1))
 }
 
 /// False for most of what [`try_fold`] would leave, and much quicker.

@@ -110,6 +110,9 @@ impl Stack {
     /// How an ONNX graph writes a node. Names that mean nothing to a runtime are passed over.
     pub(crate) fn serialize_onnx(&self, node: &Node) -> Option<Call> {
         let is_known = |call: &Call| onnx().get(&call.name).is_some();
-        self.users().rev().find_map(|registry| registry.serialize(node).filter(is_known)).or_else(|| onnx().serialize(node))
+        self.users()
+            .rev()
+            .find_map(|registry| registry.serialize(node).filter(is_known))
+            .or_else(|| onnx().serialize(node))
     }
 }

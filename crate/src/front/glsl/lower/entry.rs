@@ -12,7 +12,8 @@ use super::{Context, FunctionState, Lowered, Reported};
 use crate::diagnostic::Diagnostic;
 use crate::front::glsl::syntax::ast::Name;
 use crate::ir::{
-    Build, Builtin, EntryPoint, Function, FunctionId, GlobalId, Initializer, Io, Member, StructType, Type, Value,
+    Build, Builtin, EntryPoint, Function, FunctionId, GlobalId, Initializer, Io, Member, Scalar, StructType, Type,
+    Value,
 };
 use crate::ops::Op;
 use crate::options::Stage;
@@ -37,7 +38,9 @@ fn boundary_type(variable: &Variable) -> Type {
 
 impl Context<'_> {
     pub(super) fn build_entry_point(&mut self) -> Lowered<()> {
-        let main = self.find_main()?;
+        let Some(main) = self.find_main() else {
+            return if self.errors > 0 { Err(Reported) } else { self.finish_library() };
+        };
         if self.errors > 0 {
             return Err(Reported);
         }
@@ -100,7 +103,7 @@ impl Context<'_> {
         std::mem::replace(&mut self.body, FunctionState::new(empty, self.here)).function
     }
 
-    fn find_main(&mut self) -> Lowered<Main> {
+    fn find_main(&mut self) -> Option<Main> {
         let defined = |name| {
             let overloads = self.words.find(name).map_or(&[][..], |name| self.overloads(name));
             let mut signatures = overloads.iter().map(|&at| &self.signatures[at]);
@@ -109,21 +112,13 @@ impl Context<'_> {
         match (defined("main"), defined("mainImage")) {
             (Some((id, name)), _) => {
                 self.here = name.extent();
-                Ok(Main::Glsl(id))
+                Some(Main::Glsl(id))
             }
             (None, Some((_, name))) if self.stage == Stage::Fragment => {
                 self.here = name.extent();
-                Ok(Main::Shadertoy(name))
+                Some(Main::Shadertoy(name))
             }
-            _ if self.errors > 0 => Err(Reported),
-            _ => {
-                let other = ["mainSound", "mainCubemap", "mainVR"].into_iter().find(|name| defined(name).is_some());
-                let error = self.error("the shader has no `main`");
-                Err(self.report(error.with_note(match other {
-                    Some(name) => format!("of Shadertoy's entry points only `mainImage` is supported, not `{name}`"),
-                    None => "define `void main()`, or Shadertoy's `void mainImage(out vec4 fragColor, in vec2 fragCoord)`".to_owned(),
-                })))
-            }
+            _ => None,
         }
     }
 
@@ -144,7 +139,7 @@ impl Context<'_> {
     }
 
     /// The function that gives globals the initial values that are not constant, if there are any.
-    fn finish_initializers(&mut self) -> Option<FunctionId> {
+    pub(super) fn finish_initializers(&mut self) -> Option<FunctionId> {
         let last = self.last_inst()?;
         self.body.function.span = self.function()[last].span;
         self.body.function.name = self.stage_name("init_globals");
@@ -222,7 +217,13 @@ impl Context<'_> {
             entry.inputs.push(Some(input.io));
             values.insert(input.global, param.into());
             if used.contains(&input.global) {
-                let value = self.convert_to(param.into(), input.ty);
+                let mut value = self.convert_to(param.into(), input.ty);
+                if input.io == Io::builtin(Builtin::Position) && self.interface.has_integer_pixel_centers {
+                    self.remark(|_| "half a pixel is taken off, for `pixel_center_integer`".to_owned());
+                    let half = [0.5, 0.5, 0.0, 0.0].map(|lane| Scalar::F32.encode(lane));
+                    let half = self.tables().constant(VEC4, &half);
+                    value = self.op(Op::Sub, &[value, half]);
+                }
                 self.store(input.global.into(), value);
             }
         }

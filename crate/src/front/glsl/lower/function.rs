@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::builtin::builtin_since;
-use super::operand::{Operand, Place};
+use super::operand::{Argument, Operand, Place};
 use super::scope::Entity;
 use super::statement::Flow;
 use super::{Context, FunctionState, Lowered, Reported};
@@ -91,9 +91,12 @@ impl Context<'_> {
         if text == "main" && (result != Type::Void || !params.is_empty()) {
             self.fail("`main` takes no parameters and returns `void`");
         }
+        // GLSL ES forbids any overload of a built-in, but browsers only refuse one with a built-in's own parameters.
+        let is_built_in = builtin_since(text).is_some_and(|since| self.version.has(since));
         if self.version.is_strict_es()
             && self.version.number >= 300
-            && builtin_since(text).is_some_and(|since| self.version.has(since))
+            && is_built_in
+            && self.has_builtin_overload(name, &params)
         {
             let error = self.error(format!("`{text}` is a built-in function, which {} cannot redefine", self.version));
             self.report(error.with_note("remove this function, or rename it"));
@@ -125,6 +128,16 @@ impl Context<'_> {
             _ => self.scopes.bind(name, Entity::Functions(overloads.into())),
         }
         Ok(at)
+    }
+
+    fn has_builtin_overload(&mut self, name: Name, params: &[(Type, Direction)]) -> bool {
+        let here = self.here;
+        let argument =
+            |&(ty, _): &(Type, Direction)| Argument { operand: Operand::Parts(ty, [].into()), ty, extent: here };
+        let is_lookup =
+            params.first().is_some_and(|&(ty, _)| self.is_combination(ty)) && self.text(name).starts_with("tex");
+        is_lookup && params.len() == 2
+            || self.builtin_takes_exactly(name, &params.iter().map(argument).collect::<Vec<_>>())
     }
 
     pub(super) fn overloads(&self, name: crate::front::glsl::syntax::words::Symbol) -> &[usize] {

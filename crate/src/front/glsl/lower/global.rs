@@ -13,6 +13,7 @@ impl<'a> Context<'a> {
     pub(super) fn items(&mut self) {
         let heading = self.take_heading();
         self.add_to_heading(heading);
+        self.declare_host_variables();
         for item in &self.ast.items {
             self.here = item.extent;
             self.reserve_places_for_macros();
@@ -39,7 +40,9 @@ impl<'a> Context<'a> {
             let has_trailing_comment = comment.is_some() && self.ends_in_comment(extent);
             self.at(if declaration.declarators.len() == 1 { declaration.extent } else { declarator.extent }, |this| {
                 let ty = base.and_then(|base| this.with_sizes(base, &declarator.sizes));
-                if this.redeclares_builtin(qualifiers, declarator.name, ty) {
+                if this.redeclarations.contains(&declarator.name.token)
+                    || this.redeclares_builtin(qualifiers, declarator.name, ty)
+                {
                     return;
                 }
                 let operand = ty.and_then(|ty| this.global(qualifiers, declarator, ty));

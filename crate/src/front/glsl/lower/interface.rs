@@ -46,6 +46,8 @@ pub(crate) struct Interface {
     pub variables: Vec<Variable>,
     pub workgroup_size: [Option<Value>; 3],
     pub early_depth_test: bool,
+    /// `gl_FragCoord` is a pixel's corner, not its centre.
+    pub has_integer_pixel_centers: bool,
     pub is_position_invariant: bool,
     pub clip_distances: Option<u32>,
     /// For uniform blocks, then for buffers.

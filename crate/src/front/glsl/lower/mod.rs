@@ -17,6 +17,7 @@ mod expression;
 mod function;
 mod global;
 mod interface;
+mod library;
 mod link;
 mod memory;
 mod notation;
@@ -36,10 +37,10 @@ mod usage;
 use std::borrow::Cow;
 
 pub(crate) use link::Program;
-pub(crate) use predefined::shadertoy_uniform_type;
-pub(crate) use types::is_plain_type_name;
+pub(crate) use types::{is_plain_type_name, plain_type};
 
 use super::dialect::{Since, Version};
+use super::host::Host;
 use super::limits::{MAX_ERRORS, MAX_INSTRUCTIONS};
 use super::syntax::ast::{Ast, Name};
 use super::syntax::stream::{Extent, Stream};
@@ -63,6 +64,7 @@ pub(crate) struct Unit {
 /// Adds a shader to a program. The program is of use only if no error has been reported.
 pub(crate) fn lower(
     unit: &Unit,
+    host: &Host,
     program: &mut Program,
     sources: &Sources,
     options: &Options,
@@ -75,6 +77,8 @@ pub(crate) fn lower(
         ast: &unit.ast,
         version: unit.version,
         stage: unit.stage,
+        host,
+        host_variables: Vec::new(),
         sources,
         options,
         usage: usage::Usage::of(&unit.ast, &unit.stream, &unit.words),
@@ -86,6 +90,7 @@ pub(crate) fn lower(
         emitted: 0,
         notes: Vec::new(),
         signatures: Vec::new(),
+        redeclarations: Vec::new(),
         constants: Default::default(),
         interface: Default::default(),
         precisions: Default::default(),
@@ -108,6 +113,9 @@ struct Context<'a> {
     ast: &'a Ast,
     version: Version,
     stage: Stage,
+    host: &'a Host,
+    /// Those of the host's variables that are there before their first use.
+    host_variables: Vec<(&'a str, operand::Operand)>,
     sources: &'a Sources,
     options: &'a Options,
     program: &'a mut Program,
@@ -118,6 +126,8 @@ struct Context<'a> {
     notes: Vec<notation::Note>,
     scopes: scope::Scopes,
     signatures: Vec<function::Signature>,
+    /// The tokens of the names that only give an earlier array its size.
+    redeclarations: Vec<u32>,
     constants: constant::Constants,
     interface: interface::Interface,
     precisions: precision::Precisions,

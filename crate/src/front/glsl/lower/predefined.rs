@@ -1,20 +1,20 @@
-//! Variables that are there without being declared: GLSL's `gl_` names and Shadertoy's uniforms.
+//! Variables that are there without being declared: GLSL's `gl_` names and those of the shader's host.
 //! Each comes into being where it is first used.
 
 use super::operand::{Operand, Values};
 use super::scope::Entity;
-use super::{Context, Lowered, Reported};
+use super::{Context, Lowered, Reported, plain_type};
 use crate::front::glsl::dialect::{Since, Version};
+use crate::front::glsl::host;
 use crate::front::glsl::syntax::ast::{ExprKind, InterfaceBlock, Name, Qualifiers};
 use crate::front::glsl::syntax::literal::Literal;
 use crate::front::glsl::syntax::words::Qualifier;
-use crate::ir::{Build, Builtin, Io, Length, Scalar, Type, Types};
+use crate::ir::{Build, Builtin, Io, Length, Scalar, Type};
 use crate::ops::Op;
 use crate::options::Stage::{Compute, Fragment, Vertex};
-use crate::options::{Channel, Origin, Stage};
+use crate::options::{Origin, Stage};
 
 pub(crate) const VEC2: Type = Type::Vector(Scalar::F32, 2);
-const VEC3: Type = Type::Vector(Scalar::F32, 3);
 pub(crate) const VEC4: Type = Type::Vector(Scalar::F32, 4);
 const UVEC3: Type = Type::Vector(Scalar::U32, 3);
 const DRAW_BUFFERS: u32 = 8;
@@ -78,28 +78,7 @@ const LIMITS: &[(&str, u32)] = &[
     ("gl_MaxFragmentUniformVectors", 4096),
 ];
 
-/// Name, type, and whether there is one for each channel.
-const SHADERTOY_UNIFORMS: &[(&str, Type, bool)] = &[
-    ("iResolution", VEC3, false),
-    ("iTime", Type::F32, false),
-    ("iTimeDelta", Type::F32, false),
-    ("iFrame", Type::I32, false),
-    ("iFrameRate", Type::F32, false),
-    ("iMouse", VEC4, false),
-    ("iDate", VEC4, false),
-    ("iSampleRate", Type::F32, false),
-    ("iChannelTime", Type::F32, true),
-    ("iChannelResolution", VEC3, true),
-];
-const CHANNELS: [&str; 4] = ["iChannel0", "iChannel1", "iChannel2", "iChannel3"];
-
-/// The type of one of Shadertoy's uniforms.
-pub(crate) fn shadertoy_uniform_type(types: &mut Types, name: &str) -> Option<Type> {
-    let &(_, ty, is_per_channel) = SHADERTOY_UNIFORMS.iter().find(|uniform| uniform.0 == name)?;
-    Some(if is_per_channel { types.array(ty, Length::Fixed(CHANNELS.len() as u32)) } else { ty })
-}
-
-impl Context<'_> {
+impl<'a> Context<'a> {
     /// Whether a bound name stands at a use, not at a declaration.
     pub(super) fn is_predefined(&self, name: Name) -> bool {
         self.usage.mentions.any_within(name.symbol, name.extent())
@@ -112,10 +91,9 @@ impl Context<'_> {
             return Ok(Operand::Value(self.spell(Op::Construct, UVEC3, &sizes)));
         }
         let Some(operand) = self.predefine(self.text(name)) else {
-            let toys =
-                SHADERTOY_UNIFORMS.iter().map(|uniform| uniform.0).chain(CHANNELS).filter(|_| self.version.shadertoy);
+            let of_host = self.host.variables.iter().map(|variable| &*variable.name);
             let builtins: Vec<&str> =
-                INPUTS.iter().chain(OUTPUTS).map(|entry| entry.0).chain(["gl_FragColor"]).chain(toys).collect();
+                INPUTS.iter().chain(OUTPUTS).map(|entry| entry.0).chain(["gl_FragColor"]).chain(of_host).collect();
             let fits = |entity: &Entity| matches!(entity, Entity::Variable(_) | Entity::Member(..));
             let reported = self.unknown(name, "variable", fits, builtins.into_iter());
             self.scopes.bind(name, Entity::Broken);
@@ -143,8 +121,10 @@ impl Context<'_> {
             "gl_FragColor" | "gl_FragData" if self.stage != Fragment || !self.version.has_legacy() => None,
             "gl_FragColor" => Some(Ok(self.stage_variable("fragColor", VEC4, true, Io::location(0)))),
             "gl_FragData" => Some(self.draw_buffers()),
-            _ if self.version.shadertoy => self.shadertoy_uniform(name),
-            _ => None,
+            _ if let Some((_, operand)) = self.host_variables.iter().find(|it| it.0 == name) => {
+                Some(Ok(operand.clone()))
+            }
+            _ => self.host_variable(self.host.variables.iter().find(|variable| variable.name == name)?),
         }
     }
 
@@ -211,27 +191,48 @@ impl Context<'_> {
         Ok(Operand::Parts(self.array_of(VEC4, Length::Fixed(DRAW_BUFFERS))?, buffers))
     }
 
-    fn shadertoy_uniform(&mut self, name: &str) -> Option<Lowered<Operand>> {
-        let ty = match CHANNELS.iter().position(|channel| *channel == name) {
-            Some(channel) => {
-                let sampler = match self.options.channels[channel].unwrap_or(Channel::Image) {
-                    Channel::Image => "sampler2D",
-                    Channel::Cube => "samplerCube",
-                    Channel::Volume => "sampler3D",
-                };
-                self.opaque_type(sampler)?.0
+    /// Adds the host's variables that are always there, but for those that the shader declares itself.
+    pub(super) fn declare_host_variables(&mut self) {
+        for variable in self.host.variables.iter().filter(|variable| variable.is_always_declared) {
+            let mut declared = self.ast.items.iter().flat_map(|item| item.names());
+            if !declared.any(|name| self.text(name) == variable.name)
+                && let Some(Ok(operand)) = self.host_variable(variable)
+            {
+                self.host_variables.push((&variable.name, operand));
             }
-            None => shadertoy_uniform_type(&mut self.program.module.types, name)?,
-        };
-        self.remark(|_| format!("`{name}` is one of Shadertoy's uniforms"));
-        Some(self.loose_uniform(name, ty, None))
+        }
+    }
+
+    fn host_variable(&mut self, variable: &'a host::Variable) -> Option<Lowered<Operand>> {
+        let (name, title) = (&variable.name, self.host.title);
+        let mut ty = plain_type(variable.ty).or_else(|| Some(self.opaque_type(variable.ty)?.0))?;
+        if let Some(length) = variable.length {
+            ty = self.program.module.types.array(ty, Length::Fixed(length));
+        }
+        match (variable.is_attribute, self.stage) {
+            (true, Vertex) => {
+                self.remark(|_| format!("`{name}` is one of {title}'s attributes"));
+                Some(Ok(self.stage_variable(name, ty, false, Io::location(0))))
+            }
+            (true, _) => None,
+            (false, _) => {
+                self.remark(|_| format!("`{name}` is one of {title}'s uniforms"));
+                Some(self.loose_uniform(name, ty, None))
+            }
+        }
     }
 
     /// Takes a declaration such as `layout(origin_upper_left) in vec4 gl_FragCoord;`.
     pub(super) fn redeclares_builtin(&mut self, qualifiers: &Qualifiers, name: Name, ty: Lowered<Type>) -> bool {
         match self.text(name) {
             "gl_FragCoord" => {
-                self.check_qualifiers(qualifiers, "`gl_FragCoord`", |_| true, &["origin_upper_left"]);
+                self.check_qualifiers(
+                    qualifiers,
+                    "`gl_FragCoord`",
+                    |_| true,
+                    &["origin_upper_left", "pixel_center_integer"],
+                );
+                self.interface.has_integer_pixel_centers |= self.has_layout(qualifiers, "pixel_center_integer");
                 if self.has_layout(qualifiers, "origin_upper_left") && self.options.origin.is_none() {
                     self.program.module.settings.origin = Origin::TopLeft;
                 }

@@ -60,6 +60,7 @@ impl<'a> Context<'a> {
             self.warn(format!("no output has initial values for uniforms: the host has to write `{name}`"));
         }
         if !self.is_opaque(ty) {
+            ty = self.sized_by_use(declarator.name, ty)?;
             self.check_data(ty, "a uniform")?;
         }
         let ty = self.settle_comparison(ty, declarator.name);
@@ -106,7 +107,8 @@ impl<'a> Context<'a> {
     ) -> Lowered<Operand> {
         let mut pieces = 0;
         self.split_part(name, ty, splits, &mut |this, piece, ty| {
-            pieces += 1;
+            // A sampler is the second half of a combined one.
+            pieces += usize::from(!matches!(ty, Type::Sampler { .. }) || !piece.ends_with("_sampler"));
             if pieces > MAX_PIECES {
                 return Err(this.over_limit(format!("`{name}` would be split into more than {MAX_PIECES} variables")));
             }

@@ -194,6 +194,7 @@ impl Context<'_> {
         if self.is_opaque(ty) || ty == Type::Void {
             self.check_data(ty, "a variable")?;
         }
+        let ty = if declarator.init.is_none() { self.sized_by_use(declarator.name, ty)? } else { ty };
         let value = declarator.init.map(|init| self.initializer(init, ty)).transpose()?;
         if is_const && value.is_none() {
             return Err(self.fail(format!("the constant `{}` needs a value", self.text(declarator.name))));

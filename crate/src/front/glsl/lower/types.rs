@@ -5,9 +5,12 @@ use super::{Context, Lowered, Reported};
 use crate::diagnostic::Code;
 use crate::front::glsl::dialect::Since;
 use crate::front::glsl::limits::{MAX_MEMBERS, MAX_TYPE_DEPTH};
-use crate::front::glsl::syntax::ast::{Declaration, Declarator, ExprId, Name, TypeBase, TypeSpec};
+use crate::front::glsl::syntax::ast::{
+    Declaration, Declarator, Expr, ExprId, ExprKind, ItemKind, Name, TypeBase, TypeSpec,
+};
+use crate::front::glsl::syntax::literal::Literal;
 use crate::front::glsl::syntax::words::Qualifier;
-use crate::ir::{Build, Length, MAX_LANES, Member, Scalar, StructType, Type};
+use crate::ir::{ArrayType, Build, Length, MAX_LANES, Member, Scalar, StructType, Type};
 
 /// Each scalar with its name and the prefix of its vectors and matrices.
 const SCALARS: [(Scalar, &str, &str); 6] = [
@@ -48,7 +51,7 @@ pub(crate) fn is_plain_type_name(name: &str) -> bool {
     plain_type(name).is_some()
 }
 
-fn plain_type(name: &str) -> Option<Type> {
+pub(crate) fn plain_type(name: &str) -> Option<Type> {
     let size = |digit: &u8| matches!(digit, b'2'..=b'4').then(|| digit - b'0');
     let prefixed = |prefix: &[u8]| SCALARS.iter().find(|entry| entry.2.as_bytes() == prefix).map(|entry| entry.0);
     let matrix = |prefix, columns, rows| {
@@ -140,6 +143,46 @@ impl Context<'_> {
             ty = self.array_of(ty, length)?;
         }
         Ok(ty)
+    }
+
+    /// Desktop GLSL gives an array without a size that of a later declaration, or else as many elements as are used.
+    pub(super) fn sized_by_use(&mut self, name: Name, ty: Type) -> Lowered<Type> {
+        let Type::Array(id) = ty else { return Ok(ty) };
+        let ArrayType { element, length } = self.module().types[id];
+        if length != Length::Runtime || self.version.is_strict_es() {
+            return Ok(ty);
+        }
+        if let Some(size) = self.size_in_redeclaration(name) {
+            return self.with_sizes(element, &[Some(size)]);
+        }
+        let scope = self.scopes.rest(name.token);
+        let reach = |expr: &Expr| match expr.kind {
+            ExprKind::Index(base, index) if (scope.first..=scope.last).contains(&expr.extent.first) => {
+                match (&self.ast[base].kind, &self.ast[index].kind) {
+                    (ExprKind::Name(own), &ExprKind::Literal(Literal::Int(at))) if own.symbol == name.symbol => {
+                        u32::try_from(at).ok()?.checked_add(1)
+                    }
+                    _ => None,
+                }
+            }
+            _ => None,
+        };
+        let Some(count) = self.ast.exprs.iter().filter_map(reach).max() else { return Ok(ty) };
+        self.remark(|this| format!("`{}` gets the {count} elements that its indices reach", this.text(name)));
+        self.array_of(element, Length::Fixed(count))
+    }
+
+    /// The size that a later global declaration of the same name gives.
+    fn size_in_redeclaration(&mut self, name: Name) -> Option<ExprId> {
+        let declarations = self.ast.items.iter().filter_map(|item| match &item.kind {
+            ItemKind::Variables(declaration) => Some(&declaration.declarators),
+            _ => None,
+        });
+        let mut same = declarations.flatten().filter(|other| other.name.symbol == name.symbol);
+        same.next().filter(|first| first.name.token == name.token)?;
+        let later = same.next().filter(|later| later.init.is_none())?;
+        self.redeclarations.push(later.name.token);
+        *later.sizes.first()?
     }
 
     pub(super) fn array_of(&mut self, element: Type, length: Length) -> Lowered<Type> {

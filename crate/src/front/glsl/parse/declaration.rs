@@ -146,7 +146,9 @@ impl Parser<'_> {
     }
 
     fn declarators(&mut self, qualifiers: Qualifiers, ty: TypeSpec, first: u32) -> Parsed<Declaration> {
-        let bare = self.is(Kind::Semicolon) || matches!(ty.base, TypeBase::Struct { .. }) && !self.at_declarator();
+        // The grammar lets a list start with a type alone, as in `struct Light { … }, lights[2];`.
+        let bare = !self.eat(Kind::Comma)
+            && (self.is(Kind::Semicolon) || matches!(ty.base, TypeBase::Struct { .. }) && !self.at_declarator());
         let declarators = if bare { Vec::new() } else { self.separated(Self::declarator)? };
         Ok(Declaration { qualifiers, ty, declarators, extent: self.since(first) })
     }

@@ -193,6 +193,12 @@ impl<'a> Parser<'a> {
         let text = token.text(self.words);
         match token.kind {
             Kind::End => "the end of the file".to_owned(),
+            Kind::Stray if text == "\u{a0}" => {
+                "a non-breaking space (U+00A0), which web pages put in place of a space".to_owned()
+            }
+            Kind::Stray if text == "\\" => {
+                "a `\\`, which joins two lines only if not even a space follows it".to_owned()
+            }
             Kind::Stray if !text.is_ascii() || text.contains(char::is_control) => {
                 format!(
                     "the character U+{:04X}, which GLSL allows only in comments",

@@ -92,8 +92,25 @@ impl Parser<'_> {
         self.semicolon().map(|()| kind)
     }
 
+    /// Whether the parenthesis here holds parameters, and a semicolon follows it.
+    fn at_prototype(&self) -> bool {
+        let ends = |at: &u32| matches!(self.token(*at).kind, Kind::CloseParen | Kind::End);
+        let close = (self.at..).find(ends).unwrap_or(self.at);
+        let has_parameters = close == self.at + 1 || self.token(self.at + 1).kind != Kind::Number;
+        has_parameters && self.token(close + 1).kind == Kind::Semicolon
+    }
+
     fn local_declaration(&mut self) -> Parsed<Box<Declaration>> {
         let declaration = self.declaration()?;
+        if self.is(Kind::OpenParen) && self.at_prototype() {
+            // It declares a function of the whole shader, so it goes before the one that holds it.
+            let (first, empty) = (declaration.extent.first, Declaration { declarators: Vec::new(), ..declaration });
+            self.at = first;
+            let prototype = self.item()?;
+            self.ast.items.push(prototype);
+            self.at -= 1;
+            return Ok(Box::new(empty));
+        }
         if self.is(Kind::OpenParen) {
             self.ast.damaged = true;
             let error = self.stream.error(declaration.extent, "a function cannot be declared inside another");

@@ -42,6 +42,10 @@ impl Preprocessor<'_, '_> {
         let spelling = name.text(self.words);
         let active = open.last().is_none_or(|conditional| conditional.active);
         match DIRECTIVES.into_iter().find(|known| *known == spelling) {
+            // Sections are cut out before any other directive counts.
+            Some("pragma") if active || self.section.is_some() => self.pragma(file, operands)?,
+            Some("include") if self.is_in_other_section && active => self.include_directive(file, operands, span)?,
+            _ if self.is_in_other_section => {}
             Some(kind @ ("if" | "ifdef" | "ifndef")) => {
                 let holds = active && self.test(kind, operands, span)?;
                 open.push(Conditional { span, active: holds, settled: holds || !active, has_else: false });
@@ -65,15 +69,26 @@ impl Preprocessor<'_, '_> {
             Some("version") => self.check_version(before, operands, span)?,
             Some("line") => self.renumber(operands, span)?,
             Some("include") => self.include_directive(file, operands, span)?,
-            Some(_pragma) => {
-                if operands.first().is_some_and(|word| word.text(self.words) == "once") {
-                    self.included_once.insert(file.name.clone());
-                }
-            }
-            None => {
+            _ => {
                 let error = Diagnostic::error(hash.span.to(name.span), format!("there is no directive `#{spelling}`"));
                 self.reader.diagnostics.push(error.with_suggestion(spelling, DIRECTIVES));
             }
+        }
+        Ok(())
+    }
+
+    fn pragma(&mut self, file: &SourceFile, operands: &[Token]) -> Result<(), Stop> {
+        let [first, rest @ ..] = operands else { return Ok(()) };
+        self.stream.pragmas.push(first.span.to(rest.last().unwrap_or(first).span));
+        match (first.text(self.words), rest, self.section) {
+            ("once", ..) => _ = self.included_once.insert(file.name.clone()),
+            ("stage", [stage], Some(own)) => self.is_in_other_section = stage.text(self.words) != own.name(),
+            ("include_optional", [path], Some(_)) if path.kind == Kind::Text => {
+                if (self.reader.load)(&file.name, path.text(self.words).trim_matches('"')).is_ok() {
+                    self.include_directive(file, rest, path.span)?;
+                }
+            }
+            _ => {}
         }
         Ok(())
     }

@@ -13,6 +13,7 @@ use super::syntax::token::{Kind, Token};
 use super::syntax::words::{Symbol, Words};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::front::Reader;
+use crate::options::Stage;
 use crate::source::{SourceFile, Span};
 
 /// A limit has been passed, or the shader is of a kind that cannot be compiled. The error is already reported.
@@ -32,6 +33,9 @@ pub(crate) struct Preprocessor<'a, 'r> {
     included_once: FxHashSet<String>,
     /// What `#line` has added to line numbers.
     line_shift: i64,
+    /// The stage to keep, of a file that has a section for each.
+    section: Option<Stage>,
+    is_in_other_section: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -55,7 +59,12 @@ struct Conditional {
 }
 
 impl<'a, 'r> Preprocessor<'a, 'r> {
-    pub(crate) fn new(words: &'a mut Words, reader: &'a mut Reader<'r>, version: Version) -> Self {
+    pub(crate) fn new(
+        words: &'a mut Words,
+        reader: &'a mut Reader<'r>,
+        version: Version,
+        section: Option<Stage>,
+    ) -> Self {
         let mut this = Preprocessor {
             words,
             reader,
@@ -67,6 +76,8 @@ impl<'a, 'r> Preprocessor<'a, 'r> {
             include_depth: 0,
             included_once: FxHashSet::default(),
             line_shift: 0,
+            section,
+            is_in_other_section: false,
         };
         let line = this.words.intern("__LINE__");
         this.set_meaning(line, Meaning::Line);
@@ -93,7 +104,7 @@ impl<'a, 'r> Preprocessor<'a, 'r> {
                 at += length;
             } else {
                 let length = rest.iter().position(is_directive).unwrap_or(rest.len());
-                if open.last().is_none_or(|conditional| conditional.active) {
+                if !self.is_in_other_section && open.last().is_none_or(|conditional| conditional.active) {
                     self.code(&rest[..length])?;
                 }
                 at += length;

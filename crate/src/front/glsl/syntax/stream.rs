@@ -61,6 +61,8 @@ pub(crate) struct Stream {
     pub comments: Vec<Comment>,
     pub macros: Vec<Macro>,
     pub expansions: Vec<Expansion>,
+    /// What follows each `#pragma`.
+    pub pragmas: Vec<Span>,
 }
 
 impl Stream {

@@ -146,6 +146,7 @@ impl Qualifier {
 }
 
 /// The spellings of one compilation. The default symbol is the empty word.
+#[derive(Clone)]
 pub(crate) struct Words {
     symbols: FxHashMap<Rc<str>, Symbol>,
     entries: Vec<(Rc<str>, Option<Keyword>)>,

@@ -27,6 +27,8 @@ pub(crate) struct Lookup {
     mode: Mode,
     projects: bool,
     has_offset: bool,
+    /// `textureGatherOffsets`: each of the four texels has an offset of its own.
+    has_four_offsets: bool,
     /// For the old names, such as `texture2D` and `shadow2D`: the one dimension that they take, and whether depth.
     legacy: Option<(Dimension, bool)>,
     /// It is one of those that need an extension, so that later versions may use the name.
@@ -54,6 +56,7 @@ impl Lookup {
             _ => Mode::Implicit,
         };
         let has_offset = legacy.is_none() && eat("Offset");
+        let has_four_offsets = has_offset && mode == Mode::Gather && eat("s");
         let is_extension = legacy.is_some() && (eat("EXT") || eat("ARB"));
         let since = match (legacy, mode) {
             // Only old versions have these, and they let a shader define a function by any name.
@@ -66,6 +69,7 @@ impl Lookup {
             mode,
             projects,
             has_offset,
+            has_four_offsets,
             legacy,
             is_extension,
         })
@@ -178,6 +182,9 @@ impl Context<'_> {
     }
 
     pub(super) fn texture_lookup(&mut self, callee: Name, lookup: Lookup, args: &[Argument]) -> Lowered<Value> {
+        if lookup.has_four_offsets {
+            return self.gather_at_four_offsets(callee, Lookup { has_four_offsets: false, ..lookup }, args);
+        }
         self.check_lookup_version(self.text(callee), lookup);
         let source =
             self.texture_source(args.first()).filter(|source| !matches!(source.texture.kind, TextureKind::Storage(..)));
@@ -212,6 +219,24 @@ impl Context<'_> {
             }
             _ => texel,
         })
+    }
+
+    /// Four gathers. Each gives the texel at its own offset in its last lane.
+    fn gather_at_four_offsets(&mut self, callee: Name, lookup: Lookup, args: &[Argument]) -> Lowered<Value> {
+        let offsets = self.program.module.types.array(Type::Vector(Scalar::I32, 2), crate::ir::Length::Fixed(4));
+        let Some(position) = args.iter().position(|arg| arg.ty == offsets) else {
+            return Err(self.fail("`textureGatherOffsets` takes its offsets as an `ivec2[4]`"));
+        };
+        self.remark(|_| "this becomes a gather for each of the four offsets".to_owned());
+        let (offsets, mut args, mut texels) = (self.read(&args[position].operand)?, args.to_vec(), Values::new());
+        for index in 0..4 {
+            let offset = self.extract(offsets, index);
+            args[position] = self.argument(super::super::operand::Operand::Value(offset), args[position].extent);
+            let four = self.texture_lookup(callee, lookup, &args)?;
+            texels.push(self.extract(four, 3));
+        }
+        let scalar = self.type_of(texels[0]).scalar().unwrap_or(Scalar::F32);
+        Ok(self.construct(Type::Vector(scalar, 4), &texels))
     }
 
     /// A depth as a colour.
