@@ -26,6 +26,8 @@ pub struct Compilation {
     /// The signatures of the functions, if the source has no entry point.
     pub(crate) library_functions: Vec<String>,
     pub(crate) diagnostics: Vec<Diagnostic>,
+    /// Those of them that are errors only for WGSL output.
+    pub(crate) wgsl_errors: Vec<Diagnostic>,
     /// After the last pass that ran.
     pub(crate) module: Option<Module>,
     /// If the passes for [`Options::to`] ran. Their warnings and errors belong to that format's output.
@@ -163,6 +165,9 @@ impl Compilation {
 
     fn write(&self, step: Option<usize>, format: Format) -> Result<Output, Error> {
         let Compilation { options, registries, sources, .. } = self;
+        if format == Format::Wgsl && !self.wgsl_errors.is_empty() {
+            return Err(self.error(self.wgsl_errors.clone()));
+        }
         let (module, mut diagnostics) = self.legalized(step, format)?;
         match (Writer { options, registries, sources, diagnostics: &mut diagnostics }).write(&module, format) {
             Some((bytes, marks)) => Ok(Output { format, bytes, warnings: diagnostics, marks }),

@@ -4,11 +4,11 @@ use std::cell::RefCell;
 use std::path::{Component, Path, PathBuf};
 
 use crate::compilation::Compilation;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::front::{self, Reader, detect_language};
 use crate::input::Input;
 use crate::ir::{self, Module};
-use crate::options::{Language, Options};
+use crate::options::{Format, Language, Options};
 use crate::passes::{self, Setup};
 use crate::registry::Stack;
 use crate::source::{Sources, Span};
@@ -100,6 +100,7 @@ impl Compiler {
             sources: Sources::default(),
             loaded_files: Vec::new(),
             library_functions: Vec::new(),
+            wgsl_errors: Vec::new(),
             diagnostics: Vec::new(),
             module: None,
             target_run: None,
@@ -142,26 +143,44 @@ impl Compiler {
     }
 
     fn lower(&self, inputs: &[Input], compilation: &mut Compilation) -> Result<Option<Module>, Diagnostic> {
-        let Compilation { options, language, registries, sources, loaded_files, diagnostics, trace, .. } = compilation;
+        let Compilation {
+            options, language, registries, sources, loaded_files, diagnostics, wgsl_errors, trace, ..
+        } = compilation;
         let stopwatch = Stopwatch::start();
         let loaded = RefCell::new(loaded_files);
         let load =
             |from: &str, path: &str| self.load(from, path).inspect(|file| loaded.borrow_mut().push(file.name.clone()));
         let prelude_name = &self.prelude_name;
-        let mut reader = Reader { options, registries, load: &load, prelude_name, sources, diagnostics };
+        let mut reader = Reader {
+            options,
+            registries,
+            load: &load,
+            include_dirs: &self.include_dirs,
+            wgsl_errors,
+            prelude_name,
+            sources,
+            diagnostics,
+        };
         let mut module = reader.read(*language, inputs);
         if let Some(module) = &mut module {
             compilation.library_functions = front::library_functions(module);
             front::preview_function(module, options)?;
         }
         diagnostics.iter_mut().for_each(|diagnostic| diagnostic.default_code(Code::Invalid));
-        let remarks = diagnostics.extract_if(.., |diagnostic| diagnostic.severity == crate::Severity::Remark).collect();
+        let remarks = diagnostics.extract_if(.., |diagnostic| diagnostic.severity == Severity::Remark).collect();
         let Some(mut module) = module else {
             let is_explained = diagnostics.iter().any(Diagnostic::is_error);
             return if is_explained { Ok(None) } else { Err(Diagnostic::error(Span::NONE, "cannot read the input")) };
         };
         ir::verify(&module).map_err(|error| error.or_code(Code::Invalid))?;
         module.fix_host_view();
+        let broken = ir::verify_stages(&module);
+        if !broken.is_empty() {
+            diagnostics.extend(broken.into_iter().map(|error| error.or_code(Code::Invalid)));
+            return Ok(None);
+        }
+        let severity = if options.to == Some(Format::Wgsl) { Severity::Error } else { Severity::Warning };
+        diagnostics.extend(wgsl_errors.iter().map(|error| Diagnostic { severity, ..error.clone() }));
         module.fix_notices();
         if options.trace {
             trace.push_result("lower", &module, stopwatch.millis(), remarks);

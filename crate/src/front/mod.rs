@@ -1,5 +1,6 @@
 //! Front ends: each turns one input language into IR.
 
+mod comments;
 mod detect;
 mod foreign;
 pub(crate) mod glsl;
@@ -7,6 +8,7 @@ mod json;
 pub(crate) mod naga;
 mod nnef;
 mod preview;
+mod wgsl;
 
 use std::borrow::Cow;
 
@@ -29,6 +31,9 @@ pub(crate) struct Reader<'a> {
     pub options: &'a Options,
     pub registries: &'a Stack,
     pub load: Loader<'a>,
+    pub include_dirs: &'a [std::path::PathBuf],
+    /// What browsers refuse in a WGSL source, though other targets can take it.
+    pub wgsl_errors: &'a mut Vec<Diagnostic>,
     /// What messages call `options.prelude`.
     pub prelude_name: &'a str,
     pub sources: &'a mut Sources,
@@ -83,7 +88,7 @@ impl Reader<'_> {
             }
             (Language::Spirv, [input]) => naga::read_spirv(self, input),
             (Language::Nnef, [input]) => nnef::read(self, input),
-            (Language::Wgsl, [input]) => self.text(input).and_then(|file| naga::read_wgsl(self, &file)),
+            (Language::Wgsl, [input]) => self.text(input).and_then(|file| wgsl::read(self, &file)),
             (Language::Json, [input]) => json::read(self, input),
             (Language::Ir, [input]) => {
                 let file = self.text(input)?;

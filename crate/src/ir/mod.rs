@@ -34,6 +34,7 @@ mod notation;
 mod notice;
 pub(crate) mod numbers;
 mod qualifiers;
+mod stages;
 mod types;
 mod verify;
 
@@ -56,6 +57,7 @@ pub use module::{Global, GlobalId, GlobalKind, Item, Module, Symbol};
 pub(crate) use module::{GlslSettings, Leniency, Settings};
 pub(crate) use notation::{Magnitude, Notation};
 pub(crate) use qualifiers::{Precision, Qualifiers};
+pub(crate) use stages::verify_stages;
 pub(crate) use types::{Access, Dimension, Member, TexelFormat, TextureKind};
 pub use types::{ArrayId, ArrayType, Length, Pointee, Scalar, Space, StructId, StructType, Texture, Type, Types};
 pub use verify::verify;

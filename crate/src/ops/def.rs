@@ -84,6 +84,11 @@ impl Spelling {
     pub(crate) const fn call(name: &'static str) -> Spelling {
         Spelling::Call(name, Broadcast::Never)
     }
+
+    /// The function's name, if it is spelled as one.
+    pub(crate) fn name(self) -> Option<&'static str> {
+        if let Spelling::Call(name, _) | Spelling::Adapted(name) = self { Some(name) } else { None }
+    }
 }
 
 /// What an op costs.
