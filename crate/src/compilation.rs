@@ -153,6 +153,13 @@ impl Compilation {
             && self.module.as_ref().is_some_and(|module| !module.settings.draws_to_texture)
     }
 
+    /// The bytes for the storage buffer `weights`, if the input is a network too large for literals.
+    pub fn weights(&self) -> Option<Vec<u8>> {
+        let module = self.portable().ok()?;
+        let content = module.globals.iter().find_map(|(id, _)| module.content(id))?;
+        Some(module.constants[content].lanes.iter().flat_map(|&bits| (bits as u32).to_le_bytes()).collect())
+    }
+
     /// The result in a format. It is the same whatever [`Options::to`] was.
     pub fn output(&self, format: Format) -> Result<Output, Error> {
         self.write(None, format)

@@ -23,7 +23,6 @@ pub mod ir;
 #[cfg(feature = "js")]
 #[doc(hidden)]
 pub mod js;
-mod naga_validator;
 pub mod ops;
 mod options;
 mod passes;

@@ -42,6 +42,7 @@ keywords! {
         Wgsl = "wgsl",
         Spirv = "spirv",
         Nnef = "nnef",
+        Onnx = "onnx",
         Ir = "ir",
         Json = "json",
     }

@@ -8,18 +8,27 @@ const DEPTH: u32 = 5;
 
 /// Bounds on every scalar of a value. `resolve` brings an operand up to date.
 pub(crate) fn range_of(module: &Module, function: &Function, value: Value, resolve: &dyn Fn(Value) -> Value) -> Range {
-    Search { module, function, resolve }.range(value, DEPTH)
+    Search { module, function, resolve, known: &|_| None }.range(value, DEPTH)
+}
+
+/// The same, where the caller has bounds on some inputs. It looks further back.
+pub(crate) fn range_given(module: &Module, function: &Function, value: Value, resolve: &dyn Fn(Value) -> Value, known: &dyn Fn(Value) -> Option<Range>) -> Range {
+    Search { module, function, resolve, known }.range(value, 2 * DEPTH)
 }
 
 struct Search<'a> {
     module: &'a Module,
     function: &'a Function,
     resolve: &'a dyn Fn(Value) -> Value,
+    known: &'a dyn Fn(Value) -> Option<Range>,
 }
 
 impl Search<'_> {
     fn range(&self, value: Value, depth: u32) -> Range {
         let value = (self.resolve)(value);
+        if let Some(known) = (self.known)(value) {
+            return known;
+        }
         let scalar_of = |value: Value| self.module.type_of(self.function, value).scalar();
         let Some(scalar) = scalar_of(value) else { return Range::ANY };
         if self.module.as_constant(value).is_some() {

@@ -65,7 +65,17 @@ fn write_one(workspace: &Workspace, pass: usize, format: Format, path: Option<&P
     let compilation = workspace.compile(pass);
     finish(&compilation)?;
     let output = output(&compilation, format)?;
-    let Some(path) = path else { return print(&output.bytes) };
+    let weights = compilation.weights().filter(|_| format.is_shader());
+    let Some(path) = path else {
+        if weights.is_some() {
+            let warning = Diagnostic::warning(Span::NONE, "this network's weights are in a buffer, which is not printed");
+            report::print(compilation.sources(), &[warning.with_note("`-o FILE` writes it beside the shader")]);
+        }
+        return print(&output.bytes);
+    };
+    if let Some(weights) = weights {
+        workspace.save(&compilation, &path.with_extension("weights.bin"), &weights)?;
+    }
     let is_archive =
         path.extension().is_some_and(|extension| ["tgz", "gz"].iter().any(|end| extension.eq_ignore_ascii_case(end)));
     match output.archive() {

@@ -24,6 +24,7 @@ pub fn detect_language(input: &Input) -> Language {
     match input.extensions().first().map_or("", String::as_str) {
         "wgsl" | "wesl" => Language::Wgsl,
         "spv" => Language::Spirv,
+        "onnx" => Language::Onnx,
         "slir" => Language::Ir,
         "json" => Language::Json,
         "nnef" | "tar" | "tgz" => Language::Nnef,

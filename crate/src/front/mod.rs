@@ -4,10 +4,12 @@ mod comments;
 mod detect;
 mod foreign;
 pub(crate) mod glsl;
+mod graph;
 mod json;
-pub(crate) mod naga;
 mod nnef;
+mod onnx;
 mod preview;
+mod spirv;
 mod wgsl;
 
 use std::borrow::Cow;
@@ -86,8 +88,9 @@ impl Reader<'_> {
                 let files: Vec<SourceFile> = inputs.iter().map(|input| self.text(input)).collect::<Option<_>>()?;
                 glsl::read(self, &files, language)
             }
-            (Language::Spirv, [input]) => naga::read_spirv(self, input),
+            (Language::Spirv, [input]) => spirv::read(self, input),
             (Language::Nnef, [input]) => nnef::read(self, input),
+            (Language::Onnx, [input]) => onnx::read(self, input),
             (Language::Wgsl, [input]) => self.text(input).and_then(|file| wgsl::read(self, &file)),
             (Language::Json, [input]) => json::read(self, input),
             (Language::Ir, [input]) => {

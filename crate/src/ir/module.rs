@@ -147,7 +147,7 @@ pub struct Global {
     /// What it is.
     pub kind: GlobalKind,
     pub(crate) qualifiers: super::Qualifiers,
-    /// A private variable's first value (else zero), an override's default, or a constant as it was written.
+    /// A private variable's first value (else zero), an override's default, a buffer's content, or a constant as it was written.
     pub(crate) init: Option<Initializer>,
     /// Its declaration in the source.
     pub span: Span,
@@ -220,6 +220,12 @@ impl Module {
             Value::Const(id) => self.constants[id].ty,
             Value::Global(id) => self.globals[id].ty,
         }
+    }
+
+    /// What the host has to fill a storage buffer with, if the source says: a network's weights.
+    pub(crate) fn content(&self, id: GlobalId) -> Option<Const> {
+        let global = self.globals.get(id).filter(|global| global.ty.space() == Some(super::Space::Storage))?;
+        if let Value::Const(content) = global.init.as_ref()?.as_plain()? { Some(content) } else { None }
     }
 
     /// The functions that a pipeline can start at.

@@ -1,9 +1,9 @@
-//! The values of NNEF expressions, and the arguments that a loader gets.
+//! The values of a graph's expressions, and the arguments that a loader gets.
 
 use std::rc::Rc;
 
 use super::Loaded;
-use super::shape::Tensor;
+use super::shape::{Axis, Item, Tensor};
 use crate::ir::Scalar;
 
 /// How deep arrays and tuples may nest.
@@ -24,6 +24,25 @@ pub(crate) enum Datum {
 pub(crate) struct List {
     pub items: Rc<[Datum]>,
     depth: usize,
+}
+
+impl List {
+    /// Arrays in arrays are the axes.
+    fn to_tensor(&self, numbers: Scalar) -> Loaded<Tensor> {
+        let mut parts = self.items.iter().map(|item| item.to_tensor(numbers));
+        let mut whole = Rc::unwrap_or_clone(parts.next().ok_or("an empty array is no tensor")??);
+        let inner = whole.shape.clone();
+        whole.shape.0.insert(0, Axis::of(self.items.len()));
+        whole.shape.count()?;
+        for part in parts {
+            let part = part?;
+            if part.shape != inner || part.scalar != whole.scalar {
+                return Err("the items of this array differ in shape or type, so it is no tensor".to_owned());
+            }
+            whole.items.extend(&part.items);
+        }
+        Ok(whole)
+    }
 }
 
 impl From<Tensor> for Datum {
@@ -63,12 +82,24 @@ impl Datum {
         }
     }
 
+    /// The items of a constant tensor, as literals. ONNX gives shapes and axes so.
+    fn literals(&self) -> Option<Rc<[Datum]>> {
+        let Datum::Tensor(tensor) = self else { return None };
+        let literal = |item: &Item| match *item {
+            Item::Constant(bits) if tensor.scalar.is_integer() => Some(Datum::Integer(tensor.scalar.decode(bits) as i64)),
+            Item::Constant(bits) => Some(Datum::Scalar(tensor.scalar.decode(bits) as f32)),
+            _ => None,
+        };
+        tensor.items.iter().map(literal).collect()
+    }
+
     /// A tensor as it is, or a literal as a tensor; a number takes the type `numbers`.
     pub(crate) fn to_tensor(&self, numbers: Scalar) -> Loaded<Rc<Tensor>> {
         match (self, self.number()) {
             (Datum::Tensor(tensor), _) => Ok(tensor.clone()),
             (Datum::Logical(_), Some(number)) => Ok(Rc::new(Tensor::number(Scalar::Bool, number))),
             (_, Some(number)) => Ok(Rc::new(Tensor::number(numbers, number))),
+            (Datum::List(list), _) => list.to_tensor(numbers).map(Rc::new),
             _ => Err(self.is_not("a tensor")),
         }
     }
@@ -107,7 +138,15 @@ from_datum! {
     i64, "an integer", Datum::Integer(value) => *value;
     bool, "a logical value", Datum::Logical(value) => *value;
     Rc<str>, "a string", Datum::Text(text) => text.clone();
-    Rc<[Datum]>, "an array", Datum::List(list) => list.items.clone();
+}
+
+impl FromDatum for Rc<[Datum]> {
+    fn from_datum(datum: &Datum) -> Loaded<Self> {
+        match datum {
+            Datum::List(list) => Ok(list.items.clone()),
+            _ => datum.literals().ok_or_else(|| datum.is_not("an array of constants")),
+        }
+    }
 }
 
 impl FromDatum for Datum {

@@ -36,6 +36,9 @@ fn block(network: &mut Network, inputs: &[Item], columns: &[Items]) -> Loaded<Va
 /// Appends the products of `inputs` with each of `rows`.
 fn layer(network: &mut Network, inputs: &[Item], rows: &[Item], outputs: &mut Vec<Item>) -> Loaded<()> {
     network.spend(rows.len())?;
+    if network.is_worth_a_rolled_layer(inputs, rows) {
+        return network.rolled_layer(inputs, rows).map(|sums| outputs.extend(sums));
+    }
     for rows in rows.chunks(VECTOR * inputs.len()) {
         let mut sum = None;
         for (chunk, start) in inputs.chunks(VECTOR).zip((0..).step_by(VECTOR)) {

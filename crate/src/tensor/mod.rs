@@ -7,12 +7,13 @@ pub(crate) mod dense;
 mod network;
 pub(crate) mod rearrange;
 pub(crate) mod reduce;
+mod rolled;
 mod shape;
 pub(crate) mod sources;
 
 pub(crate) use datum::{Arguments, Datum, FromDatum};
 pub(crate) use network::{Network, VECTOR};
-pub(crate) use shape::Item;
+pub(crate) use shape::{Axis, Item, Shape, Tensor};
 
 /// Fails with a cause, which the reader puts at the invocation.
 pub(crate) type Loaded<T> = Result<T, String>;

@@ -26,18 +26,30 @@ pub(crate) type Items = SmallVec<[Item; VECTOR]>;
 pub(crate) struct Network<'a> {
     pub builder: Builder<'a>,
     /// The bytes of a file that lies beside the graph.
-    pub files: &'a dyn Fn(&str) -> Loaded<Vec<u8>>,
+    files: &'a dyn Fn(&str) -> Loaded<Vec<u8>>,
     /// Whether the graph takes pixel coordinates, so that both axes of an input run over pixels.
     pub is_picture: bool,
     /// Each parameter of the function, and whether its tensor has axes that run over pixels.
     pub inputs: Vec<(InstId, bool)>,
+    /// The buffer of a network that is too large for literals. Its layers are then loops.
+    pub(super) weights: Option<super::rolled::Weights>,
+    /// The shape of the first input.
+    pub input_shape: Shape,
     vectors: FxHashMap<(Scalar, Items), Value>,
     work: usize,
 }
 
 impl<'a> Network<'a> {
     pub(crate) fn new(builder: Builder<'a>, files: &'a dyn Fn(&str) -> Loaded<Vec<u8>>, is_picture: bool) -> Self {
-        Network { builder, files, is_picture, inputs: Vec::new(), vectors: FxHashMap::default(), work: 0 }
+        Network { builder, files, is_picture, inputs: Vec::new(), weights: None, input_shape: Shape::default(), vectors: FxHashMap::default(), work: 0 }
+    }
+
+    /// A file in the graph's folder.
+    pub(crate) fn file(&self, path: &str) -> Loaded<Vec<u8>> {
+        if path.starts_with(['/', '\\']) || path.split(['/', '\\']).any(|part| part == ".." || part.ends_with(':')) {
+            return Err(format!("`{path}` is outside the graph's folder"));
+        }
+        (self.files)(path).map_err(|cause| format!("cannot read `{path}`: {cause}"))
     }
 
     /// Accounts for work, before it is done.
@@ -94,6 +106,7 @@ impl<'a> Network<'a> {
         let ty = Type::of(scalar, items.len() as u8);
         let same_source = |a: &Item, b: &Item| match (a, b) {
             (Item::Lane(a, _), Item::Lane(b, _)) => a == b,
+            (Item::Element(a, at), Item::Element(b, other)) => a == b && at / 4 == other / 4,
             _ => matches!((a, b), (Item::Constant(_), Item::Constant(_))),
         };
         let runs: SmallVec<[&[Item]; VECTOR]> = items.chunk_by(same_source).collect();
@@ -105,6 +118,11 @@ impl<'a> Network<'a> {
             Item::Constant(_) => {
                 let bits = |item: &Item| if let Item::Constant(bits) = *item { bits } else { 0 };
                 self.builder.module.constant(ty, &items.iter().map(bits).collect::<Vec<Bits>>())
+            }
+            Item::Element(array, first) => {
+                let whole = self.vector_of_array(array, first as usize / VECTOR);
+                let lane = |item: &Item| Item::Lane(whole, if let Item::Element(_, at) = *item { at as u8 % 4 } else { 0 });
+                self.vector(scalar, &items.iter().map(lane).collect::<Items>())
             }
             Item::Lane(source, _) => {
                 let lane = |item: &Item| if let Item::Lane(_, lane) = *item { lane } else { 0 };
@@ -137,6 +155,9 @@ impl<'a> Network<'a> {
         let Type::Scalar(scalar) = result else { return Err("it does not work item by item".to_owned()) };
         let width = if op.is_lanewise(self.builder.module) { VECTOR } else { 1 };
         self.spend(shape.count()?)?;
+        if width == VECTOR && scalar == Scalar::F32 && self.is_worth_a_loop(&shape, operands) {
+            return self.rolled_map(op, shape, operands);
+        }
         // Vectors start afresh with each row, as those of the next dense layer will.
         let row = shape.0.iter().map(|axis| axis.held()).rfind(|&held| held > 1).unwrap_or(1);
         let indices: Vec<_> = shape.indices().collect();
@@ -167,18 +188,20 @@ impl<'a> Network<'a> {
         }
     }
 
-    /// Adds a parameter for an input of the graph. In a network, axis 1 holds the features of a batch or an image.
-    pub(crate) fn input(&mut self, extents: &[usize]) -> Loaded<Tensor> {
-        let is_single = extents.iter().filter(|&&extent| extent > 1).count() <= 1;
+    /// Adds a parameter for an input of the graph. In a network, all axes but that of the features run over pixels.
+    pub(crate) fn input(&mut self, extents: &[usize], features: Option<usize>) -> Loaded<Tensor> {
         let mut earlier: usize = 1;
         let axis = |(at, &extent): (usize, &usize)| {
-            let is_pixels = extent > 1 && if self.is_picture { at < 2 } else { at != 1 && !is_single };
+            let is_pixels = extent > 1 && if self.is_picture { at < 2 } else { Some(at) != features };
             let pixels = is_pixels.then_some(earlier);
             earlier = earlier.saturating_mul(if is_pixels { extent } else { 1 });
             Axis { extent, pixels }
         };
         let shape = Shape(extents.iter().enumerate().map(axis).collect());
         let count = shape.count()?;
+        if self.inputs.is_empty() {
+            self.input_shape = shape.clone();
+        }
         let (ty, body) = (self.floats(count), self.builder.function.body());
         let param = self.builder.function.add_param(body, ty, self.builder.span);
         self.inputs.push((param, earlier > 1));

@@ -21,7 +21,7 @@ pub(crate) const PRIMITIVES: &[Declaration] = &[
     ("pad(input, padding, border = 'constant', value = 0.0)", "Extends a tensor at the ends of its axes.", pad),
 ];
 
-fn with_shape(tensor: &Tensor, shape: Shape) -> Loaded<Tensor> {
+pub(crate) fn with_shape(tensor: &Tensor, shape: Shape) -> Loaded<Tensor> {
     shape.count().map(|_| Tensor { shape, ..tensor.clone() })
 }
 
@@ -151,7 +151,7 @@ fn stack(network: &mut Network, args: &Arguments) -> Loaded<Datum> {
 }
 
 /// `count` positions along an axis; `source` says where each comes from, or gives the item itself.
-fn along(input: &Tensor, axis: usize, count: usize, source: impl Fn(usize) -> Result<usize, Item>) -> Loaded<Tensor> {
+pub(crate) fn along(input: &Tensor, axis: usize, count: usize, source: impl Fn(usize) -> Result<usize, Item>) -> Loaded<Tensor> {
     input.shape.within_pixel(axis)?;
     let mut shape = input.shape.clone();
     shape.0[axis].extent = count;

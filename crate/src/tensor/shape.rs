@@ -17,6 +17,8 @@ pub(crate) enum Item {
     Constant(Bits),
     /// A lane of a vector, or lane 0 of a scalar.
     Lane(Value, u8),
+    /// A float of a variable that is an array of vectors, counted from its first.
+    Element(Value, u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

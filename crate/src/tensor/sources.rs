@@ -17,7 +17,11 @@ const HEADER_BYTES: usize = 128;
 const MAGIC_AND_VERSION: [u8; 4] = [0x4e, 0xef, 1, 0];
 
 fn external(network: &mut Network, args: &Arguments) -> Loaded<Datum> {
-    let input = network.input(&args.get::<Vec<usize>>("shape")?)?;
+    let extents = args.get::<Vec<usize>>("shape")?;
+    // Axis 1 holds the features of a batch or an image.
+    let mut long_axes = (0..extents.len()).filter(|&axis| extents[axis] > 1);
+    let features = if long_axes.clone().count() == 1 { long_axes.next() } else { Some(1) };
+    let input = network.input(&extents, features)?;
     Ok(network.convert(&input, args.generic.unwrap_or(Scalar::F32))?.into())
 }
 
@@ -38,10 +42,7 @@ fn constant(_: &mut Network, args: &Arguments) -> Loaded<Datum> {
 fn variable(network: &mut Network, args: &Arguments) -> Loaded<Datum> {
     let shape = Shape::of(&args.get::<Vec<usize>>("shape")?);
     let path = format!("{}.dat", args.get::<Rc<str>>("label")?.trim_start_matches(['/', '\\']));
-    if path.split(['/', '\\']).any(|part| part == ".." || part.ends_with(':')) {
-        return Err(format!("`{path}` is outside the graph's folder"));
-    }
-    let bytes = (network.files)(&path).map_err(|cause| format!("cannot read `{path}`: {cause}"))?;
+    let bytes = network.file(&path)?;
     let numbers = read_dat(&bytes, &shape).map_err(|problem| format!("`{path}` {problem}"))?;
     let scalar = args.generic.unwrap_or(Scalar::F32);
     let items = numbers.into_iter().map(|number| Item::Constant(scalar.encode(number))).collect();

@@ -8,6 +8,7 @@ mod msl;
 mod resources;
 mod spirv;
 mod spirv_amendments;
+mod validator;
 
 use std::ops::Range;
 
@@ -17,7 +18,7 @@ use naga::{Binding, BuiltIn, Expression, Handle, TypeInner};
 
 use crate::diagnostic::Diagnostic;
 use crate::ir::Module;
-use crate::naga_validator::{causes, from_validator, validate_without};
+use self::validator::{causes, from_validator, validate_without};
 use crate::options::Format;
 use crate::source::Span;
 

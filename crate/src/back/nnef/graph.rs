@@ -143,14 +143,14 @@ impl<'a> Graph<'a> {
                 let operands = [(Type::BOOL, discarded), (Type::F32, &zero), (Type::F32, &channel)];
                 channel = self.apply(Op::Select, Type::F32, &operands)?;
             }
-            // `stack` does not broadcast.
+            // `concat` does not broadcast.
             if !channel.varies {
                 let blank = self.arithmetic(Op::Mul, &x, &zero)?;
                 channel = self.arithmetic(Op::Add, &blank, &channel)?;
             }
-            names.push(channel.text);
+            names.push(format!("unsqueeze({}, axes = [2])", channel.text));
         }
-        _ = writeln!(self.body.text, "    {COLOR} = stack([{}], axis = 2);", names.join(", "));
+        _ = writeln!(self.body.text, "    {COLOR} = concat([{}], axis = 2);", names.join(", "));
         Ok(())
     }
 

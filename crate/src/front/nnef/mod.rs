@@ -1,22 +1,18 @@
 //! Reads an NNEF graph as a function of one pixel, with an entry point that shows it.
 
 mod archive;
-mod entry;
-mod evaluate;
-mod literals;
 
 use self::archive::Archive;
-use self::evaluate::{Evaluator, Scope};
 use super::Reader;
+use super::graph::{self, Evaluator, Scope, entry};
 use crate::diagnostic::Diagnostic;
 use crate::input::Input;
-use crate::ir::{Build, Builder, Function, Module, Scalar, Type, Value};
-use crate::ops::Op;
+use crate::ir::{Builder, Function, Module, Type};
 use crate::registry::nnef::{COLOR, COORDINATES, Document, KHRONOS_EXTENSIONS};
 use crate::registry::syntax::{ExprKind, Name, Parser};
 use crate::registry::{Registry, Stack};
 use crate::source::{SourceFile, Span};
-use crate::tensor::{Item, Loaded, Network, VECTOR};
+use crate::tensor::{Loaded, Network};
 
 /// Room for a written graph of the most ops.
 const MAX_GRAPH_BYTES: usize = 8 << 20;
@@ -48,13 +44,8 @@ fn lower(file: &SourceFile, registries: &Stack, files: &dyn Fn(&str) -> Loaded<V
     let network = Network::new(Builder::new(&mut module, function), files, is_picture);
     let (mut evaluator, mut scope) = (Evaluator::new(network, &stack, &library), Scope::default());
     let inputs = run(&document, &mut evaluator, &mut scope, is_picture)?;
-    let mut network = evaluator.network;
-    let result =
-        outputs(&mut network, &document.outputs, &scope).map_err(|problem| Diagnostic::error(span, problem))?;
-    network.builder.terminate(Op::Return, &[result]);
-    network.builder.function.result = network.builder.type_of(result);
-    let function = network.builder.function;
-    let graph = module.functions.add(function);
+    let graph = graph::finish(evaluator.network, &document.outputs, &scope);
+    let graph = graph.map_err(|problem| Diagnostic::error(span, problem))?;
     entry::add(&mut module, graph, &inputs, is_picture, span);
     Ok(module)
 }
@@ -105,31 +96,5 @@ fn run<'a>(
     match undeclared.first() {
         Some((name, &span)) => Err(Diagnostic::error(span, format!("the input `{name}` has no `external`"))),
         None => Ok(inputs),
-    }
-}
-
-/// All outputs, one after another, as one value.
-fn outputs(network: &mut Network, names: &[Name], scope: &Scope) -> Loaded<Value> {
-    let mut items: Vec<Item> = Vec::new();
-    for Name { text, span } in names {
-        network.builder.span = *span;
-        let value = scope.get(text.as_str()).ok_or_else(|| format!("the output `{text}` is never assigned"))?;
-        let tensor = network.convert(&*value.to_tensor(Scalar::F32)?, Scalar::F32)?;
-        if !tensor.shape.keeps_pixel_order() {
-            return Err(format!("the output `{text}` moves pixels to other places, which a shader cannot do"));
-        }
-        items.extend(tensor.items);
-        if items.len() > crate::ir::MAX_LANES {
-            return Err(format!("the outputs have over {} items", crate::ir::MAX_LANES));
-        }
-    }
-    match items.len() {
-        0 => Err("the graph has no outputs".to_owned()),
-        1..=VECTOR => Ok(network.vector(Scalar::F32, &items)),
-        count => {
-            let scalars: Vec<Value> = items.chunks(1).map(|item| network.vector(Scalar::F32, item)).collect();
-            let ty = network.floats(count);
-            network.apply(Op::Construct, ty, &scalars)
-        }
     }
 }

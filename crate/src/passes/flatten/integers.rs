@@ -3,18 +3,15 @@
 use rustc_hash::FxHashMap;
 
 use super::Obstacles;
+use crate::analysis::ranges::range_given;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Build, Inst, InstId, Operands, Scalar, Type, Value};
-use crate::ops::Op;
+use crate::ir::{Build, Builtin, Inst, InstId, Io, Operands, Scalar, Type, Value};
+use crate::ops::{Op, Range};
 use crate::registry::nnef::picture_entry;
-use crate::source::Span;
 use crate::transform::{Context, Pass};
 
 /// Below 2^24, so that half a unit can be added before a division.
 const MAX_EXACT: f64 = 4_194_304.0;
-
-/// What an integer from a float or a uniform is taken to stay within: about a pixel coordinate.
-const ASSUMED: f64 = 1024.0;
 
 pub(crate) struct HoldIntegersInFloats(pub Obstacles);
 
@@ -24,12 +21,11 @@ struct Held {
     float: Value,
     low: f64,
     high: f64,
-    is_assumed: bool,
 }
 
 impl Held {
-    fn unknown(float: Value, ty: Type) -> Held {
-        Held { float, low: if ty == Type::U32 { 0.0 } else { -ASSUMED }, high: ASSUMED, is_assumed: true }
+    fn within(float: Value, range: Range) -> Held {
+        Held { float, low: range.low.trunc(), high: range.high.trunc() }
     }
 
     fn magnitude(self) -> f64 {
@@ -55,7 +51,7 @@ impl Pass for HoldIntegersInFloats {
             return;
         }
         let mut holder =
-            Holder { held: FxHashMap::default(), assumption: None, may_assume: self.0 == Obstacles::Refuse };
+            Holder { held: FxHashMap::default(), reads_inputs: self.0 == Obstacles::Refuse };
         let mut obstacle = None;
         cx.each(|cx, id| {
             if obstacle.is_none() && holder.visit(cx, id).is_none() {
@@ -64,23 +60,19 @@ impl Pass for HoldIntegersInFloats {
         });
         if let Some(id) = obstacle {
             let message = format!(
-                "standard NNEF has only floats, which cannot do this integer `{}`",
+                "standard NNEF has only floats, which cannot do this integer `{}` exactly for all its operands",
                 cx[id].op.name(cx.module())
             );
-            let advice = "`--to nnef-tract` has integers and their bits";
+            let advice = "`--to onnx` and `--to nnef-tract` have integers and their bits; or clamp it to a known range";
             self.0.meet(cx, Diagnostic::error(cx[id].span, message).with_note(advice));
-        } else if let Some(span) = holder.assumption {
-            let message = format!("this integer is computed with floats, which is exact only up to {MAX_EXACT}");
-            cx.report(Diagnostic::warning(span, message).with_note("`--to nnef-tract` is exact for all integers"));
         }
     }
 }
 
 struct Holder {
     held: FxHashMap<InstId, Held>,
-    /// The first arithmetic whose range rests on [`ASSUMED`].
-    assumption: Option<Span>,
-    may_assume: bool,
+    /// Whether integers from floats and uniforms are held too. That is right only for a graph of the given size.
+    reads_inputs: bool,
 }
 
 fn is_integer(ty: Type) -> bool {
@@ -90,7 +82,7 @@ fn is_integer(ty: Type) -> bool {
 impl Holder {
     /// Gives an instruction on integers a float twin, or `None` if it can have none.
     fn visit(&mut self, cx: &mut Context, id: InstId) -> Option<()> {
-        let Inst { op, ty, span, .. } = cx[id];
+        let Inst { op, ty, .. } = cx[id];
         let args = cx[id].args.clone();
         let takes_integers = args.iter().any(|&arg| is_integer(cx.type_of(arg)));
         let only_moves = !op.is_evaluable() || matches!(op, Op::Extract | Op::Construct | Op::Splat);
@@ -112,17 +104,18 @@ impl Holder {
             return Some(());
         }
         let held = match (op, cx.type_of(args[0]).scalar()?) {
-            (Op::Convert, Scalar::F32) => self.may_assume.then(|| truncated(cx, args[0], ty))?,
+            (Op::Convert, Scalar::F32) => self.reads_inputs.then(|| truncated(cx, args[0], ty))?,
             (Op::Convert, Scalar::Bool) => {
-                Held { float: cx.emit(op, Type::F32, &args).into(), low: 0.0, high: 1.0, is_assumed: false }
+                Held { float: cx.emit(op, Type::F32, &args).into(), low: 0.0, high: 1.0 }
             }
             (Op::Convert | Op::Bitcast, from) if from.is_integer() => operands[0],
             _ => computed(cx, op, &operands, &floats)?,
         };
-        (held.magnitude() <= MAX_EXACT && (ty == Type::I32 || held.low >= 0.0)).then_some(())?;
-        if held.is_assumed && matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Rem) {
-            self.assumption.get_or_insert(span);
-        }
+        // What only picks among floats is exact at any size.
+        let rounds = matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Rem);
+        let is_exact = !rounds || operands.iter().chain([&held]).all(|it| it.magnitude() <= MAX_EXACT);
+        let limits = Range::of_type(ty.scalar()?);
+        (is_exact && held.low >= limits.low && held.high <= limits.high).then_some(())?;
         self.held.insert(id, held);
         Some(())
     }
@@ -131,25 +124,41 @@ impl Holder {
     fn operand(&self, cx: &mut Context, value: Value) -> Option<Held> {
         let ty = cx.type_of(value);
         match (value.inst().and_then(|id| self.held.get(&id)), cx.module().as_number(value)) {
-            _ if !is_integer(ty) => Some(Held { float: value, low: 0.0, high: 0.0, is_assumed: false }),
+            _ if !is_integer(ty) => Some(Held { float: value, low: 0.0, high: 0.0 }),
             (Some(&held), _) => Some(held),
             (_, Some(number)) => (number.abs() <= MAX_EXACT).then(|| Held {
                 float: cx.tables().number(Type::F32, number),
                 low: number,
                 high: number,
-                is_assumed: false,
             }),
-            _ => self.may_assume.then(|| Held::unknown(cx.emit(Op::Convert, Type::F32, &[value]).into(), ty)),
+            _ => self.reads_inputs.then(|| {
+ let range = bounds(cx, value);
+ Held::within(cx.emit(Op::Convert, Type::F32, &[value]).into(), range)}),
         }
     }
 }
 
+/// A pixel's coordinates lie within the graph's size.
+fn bounds(cx: &Context, value: Value) -> Range {
+    let (module, function) = (cx.module(), cx.function());
+    let inputs = function.entry.iter().flat_map(|entry| function.params().iter().zip(&entry.inputs));
+    let mut positions = inputs.filter(|(_, io)| matches!(io, Some(Io::Builtin { builtin: Builtin::Position, .. })));
+    let position = positions.next().map(|(&param, _)| Value::from(param));
+    let coordinate = |value: Value| {
+        let inst = cx.definition(value).filter(|inst| inst.op == Op::Extract && Some(cx.resolve(inst.args[0])) == position)?;
+        cx.options.size.get(module.as_index(inst.args[1])?).map(|&extent| Range::between(0.0, extent.into()))
+    };
+    range_given(module, function, value, &|value| cx.resolve(value), &coordinate)
+}
+
 fn truncated(cx: &mut Context, mut float: Value, ty: Type) -> Held {
+    let (range, limits) = (bounds(cx, float), Range::of_type(ty.scalar().unwrap_or(Scalar::I32)));
+    let [low, high] = [range.low, range.high].map(|end| end.clamp(limits.low, limits.high));
     if ty == Type::U32 {
         let zero = cx.tables().zero(Type::F32);
         float = cx.op(Op::Max, &[float, zero]);
     }
-    Held::unknown(cx.op(Op::Trunc, &[float]), ty)
+    Held::within(cx.op(Op::Trunc, &[float]), Range::between(low, high))
 }
 
 fn computed(cx: &mut Context, op: Op, operands: &[Held], floats: &[Value]) -> Option<Held> {
@@ -177,7 +186,7 @@ fn computed(cx: &mut Context, op: Op, operands: &[Held], floats: &[Value]) -> Op
         (Op::Div | Op::Rem, &[a, b]) => divided(cx, a.float, b, op == Op::Rem),
         _ => cx.op(op, floats),
     };
-    Some(Held { float, low, high, is_assumed: operands.iter().any(|operand| operand.is_assumed) })
+    Some(Held { float, low, high })
 }
 
 /// Half a unit keeps a runtime that multiplies by the reciprocal from falling just short of a whole quotient.

@@ -57,7 +57,7 @@ impl Registry {
         self.add(compound.name.text.clone(), compound.name.span, Entry::Compound(compound.into()))
     }
 
-    fn add_primitives(&mut self, declarations: &[Declaration]) -> Result<()> {
+    pub(super) fn add_primitives(&mut self, declarations: &[Declaration]) -> Result<()> {
         for &(signature, help, load) in declarations {
             let signature = Parser::built_in(signature).invocation()?;
             let params = signature.arguments.into_iter().map(|argument| match argument.key {

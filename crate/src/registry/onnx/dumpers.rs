@@ -1,4 +1,4 @@
-//! How each op of a shader is written in ONNX: as a standard op, or as a function of `functions.txt`.
+//! How each op of a shader is written in ONNX: as a standard op, or as one of the registry's functions.
 
 use super::is_function;
 use crate::ir::{Dimension, Scalar, TextureKind, Type};

@@ -1,6 +1,7 @@
 //! The `onnx` registry: ONNX's standard ops, and functions for the ops of a shader that it lacks.
 
 mod dumpers;
+pub(crate) mod loaders;
 pub(crate) mod proto;
 
 use std::sync::{Arc, LazyLock};
@@ -73,7 +74,8 @@ fn build() -> Result<Registry> {
     let also_written = [(Op::Pow, "Pow"), (Op::Min, "Min"), (Op::Max, "Max")];
     let as_in_the_source = [(Op::Gt, "Greater"), (Op::Ge, "GreaterOrEqual")];
     onnx.calls.extend(also_written.into_iter().chain(as_in_the_source).map(|(op, name)| (op, Call::new(name))));
-    // LOADERS
+    onnx.add_primitives(loaders::PRIMITIVES)?;
+    onnx.add_compounds(include_str!("layers.nnef"))?;
     for file in FUNCTIONS {
         file.replace('\r', "").split("\n\n").try_for_each(|text| add_function(&mut onnx, text))?;
     }
@@ -105,6 +107,11 @@ impl Stack {
     /// The user's registries on top of `onnx`, in place of `core`.
     pub(crate) fn for_onnx(&self) -> Stack {
         self.users().cloned().fold(Stack::of(onnx().clone()), Stack::with)
+    }
+
+    /// What the bodies of `onnx`'s ops see: the same, with NNEF's ops in between.
+    pub(crate) fn for_onnx_layers(&self) -> Stack {
+        self.users().cloned().fold(Stack::of(onnx().clone()).with(super::nnef::standard().clone()), Stack::with)
     }
 
     /// How an ONNX graph writes a node. Names that mean nothing to a runtime are passed over.

@@ -4,19 +4,27 @@ use prost::Message;
 
 /// The values of `TensorProto.data_type`.
 pub(crate) mod data_type {
+    use crate::ir::Scalar;
+
     pub(crate) const FLOAT: i32 = 1;
-    pub(crate) const UINT8: i32 = 2;
-    pub(crate) const INT8: i32 = 3;
-    pub(crate) const UINT16: i32 = 4;
-    pub(crate) const INT16: i32 = 5;
     pub(crate) const INT32: i32 = 6;
     pub(crate) const INT64: i32 = 7;
     pub(crate) const BOOL: i32 = 9;
     pub(crate) const FLOAT16: i32 = 10;
     pub(crate) const DOUBLE: i32 = 11;
     pub(crate) const UINT32: i32 = 12;
-    pub(crate) const UINT64: i32 = 13;
     pub(crate) const BFLOAT16: i32 = 16;
+
+    /// What a shader holds the type as. Shapes are `int64`, and none of their numbers is large.
+    pub(crate) fn scalar(data_type: i32) -> Option<Scalar> {
+        match data_type {
+            FLOAT | FLOAT16 | DOUBLE | BFLOAT16 => Some(Scalar::F32),
+            INT32 | INT64 => Some(Scalar::I32),
+            UINT32 => Some(Scalar::U32),
+            BOOL => Some(Scalar::Bool),
+            _ => None,
+        }
+    }
 }
 
 /// The values of `AttributeProto.type`.

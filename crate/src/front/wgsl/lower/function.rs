@@ -6,7 +6,7 @@ use super::statement::Local;
 use super::{Body, Context, Entity, Lowered, Operand, Reported};
 use crate::front::wgsl::ast::{self, Field, Filter};
 use crate::front::wgsl::link::DeclarationId;
-use crate::ir::{Build, DiagnosticFilter, EntryPoint, Function, Io, Item, StaticUse, Type, Value};
+use crate::ir::{DiagnosticFilter, EntryPoint, Function, Io, Item, StaticUse, Type, Value};
 use crate::ops::Op;
 use crate::options::Stage;
 use crate::source::Span;
