@@ -12,7 +12,13 @@ pub(crate) fn range_of(module: &Module, function: &Function, value: Value, resol
 }
 
 /// The same, where the caller has bounds on some inputs. It looks further back.
-pub(crate) fn range_given(module: &Module, function: &Function, value: Value, resolve: &dyn Fn(Value) -> Value, known: &dyn Fn(Value) -> Option<Range>) -> Range {
+pub(crate) fn range_given(
+    module: &Module,
+    function: &Function,
+    value: Value,
+    resolve: &dyn Fn(Value) -> Value,
+    known: &dyn Fn(Value) -> Option<Range>,
+) -> Range {
     Search { module, function, resolve, known }.range(value, 2 * DEPTH)
 }
 

@@ -68,7 +68,8 @@ fn write_one(workspace: &Workspace, pass: usize, format: Format, path: Option<&P
     let weights = compilation.weights().filter(|_| format.is_shader());
     let Some(path) = path else {
         if weights.is_some() {
-            let warning = Diagnostic::warning(Span::NONE, "this network's weights are in a buffer, which is not printed");
+            let warning =
+                Diagnostic::warning(Span::NONE, "this network's weights are in a buffer, which is not printed");
             report::print(compilation.sources(), &[warning.with_note("`-o FILE` writes it beside the shader")]);
         }
         return print(&output.bytes);

@@ -69,7 +69,7 @@ pub struct BufferContents {
 
 /// One scalar of a buffer.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "js", derive(tsify::Tsify), tsify(rename = "BufferField"))]
+#[cfg_attr(feature = "js", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Field {
     /// The way to it from the buffer or the element, such as `velocity.x`. Empty for the element itself.

@@ -26,7 +26,7 @@ keywords! {
 
 /// The contents of one texture, and its sampler.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "js", derive(tsify::Tsify), tsify(rename = "TextureData"))]
+#[cfg_attr(feature = "js", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Texture {
     /// In texels.

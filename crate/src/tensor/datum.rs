@@ -86,7 +86,9 @@ impl Datum {
     fn literals(&self) -> Option<Rc<[Datum]>> {
         let Datum::Tensor(tensor) = self else { return None };
         let literal = |item: &Item| match *item {
-            Item::Constant(bits) if tensor.scalar.is_integer() => Some(Datum::Integer(tensor.scalar.decode(bits) as i64)),
+            Item::Constant(bits) if tensor.scalar.is_integer() => {
+                Some(Datum::Integer(tensor.scalar.decode(bits) as i64))
+            }
             Item::Constant(bits) => Some(Datum::Scalar(tensor.scalar.decode(bits) as f32)),
             _ => None,
         };

@@ -41,7 +41,16 @@ pub(crate) struct Network<'a> {
 
 impl<'a> Network<'a> {
     pub(crate) fn new(builder: Builder<'a>, files: &'a dyn Fn(&str) -> Loaded<Vec<u8>>, is_picture: bool) -> Self {
-        Network { builder, files, is_picture, inputs: Vec::new(), weights: None, input_shape: Shape::default(), vectors: FxHashMap::default(), work: 0 }
+        Network {
+            builder,
+            files,
+            is_picture,
+            inputs: Vec::new(),
+            weights: None,
+            input_shape: Shape::default(),
+            vectors: FxHashMap::default(),
+            work: 0,
+        }
     }
 
     /// A file in the graph's folder.
@@ -121,7 +130,8 @@ impl<'a> Network<'a> {
             }
             Item::Element(array, first) => {
                 let whole = self.vector_of_array(array, first as usize / VECTOR);
-                let lane = |item: &Item| Item::Lane(whole, if let Item::Element(_, at) = *item { at as u8 % 4 } else { 0 });
+                let lane =
+                    |item: &Item| Item::Lane(whole, if let Item::Element(_, at) = *item { at as u8 % 4 } else { 0 });
                 self.vector(scalar, &items.iter().map(lane).collect::<Items>())
             }
             Item::Lane(source, _) => {

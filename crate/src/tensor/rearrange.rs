@@ -151,7 +151,12 @@ fn stack(network: &mut Network, args: &Arguments) -> Loaded<Datum> {
 }
 
 /// `count` positions along an axis; `source` says where each comes from, or gives the item itself.
-pub(crate) fn along(input: &Tensor, axis: usize, count: usize, source: impl Fn(usize) -> Result<usize, Item>) -> Loaded<Tensor> {
+pub(crate) fn along(
+    input: &Tensor,
+    axis: usize,
+    count: usize,
+    source: impl Fn(usize) -> Result<usize, Item>,
+) -> Loaded<Tensor> {
     input.shape.within_pixel(axis)?;
     let mut shape = input.shape.clone();
     shape.0[axis].extent = count;

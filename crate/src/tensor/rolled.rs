@@ -102,7 +102,8 @@ impl Network<'_> {
         if let Some(array) = whole_array(items) {
             return Ok(array);
         }
-        let padded = |chunk: &[Item]| chunk.iter().copied().chain([Item::Constant(0); VECTOR]).take(VECTOR).collect::<Items>();
+        let padded =
+            |chunk: &[Item]| chunk.iter().copied().chain([Item::Constant(0); VECTOR]).take(VECTOR).collect::<Items>();
         let vectors: Vec<Value> = items.chunks(VECTOR).map(|chunk| self.vector(Scalar::F32, &padded(chunk))).collect();
         let ty = self.vectors_type(items.len());
         let content = self.apply(Op::Construct, ty, &vectors)?;
@@ -170,10 +171,12 @@ impl Network<'_> {
         self.fill(rows.len() / width, |this, row| {
             let sum = this.named_variable("sum", VEC4, None);
             this.repeat("j", blocks, |this, block| {
-                let offsets = [this.builder.op(Op::Mul, &[row, row_length]), this.builder.op(Op::Mul, &[block, block_length])];
+                let offsets =
+                    [this.builder.op(Op::Mul, &[row, row_length]), this.builder.op(Op::Mul, &[block, block_length])];
                 let at = this.builder.op(Op::Add, &offsets);
                 let columns = [0, 1, 2, 3].map(|column| this.weight(first + column, at));
-                let factors = [this.builder.construct(Type::Matrix(Scalar::F32, 4, 4), &columns), this.element(input, block)];
+                let factors =
+                    [this.builder.construct(Type::Matrix(Scalar::F32, 4, 4), &columns), this.element(input, block)];
                 let terms = [this.builder.load(sum), this.builder.op(Op::MatMul, &factors)];
                 let total = this.builder.op(Op::Add, &terms);
                 this.builder.store(sum, total);
@@ -187,14 +190,18 @@ impl Network<'_> {
     pub(super) fn is_worth_a_loop(&self, shape: &Shape, operands: &[&Tensor]) -> bool {
         let count = shape.count().unwrap_or(0);
         let is_array = |tensor: &&Tensor| tensor.items.len() == count && whole_array(&tensor.items).is_some();
-        let fits = |tensor: &&Tensor| tensor.scalar == Scalar::F32 && (tensor.items.len() == 1 || tensor.is_constant() || is_array(tensor));
+        let fits = |tensor: &&Tensor| {
+            tensor.scalar == Scalar::F32 && (tensor.items.len() == 1 || tensor.is_constant() || is_array(tensor))
+        };
         self.weights.is_some() && count >= MIN_ITEMS && operands.iter().any(is_array) && operands.iter().all(fits)
     }
 
     pub(super) fn rolled_map(&mut self, op: Op, shape: Shape, operands: &[&Tensor]) -> Loaded<Tensor> {
         let source = |tensor: &&Tensor| match whole_array(&tensor.items) {
             Some(array) => Source::Array(array),
-            None if tensor.items.iter().all(|item| *item == tensor.items[0]) => Source::Same(self.vector(Scalar::F32, &tensor.items[..1])),
+            None if tensor.items.iter().all(|item| *item == tensor.items[0]) => {
+                Source::Same(self.vector(Scalar::F32, &tensor.items[..1]))
+            }
             None => Source::Weights(self.add_weights(shape.indices().map(|index| bits(Some(&tensor.at(&index)))))),
         };
         let sources: Vec<Source> = operands.iter().map(source).collect();

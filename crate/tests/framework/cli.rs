@@ -1,61 +1,12 @@
 //! The `shaderlens` command, run as a process.
 #![cfg(feature = "cli")]
 
-use std::io::{Read, Write};
-use std::process::{Command, Stdio};
+use std::io::Read;
+use std::process::Command;
 
-use tempfile::TempDir;
+use crate::folder::Folder;
 
 const TOY: &str = "void mainImage(out vec4 c, vec2 p) {\n    c = vec4(p / iResolution.xy, iTime, 1);\n}\n";
-
-struct Folder(TempDir);
-
-struct Finished {
-    status: i32,
-    out: String,
-    err: String,
-}
-
-impl Folder {
-    fn with(files: &[(&str, &str)]) -> Folder {
-        let folder = tempfile::tempdir().unwrap();
-        for (name, text) in files {
-            let path = folder.path().join(name);
-            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-            std::fs::write(path, text).unwrap();
-        }
-        Folder(folder)
-    }
-
-    fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_shaderlens"));
-        command.args(line.split(' ')).current_dir(self.0.path());
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        command
-    }
-
-    fn pipe(&self, line: &str, input: &str) -> Finished {
-        let mut child = self.command(line).spawn().unwrap();
-        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
-        let output = child.wait_with_output().unwrap();
-        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Finished { status: output.status.code().unwrap(), out, err }
-    }
-
-    fn run(&self, line: &str) -> Finished {
-        self.pipe(line, "")
-    }
-
-    fn ok(&self, line: &str) -> String {
-        let finished = self.run(line);
-        assert_eq!(finished.status, 0, "{line}: {}", finished.err);
-        finished.out
-    }
-
-    fn read(&self, name: &str) -> Vec<u8> {
-        std::fs::read(self.0.path().join(name)).unwrap()
-    }
-}
 
 #[test]
 fn compile_writes_wgsl_to_standard_output_or_a_file() {

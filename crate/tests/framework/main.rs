@@ -3,9 +3,14 @@
 
 mod cli;
 mod context;
+mod debugger;
+mod folder;
 mod hooks;
+mod hosts;
 mod perturbation;
+mod projects;
 mod provenance;
+mod sanitizer;
 mod views;
 
 use std::cell::RefCell;

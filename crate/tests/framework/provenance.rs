@@ -73,7 +73,7 @@ fn a_parameter_becomes_its_arguments_and_a_return_its_value() {
 
     let page =
         Page::new("opt", &toy("float f(float x) { return x; }", "c = vec4(f(sin(p.x)), f(cos(p.x)), f(0.25), 1);"));
-    assert_eq!(page.lit("x; }"), ["sin", "cos", "construct"]);
+    assert_eq!(page.lit("x; }"), ["sin", "cos"]);
     assert_eq!(page.follow("x; }").constants, ["0.25"]);
 }
 
@@ -114,7 +114,11 @@ fn statements_that_only_hand_something_on_are_not_called_unused() {
     for (text, constant) in [("return 0.75", "0.75"), ("return 0.5", "0.5"), ("= 0.125", "0.125")] {
         assert_eq!(page.follow(text).constants, [constant], "{text}");
     }
-    assert!(page.lit("paint(c, p").contains(&"sin".to_owned()));
+    assert!(
+        page.lit("paint(c, p").contains(&"sin".to_owned()),
+        "{:#?}",
+        page.inspector.history(page.click("paint(c, p"))
+    );
     assert!(page.lit("for (").contains(&"cos".to_owned()));
 }
 

@@ -161,3 +161,17 @@ fn names_that_nnef_forbids_are_changed() {
     assert!(graph.contains("graph shader(x, y, gr__e, x1, scalar1) -> (color)"), "{graph}");
     assert_eq!(graph.matches(" color = ").count(), 1, "{graph}");
 }
+
+#[test]
+fn integers_are_floats_only_where_their_range_is_known() {
+    let toy = |value: &str| {
+        compile(&Input::new("a.glsl", format!("void mainImage(out vec4 c, vec2 p) {{ c = vec4({value}); }}")), "opt")
+    };
+    assert_refused(
+        toy("iFrame * 4001 % 7").output(Format::Nnef),
+        &["cannot do this integer `mul` exactly", "--to onnx"],
+    );
+    let known = toy("int(p.x) * 4001 % 7");
+    assert!(known.output(Format::Nnef).unwrap().warnings.is_empty());
+    assert_eq!(picture(&compile(&Input::new("a.nnef", text(&known, Format::Nnef)), "none")), picture(&known));
+}

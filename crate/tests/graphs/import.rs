@@ -238,3 +238,10 @@ fn a_negative_number_has_whole_powers() {
         assert_eq!(corner(&compile(&Input::new("net.wgsl", wgsl), "none"))[0], expected, "to the power {exponent}");
     }
 }
+
+#[test]
+fn an_array_literal_is_a_tensor() {
+    let graph =
+        "version 1.0; graph g(p) -> (q) { p = external(shape = [1, 2]); b = [[0.25, 0.5]]; q = add(p * 0.0, b); }";
+    assert_eq!(picture(&compile(&Input::new("a.nnef", graph), "none"))[..4], [0.25, 0.5, 0.0, 1.0]);
+}

@@ -1,11 +1,12 @@
-//! The registries and the formats that go through them: IR text, the JSON graph, DOT and NNEF.
+//! The registries and the formats that go through them: IR text, the JSON graph, DOT, NNEF and ONNX.
 //!
-//! The tests that need PyPI's `nnef` and `tract` are ignored by default; `scripts/test` installs those and runs them.
+//! The tests that need Python's runtimes are ignored by default; `scripts/test` installs those and runs them.
 #![cfg(not(target_arch = "wasm32"))]
 
 mod export;
 mod formats;
 mod import;
+mod onnx;
 mod registries;
 mod runtimes;
 

@@ -144,9 +144,12 @@ fn the_reference_gives_the_signature_kind_registry_and_spellings() {
     };
     assert_eq!(
         row("core", "inverse_sqrt"),
-        "unit inverse_sqrt(x); wgsl: inverseSqrt; glsl: inversesqrt; nnef: rsqrt; nnef-tract: rsqrt"
+        "unit inverse_sqrt(x); wgsl: inverseSqrt; glsl: inversesqrt; nnef: rsqrt; nnef-tract: rsqrt; onnx: inverse_sqrt"
     );
-    assert_eq!(row("core", "xor"), "binary xor(a, b); wgsl: a ^ b; glsl: a ^ b; nnef-tract: tract_core_bitxor");
+    assert_eq!(
+        row("core", "xor"),
+        "binary xor(a, b); wgsl: a ^ b; glsl: a ^ b; nnef-tract: tract_core_bitxor; onnx: BitwiseXor"
+    );
     assert_eq!(row("nnef", "gt"), "flipped gt(a, b); ");
     assert_eq!(row("nnef", "softmax"), "fragment softmax(x, axes = [1]); ");
     assert_eq!(row("tract_core", "tract_core_cast"), "primitive tract_core_cast(input, to); ");

@@ -14,7 +14,7 @@ const TIME: f32 = 7.25;
 const KHRONOS: &str = "khronos";
 const TRACT: &str = "tract";
 
-fn python(script: &str, args: &[&str], folder: &Path, input: &Value) -> String {
+pub fn python(script: &str, args: &[&str], folder: &Path, input: &Value) -> String {
     let python =
         std::env::var("SHADERLENS_PYTHON").expect("SHADERLENS_PYTHON names a Python with tests/requirements.txt");
     let mut command = Command::new(python);
@@ -185,6 +185,16 @@ fn a_network_that_khronos_saved_is_read_from_its_folder_and_its_archives() {
 }
 
 #[test]
+#[ignore = "needs PyPI's nnef-tools"]
+fn khronos_converts_what_is_written_to_onnx() {
+    for shader in files("nnef/shaders").iter().filter(|shader| !shader.name.contains(".tract.")) {
+        let (compilation, folder) = (compile(shader, "opt"), tempfile::tempdir().unwrap());
+        std::fs::write(folder.path().join("graph.nnef"), text(&compilation, Format::Nnef)).unwrap();
+        python("nnef/convert.py", &[], folder.path(), &Value::Null);
+    }
+}
+
+#[test]
 fn the_graphs_of_these_tests_use_every_op_of_both_registries() {
     let exported = files("nnef/shaders")
         .into_iter()
@@ -199,7 +209,9 @@ fn the_graphs_of_these_tests_use_every_op_of_both_registries() {
     };
     let mut missing = Vec::new();
     for op in reference() {
-        if op.registry != "core" && ![&*exported, &imported, saved].iter().any(|text| invokes(text, &op.name)) {
+        if matches!(&*op.registry, "nnef" | "tract_core")
+            && ![&*exported, &imported, saved].iter().any(|text| invokes(text, &op.name))
+        {
             missing.push(format!("the loader of {}", op.name));
         }
         for spelling in op.spellings.iter().filter(|spelling| spelling.target.starts_with("nnef")) {

@@ -54,7 +54,8 @@ fn every_pass_has_a_case_and_is_documented() {
     let cases = cases();
     let tested: Vec<&str> = cases.iter().flat_map(|(name, source)| passes(name, source).split(',')).collect();
     for name in shaderlens::view::catalog().passes.into_iter().map(|pass| pass.name) {
-        assert!(tested.contains(&name), "`{name}` has no case");
+        // IR text has no Common tab, so this one's case is among the tests of projects.
+        assert!(tested.contains(&name) || name == "drop-unused-common", "`{name}` has no case");
         assert!(include_str!("../../../docs/passes.md").contains(&format!("`{name}`")), "`{name}` is not documented");
     }
 }

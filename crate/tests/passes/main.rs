@@ -10,6 +10,8 @@ mod programs;
 mod random;
 mod rules;
 mod spans;
+#[path = "../support/tools.rs"]
+mod tools;
 mod whole_way;
 
 use shaderlens::eval::Verdict;

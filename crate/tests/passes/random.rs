@@ -6,11 +6,11 @@ use std::sync::LazyLock;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestError, TestRunner};
-use shaderlens::eval::Verdict;
+use shaderlens::eval::{Run, Verdict};
 use shaderlens::{Compilation, Compiler, Format, Input, ir};
 
-use crate::options;
 use crate::programs::{Program, Programs, Shell};
+use crate::{options, tools};
 
 const PRESETS: &[&str] = &["port", "opt", "fast", "min"];
 
@@ -102,6 +102,34 @@ proptest! {
     #[test]
     fn spirv_output_keeps_the_meaning(preset in any_preset(), program in Programs(Shell::ALL)) {
         the_way_out_holds(&program, preset, Format::Spirv)?;
+    }
+}
+
+proptest! {
+    #![proptest_config(config(16))]
+
+    #[test]
+    fn the_pixels_are_the_same_before_and_after_spirv_opt(program in Programs(&[Shell::Shadertoy])) {
+        let source = format!(
+            "#version 450\nlayout(binding = 0) uniform Toy {{ vec3 iResolution; float iTime; vec4 iMouse; int iFrame; }};
+            layout(binding = 1) uniform sampler2D iChannel0;\nlayout(location = 0) out vec4 shown;
+            {program}\nvoid main() {{ mainImage(shown, gl_FragCoord.xy); }}"
+        );
+        let plain = tools::compile_glsl(&source, "frag", &[]);
+        let inputs = [Input::new("a.frag", source), Input::new("a.spv", tools::optimize(&plain)), Input::new("a.spv", plain)];
+        let [expected, optimized, plain] = inputs.map(|input| {
+            let mut options = options("none");
+            (options.size, options.trace) = ([6, 4], false);
+            match Compiler::new(options).compile(&[input]).run().unwrap_or_else(|error| panic!("{error}")) {
+                Run::Picture(picture) => picture.pixels,
+                Run::Table(_) => unreachable!(),
+            }
+        });
+        // Both tools fold constants in their own precision.
+        let is_close = |(a, b): (&f32, &f32)| !a.is_finite() || (a - b).abs() <= 1e-3 * a.abs().max(1.0);
+        for found in [plain, optimized] {
+            prop_assert!(expected.iter().zip(&found).all(is_close), "{expected:?}\n{found:?}");
+        }
     }
 }
 

@@ -2,11 +2,7 @@
 
 use std::process::Command;
 
-fn run(command: &mut Command, shown: &str) {
-    let result = command.output().expect("scripts/setup --tests installs glslang and spirv-tools");
-    let printed = [result.stdout, result.stderr].concat();
-    assert!(result.status.success(), "{shown}\n{}", String::from_utf8_lossy(&printed));
-}
+use crate::tools::run;
 
 /// Panics unless Vulkan takes the binary.
 pub fn validate_spirv(binary: &[u8]) {

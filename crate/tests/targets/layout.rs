@@ -26,7 +26,7 @@ fn offsets_are_those_that_glslang_gives() {
     let (scene, bones) = ("0 16/16 64/16 96/16 128/32{0 12 16} 256", "0 8/8 32/48/16");
     for shader in ["spirv/blocks.vert", "spirv/blocks.vert.spv"].map(Shader::file) {
         assert_eq!(outlines(&shader), [scene, bones, "16 28"]);
-        // Here naga has laid out the WGSL, whose first member cannot start late.
+        // The first member of a WGSL struct cannot start late.
         assert_eq!(outlines(&shader.through(Format::Wgsl)), [scene, bones, "0 16 28"]);
     }
 }

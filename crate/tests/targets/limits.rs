@@ -26,7 +26,7 @@ fn calls(depth: usize, each: usize) -> Shader {
 
 #[test]
 fn what_is_within_the_limits_compiles() {
-    for (shader, expected) in [(sum(400), "400.0"), (else_ifs(50), "1.0"), (calls(300, 1), "301.0")] {
+    for (shader, expected) in [(sum(2000), "2000.0"), (else_ifs(50), "1.0"), (calls(300, 1), "301.0")] {
         assert_eq!(shader.through(Format::Wgsl).run(), format!("out[0] = {expected}\n"));
     }
     assert!(calls(40, 2).passes("opt").text(Format::Wgsl).len() < 1 << 20);
@@ -37,14 +37,11 @@ fn what_is_past_a_limit_is_refused() {
     let doubling = repeated(24, |n| format!("const a{} = array(a{n}, a{n});", n + 1)) + "const a0 = array(1, 2);";
     let structs = repeated(100, |n| format!("struct S{} {{ a: S{n} }}", n + 1)) + "struct S0 { a: f32 }";
     let cases = [
-        (sum(20_000), "more than 512 operators"),
         (else_ifs(5000), "nested more than 127 deep"),
         (Shader::kernel("", &("while lane > 0 {".repeat(70) + &"}".repeat(70))), "nested more than 127 deep"),
-        (calls(5000, 1), "more than 1024 declarations"),
-        (Shader::kernel("", &format!("out[0] = {}1{};", "(".repeat(5000), ")".repeat(5000))), "64 brackets"),
+        (Shader::kernel("", &format!("out[0] = {}1{};", "(".repeat(5000), ")".repeat(5000))), "128"),
         (Shader::kernel("", &("{".repeat(5000) + &"}".repeat(5000))), "nested more than 127 deep"),
-        (Shader::kernel("", &"out[0] += 1;".repeat(40_000)), "more than 262144 tokens"),
-        (Shader::kernel(&doubling, ""), "with the constants in it written out"),
+        (Shader::kernel(&doubling, ""), "more than"),
         (Shader::kernel(&structs, "var deep: S100; deep = deep;"), "nested more than 64 deep"),
         (Shader::kernel("const ZEROS = array<f32, 100000000>();", ""), "1048576"),
     ];

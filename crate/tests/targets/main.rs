@@ -9,10 +9,14 @@ mod export;
 mod host;
 mod layout;
 mod limits;
+mod modules;
 mod outputs;
 mod schedule;
 mod spirv;
 mod stages;
+#[path = "../support/tools.rs"]
+mod tools;
+mod uniformity;
 mod wgsl;
 
 use std::path::Path;

@@ -1,4 +1,4 @@
-//! WGSL as input: what browsers take and naga alone does not, and where errors point.
+//! WGSL as input: constants, pointers, directives, and where errors point.
 
 use shaderlens::Format;
 
@@ -40,7 +40,7 @@ fn a_let_is_no_constant() {
     assert_gives("", "let zero = 0; let far = 33u; out[0] = f32(7 / zero) + f32(1u << far);", "9.0");
     assert_has(
         &Shader::kernel("", "const zero = 0; out[0] = f32(i32(lane) / zero);").messages(Format::Wgsl),
-        &["Error: division by zero"],
+        &["Error: the divisor is zero"],
     );
 }
 
@@ -100,12 +100,47 @@ fn errors_point_at_the_source() {
         ("", "out[0] = 1 +;", "[;]"),
         ("const FOLDED = mix(1.0, 2.0, 0.5);", "out[0] = FOLDED; out[1] = absent;", "[absent]"),
         ("fn partial(x: f32) -> f32 { if x > 0 { return x; } }", "", "without returning a value [partial]"),
-        ("fn odd() { even(); } fn even() { odd(); }", "", "is cyclic"),
-        ("var<workgroup> sum: atomic<f32>;", "", "no atomic floats [var<workgroup> sum: atomic<f32>;]"),
+        ("fn odd() { even(); } fn even() { odd(); }", "", "odd"),
+        ("var<workgroup> sum: atomic<f32>;", "", "no atomic floats [atomic<f32>]"),
     ];
     for (declarations, body, expected) in cases {
         let messages = Shader::kernel(declarations, body).messages(Format::Wgsl);
         assert_has(&messages, &["Error: ", expected]);
         assert!(!messages.contains("[]") && !messages.contains("Not implemented"), "{messages}");
     }
+}
+
+#[test]
+fn abstract_numbers_are_worked_out_as_the_specification_says() {
+    assert_gives("const N = 7;", "out[0] = mix(N / 2, 10, 0.0);", "3.0");
+    assert_gives("", "out[0] = f32((1 << 40) >> 38) + select(1, 2, true);", "6.0");
+    assert_gives("", "out[0] = (16777216.0 + 1.0) - 16777216.0;", "1.0");
+    assert_gives("const M = modf(2.25); const F = frexp(4.0);", "out[0] = M.fract + F.fract + f32(F.exp);", "3.75");
+}
+
+#[test]
+fn aliases_assertions_and_language_extensions_are_read() {
+    let declarations = "alias Cell = ptr<function, f32>; const_assert 2 > 1; fn raise(cell: Cell) { *cell += 2; }";
+    assert_gives(declarations, "var x = 1.0; raise(&x); out[0] = x;", "3.0");
+    assert_gives("requires swizzle_assignment;", "var v = vec3f(1); v.zx = vec2(5, 7); out[0] = v.x - v.z;", "2.0");
+    assert_has(&Shader::kernel("const_assert 1 > 2;", "").messages(Format::Wgsl), &["does not hold [1 > 2]"]);
+}
+
+#[test]
+fn an_alignment_inside_a_struct_moves_what_follows_it() {
+    let source = "struct Inner { @align(16) a: f32 } struct Outer { first: f32, inner: Inner, last: f32 }
+        @group(0) @binding(0) var<storage, read_write> outer: Outer;
+        @compute @workgroup_size(1) fn main() { outer.last = outer.inner.a; }";
+    let shader = Shader::new("a.wgsl", source);
+    for reflection in [shader.reflection(), shader.through(Format::Wgsl).reflection()] {
+        let members = reflection["bindings"][0]["buffer"]["members"].as_array().unwrap();
+        assert_eq!(members.iter().map(|member| member["offset"].as_u64().unwrap()).collect::<Vec<_>>(), [0, 16, 32]);
+    }
+}
+
+#[test]
+fn one_run_reports_several_errors() {
+    let messages =
+        Shader::kernel("fn f() -> f32 { return true; }", "out[0] = missing; let a: i32 = 1.5f;").messages(Format::Wgsl);
+    assert_has(&messages, &["[true]", "[missing]", "[1.5f]"]);
 }

@@ -16,9 +16,9 @@ use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::valid::{ModuleInfo, ValidationFlags};
 use naga::{Binding, BuiltIn, Expression, Handle, TypeInner};
 
+use self::validator::{causes, from_validator, validate_without};
 use crate::diagnostic::Diagnostic;
 use crate::ir::Module;
-use self::validator::{causes, from_validator, validate_without};
 use crate::options::Format;
 use crate::source::Span;
 

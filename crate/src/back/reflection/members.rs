@@ -13,7 +13,10 @@ pub(crate) fn of_buffer(module: &Module, id: GlobalId) -> (u32, Vec<MemberInfo>)
     let (mut walk, ty) = (Walk { module, layouter, count: 0 }, global.ty.pointee().unwrap_or_default());
     let mut members = match ty {
         Type::Struct(id) => walk.members(id, false),
-        _ => vec![MemberInfo { default: module.content(id).and_then(|it| module.numbers(it)), ..walk.member(&module[global.name], ty, 0, false) }],
+        _ => vec![MemberInfo {
+            default: module.content(id).and_then(|it| module.numbers(it)),
+            ..walk.member(&module[global.name], ty, 0, false)
+        }],
     };
     for member in &mut members {
         member.control = module.settings.host.as_ref().and_then(|host| host.controls.get(&member.name)).cloned();

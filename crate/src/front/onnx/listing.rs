@@ -21,7 +21,9 @@ fn attribute(it: &Attribute) -> String {
         (attribute_type::FLOAT, _) => format!("{:?}", it.float.unwrap_or(0.0)),
         (attribute_type::INT, _) => it.int.unwrap_or(0).to_string(),
         (attribute_type::INTS, _) if it.ints.len() <= MAX_NUMBERS => format!("{:?}", it.ints),
-        (attribute_type::STRING, _) => format!("'{}'", shown(&String::from_utf8_lossy(it.string.as_deref().unwrap_or_default()))),
+        (attribute_type::STRING, _) => {
+            format!("'{}'", shown(&String::from_utf8_lossy(it.string.as_deref().unwrap_or_default())))
+        }
         (_, Some(tensor)) if tensor.dims.len() <= MAX_NUMBERS => format!("tensor{:?}", tensor.dims),
         _ => "…".to_owned(),
     };
@@ -30,11 +32,18 @@ fn attribute(it: &Attribute) -> String {
 
 /// The first line is the graph's own.
 pub(super) fn of(graph: &Graph) -> String {
-    let [inputs, outputs] = [&graph.inputs, &graph.outputs].map(|all| names(&Vec::from_iter(all.iter().map(|it| it.name.clone()))));
+    let [inputs, outputs] =
+        [&graph.inputs, &graph.outputs].map(|all| names(&Vec::from_iter(all.iter().map(|it| it.name.clone()))));
     let mut text = format!("graph ({inputs}) -> ({outputs})\n");
     for node in &graph.nodes {
         let arguments = names(&node.inputs) + &node.attributes.iter().map(attribute).collect::<String>();
-        _ = writeln!(text, "{} = {}({});", names(&node.outputs), shown(&node.op_type), arguments.trim_start_matches(", "));
+        _ = writeln!(
+            text,
+            "{} = {}({});",
+            names(&node.outputs),
+            shown(&node.op_type),
+            arguments.trim_start_matches(", ")
+        );
     }
     text
 }

@@ -31,7 +31,8 @@ pub(super) fn read(reader: &mut Reader, input: &Input) -> Option<Module> {
         let message = format!("`{}` is over the limit of {} MiB", input.name, MAX_MODEL_BYTES >> 20);
         return reader.fail(Diagnostic::limit(Span::NONE, message));
     }
-    let damaged = |how: String| Diagnostic::error(Span::NONE, format!("`{}` is damaged, or no ONNX model: {how}", input.name));
+    let damaged =
+        |how: String| Diagnostic::error(Span::NONE, format!("`{}` is damaged, or no ONNX model: {how}", input.name));
     let model = match Model::decode(&input.bytes[..]) {
         Ok(model) => model,
         Err(error) => return reader.fail(damaged(error.to_string())),
@@ -58,7 +59,8 @@ fn lower(
         network.use_buffer();
     }
     let (stack, library) = (registries.for_onnx(), registries.for_onnx_layers());
-    let (mut walker, mut scope) = (Walker::new(model, &stack, Evaluator::new(network, &stack, &library)), Scope::default());
+    let (mut walker, mut scope) =
+        (Walker::new(model, &stack, Evaluator::new(network, &stack, &library)), Scope::default());
 
     let about = |name: &str, problem: String| Diagnostic::error(span, format!("`{}`: {problem}", listing::shown(name)));
     for stored in &graph.initializers {
@@ -85,10 +87,17 @@ fn lower(
 }
 
 /// Convolutions have their features on axis 1, and dense layers on the last. The other axes run over pixels.
-fn add_input<'a>(network: &mut Network, graph: &Graph, declared: &'a ValueInfo, scope: &mut Scope<'a>) -> Loaded<entry::Input<'a>> {
+fn add_input<'a>(
+    network: &mut Network,
+    graph: &Graph,
+    declared: &'a ValueInfo,
+    scope: &mut Scope<'a>,
+) -> Loaded<entry::Input<'a>> {
     let dims = &declared.tensor_type().and_then(|ty| ty.shape.as_ref()).ok_or("this input has no shape")?.dims;
-    let fixed: Vec<Option<usize>> = dims.iter().map(|dim| dim.value?.try_into().ok().filter(|&extent| extent > 0)).collect();
-    let extents: Vec<usize> = fixed.iter().zip(OPEN_EXTENTS.iter().cycle()).map(|(fixed, &open)| fixed.unwrap_or(open)).collect();
+    let fixed: Vec<Option<usize>> =
+        dims.iter().map(|dim| dim.value?.try_into().ok().filter(|&extent| extent > 0)).collect();
+    let extents: Vec<usize> =
+        fixed.iter().zip(OPEN_EXTENTS.iter().cycle()).map(|(fixed, &open)| fixed.unwrap_or(open)).collect();
     let last = fixed.len().saturating_sub(1);
     let candidates = if graph.nodes.iter().any(|node| node.op_type == "Conv") { [1, last] } else { [last, 1] };
     let features = candidates.into_iter().find(|&axis| matches!(fixed.get(axis), Some(Some(_))));

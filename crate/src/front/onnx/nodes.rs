@@ -42,10 +42,17 @@ impl<'a, 'n> Walker<'a, 'n> {
     }
 
     /// `caller` has the attributes of the call that the node is in.
-    pub(super) fn node(&mut self, node: &'a Node, caller: &[(&'a str, Datum)], scope: &mut Scope<'a>) -> Result<(), Diagnostic> {
-        let given = self.inputs(node, scope).and_then(|inputs| Ok((inputs, self.attributes(&node.attributes, caller)?)));
+    pub(super) fn node(
+        &mut self,
+        node: &'a Node,
+        caller: &[(&'a str, Datum)],
+        scope: &mut Scope<'a>,
+    ) -> Result<(), Diagnostic> {
+        let given =
+            self.inputs(node, scope).and_then(|inputs| Ok((inputs, self.attributes(&node.attributes, caller)?)));
         let (inputs, attributes) = given.map_err(|problem| self.error(node, &problem))?;
-        let is_called = |it: &&Function| (&it.name, &it.domain, &it.overload) == (&node.op_type, &node.domain, &node.overload);
+        let is_called =
+            |it: &&Function| (&it.name, &it.domain, &it.overload) == (&node.op_type, &node.domain, &node.overload);
         let outputs = match self.model.functions.iter().find(is_called) {
             Some(function) => self.call(node, function, &inputs, attributes)?,
             None => self.invoke(node, &inputs, attributes)?,
@@ -56,7 +63,8 @@ impl<'a, 'n> Walker<'a, 'n> {
             if name.is_empty() {
                 continue;
             }
-            let output = output.ok_or_else(|| self.error(node, &format!("its output `{}` is not supported", shown(name))))?;
+            let output =
+                output.ok_or_else(|| self.error(node, &format!("its output `{}` is not supported", shown(name))))?;
             self.track_sizes(node, &inputs, name, &output)?;
             self.evaluator.name(&output, &identifier(name));
             scope.insert(name, output);
@@ -67,7 +75,9 @@ impl<'a, 'n> Walker<'a, 'n> {
     /// An empty name leaves an input out.
     fn inputs(&mut self, node: &Node, scope: &Scope) -> Loaded<Vec<Option<Datum>>> {
         self.evaluator.network.spend(1 + node.inputs.len() + self.model.functions.len())?;
-        let input = |name: &String| scope.get(name.as_str()).cloned().ok_or_else(|| format!("its input `{}` is never computed", shown(name)));
+        let input = |name: &String| {
+            scope.get(name.as_str()).cloned().ok_or_else(|| format!("its input `{}` is never computed", shown(name)))
+        };
         node.inputs.iter().map(|name| (!name.is_empty()).then(|| input(name)).transpose()).collect()
     }
 
@@ -84,11 +94,18 @@ impl<'a, 'n> Walker<'a, 'n> {
         Ok(values)
     }
 
-    fn call(&mut self, node: &Node, function: &'a Function, inputs: &[Option<Datum>], mut attributes: Vec<(&'a str, Datum)>) -> Result<Vec<Datum>, Diagnostic> {
+    fn call(
+        &mut self,
+        node: &Node,
+        function: &'a Function,
+        inputs: &[Option<Datum>],
+        mut attributes: Vec<(&'a str, Datum)>,
+    ) -> Result<Vec<Datum>, Diagnostic> {
         if self.depth == MAX_CALL_DEPTH {
             return Err(self.error(node, &format!("functions call each other more than {MAX_CALL_DEPTH} deep")));
         }
-        attributes.extend(self.attributes(&function.default_attributes, &[]).map_err(|problem| self.error(node, &problem))?);
+        attributes
+            .extend(self.attributes(&function.default_attributes, &[]).map_err(|problem| self.error(node, &problem))?);
         let mut scope = Scope::default();
         for ((param, input), given) in function.inputs.iter().zip(inputs).zip(&node.inputs) {
             scope.extend(input.clone().map(|input| (param.as_str(), input)));
@@ -102,7 +119,12 @@ impl<'a, 'n> Walker<'a, 'n> {
         Ok(function.outputs.iter().map_while(|name| scope.get(name.as_str()).cloned()).collect())
     }
 
-    fn invoke(&mut self, node: &'a Node, inputs: &[Option<Datum>], attributes: Vec<(&str, Datum)>) -> Result<Vec<Datum>, Diagnostic> {
+    fn invoke(
+        &mut self,
+        node: &'a Node,
+        inputs: &[Option<Datum>],
+        attributes: Vec<(&str, Datum)>,
+    ) -> Result<Vec<Datum>, Diagnostic> {
         let params = match self.stack.get(&node.op_type) {
             Some(Entry::Primitive(primitive)) => Some(&primitive.params[..]),
             Some(Entry::Compound(compound)) => Some(&compound.params[..]),
@@ -110,14 +132,17 @@ impl<'a, 'n> Walker<'a, 'n> {
         };
         let arguments = match params {
             Some(params) => self.bind(node, params, inputs),
-            None => aligned(&Vec::from_iter(inputs.iter().flatten().cloned())).map(|all| all.into_iter().map(|it| (None, it.into())).collect()),
+            None => aligned(&Vec::from_iter(inputs.iter().flatten().cloned()))
+                .map(|all| all.into_iter().map(|it| (None, it.into())).collect()),
         };
         let mut arguments = arguments.map_err(|problem| self.error(node, &problem))?;
         arguments.extend(attributes.into_iter().map(|(name, value)| (key(name), value)));
         match self.evaluator.call(&node.op_type, arguments) {
             Ok(Datum::List(list)) if !list.items.is_empty() => Ok(list.items.to_vec()),
             Ok(only) => Ok(vec![only]),
-            Err(error) => Err(Diagnostic { notes: error.notes, ..self.error(node, &error.message).with_code(Code::Unsupported) }),
+            Err(error) => {
+                Err(Diagnostic { notes: error.notes, ..self.error(node, &error.message).with_code(Code::Unsupported) })
+            }
         }
     }
 
@@ -128,26 +153,43 @@ impl<'a, 'n> Walker<'a, 'n> {
         } else if inputs.len() > params.len() {
             return Err(format!("`{}` takes at most {} inputs", node.op_type, params.len()));
         } else {
-            arguments.extend(params.iter().zip(inputs).filter_map(|(param, input)| Some((key(&param.name), input.clone()?))));
+            arguments.extend(
+                params.iter().zip(inputs).filter_map(|(param, input)| Some((key(&param.name), input.clone()?))),
+            );
         }
-        let opset = self.model.opset_import.iter().find(|set| matches!(&*set.domain, "" | "ai.onnx")).map(|set| set.version);
+        let opset =
+            self.model.opset_import.iter().find(|set| matches!(&*set.domain, "" | "ai.onnx")).map(|set| set.version);
         for (name, number) in [("opset", opset), ("num_outputs", Some(node.outputs.len() as i64))] {
-            let is_wanted = params.iter().any(|param| param.name == name) && node.attributes.iter().all(|it| it.name != name);
+            let is_wanted =
+                params.iter().any(|param| param.name == name) && node.attributes.iter().all(|it| it.name != name);
             arguments.extend(number.filter(|_| is_wanted).map(|number| (key(name), Datum::Integer(number))));
         }
         Ok(arguments)
     }
 
     /// Sizes may shape tensors. A number that is computed from one would be wrong at every other size.
-    fn track_sizes(&mut self, node: &Node, inputs: &[Option<Datum>], name: &'a str, output: &Datum) -> Result<(), Diagnostic> {
+    fn track_sizes(
+        &mut self,
+        node: &Node,
+        inputs: &[Option<Datum>],
+        name: &'a str,
+        output: &Datum,
+    ) -> Result<(), Diagnostic> {
         let Datum::Tensor(output) = output else { return Ok(()) };
-        let is_size = |position: usize| node.inputs.get(position).is_some_and(|input| self.sizes.contains(input.as_str()));
-        let has_pixels = |input: &Datum| matches!(input, Datum::Tensor(it) if it.shape.0.iter().any(|axis| axis.pixels.is_some()));
+        let is_size =
+            |position: usize| node.inputs.get(position).is_some_and(|input| self.sizes.contains(input.as_str()));
+        let has_pixels =
+            |input: &Datum| matches!(input, Datum::Tensor(it) if it.shape.0.iter().any(|axis| axis.pixels.is_some()));
         let takes_sizes = (0..inputs.len()).any(is_size);
-        if output.scalar != Scalar::F32 && output.is_constant() && (takes_sizes || inputs.iter().flatten().any(has_pixels)) {
+        if output.scalar != Scalar::F32
+            && output.is_constant()
+            && (takes_sizes || inputs.iter().flatten().any(has_pixels))
+        {
             self.sizes.insert(name);
         } else if is_size(0) && matches!(&inputs[0], Some(Datum::Tensor(input)) if input.shape == output.shape) {
-            return Err(self.error(node, "it computes with the size of the batch or the picture, which a pixel does not know"));
+            return Err(
+                self.error(node, "it computes with the size of the batch or the picture, which a pixel does not know")
+            );
         }
         Ok(())
     }

@@ -15,9 +15,13 @@ pub(super) fn attribute(network: &mut Network, files: &mut Files, attribute: &pr
     Ok(match (attribute.kind, &attribute.tensor) {
         (attribute_type::FLOAT, _) => Datum::Scalar(attribute.float.unwrap_or(0.0)),
         (attribute_type::INT, _) => Datum::Integer(attribute.int.unwrap_or(0)),
-        (attribute_type::STRING, _) => Datum::Text(String::from_utf8_lossy(attribute.string.as_deref().unwrap_or_default()).into()),
+        (attribute_type::STRING, _) => {
+            Datum::Text(String::from_utf8_lossy(attribute.string.as_deref().unwrap_or_default()).into())
+        }
         (attribute_type::FLOATS, _) => Datum::list(attribute.floats.iter().copied().map(Datum::Scalar).collect())?,
-        (attribute_type::INTS, _) => Datum::list(attribute.ints.iter().map(|&int| Datum::Integer(int.clamp(-1 << 31, 1 << 31))).collect())?,
+        (attribute_type::INTS, _) => {
+            Datum::list(attribute.ints.iter().map(|&int| Datum::Integer(int.clamp(-1 << 31, 1 << 31))).collect())?
+        }
         (attribute_type::TENSOR, Some(stored)) => tensor(network, files, stored)?,
         _ => return Err(format!("the attribute `{}` is of a kind that is not read", attribute.name)),
     })
@@ -32,7 +36,9 @@ pub(super) fn tensor(network: &mut Network, files: &mut Files, stored: &proto::T
     let shape = Shape::of(&extents);
     let count = shape.count()?;
     network.spend(count)?;
-    let unread = || format!("its items are of type {}, which is not read; save the network with float weights", stored.data_type);
+    let unread = || {
+        format!("its items are of type {}, which is not read; save the network with float weights", stored.data_type)
+    };
     let scalar = data_type::scalar(stored.data_type).ok_or_else(unread)?;
     let width = match stored.data_type {
         data_type::BOOL => 1,

@@ -92,7 +92,8 @@ impl Context<'_> {
         };
         let given = text.trim().parse::<i64>().ok().or_else(|| text.trim().parse::<bool>().ok().map(i64::from));
         let given = given.ok_or_else(|| {
-            Diagnostic::error(it.span, format!("`{name}` takes one whole number, not `{text}`")).with_code(Code::BadOption)
+            Diagnostic::error(it.span, format!("`{name}` takes one whole number, not `{text}`"))
+                .with_code(Code::BadOption)
         })?;
         Ok(self.module.number(ty, given as f64))
     }
@@ -106,7 +107,10 @@ impl Context<'_> {
             pending.extend(self.body.function[id].args.iter().filter_map(|arg| arg.inst()));
             count += 1;
             if count > MAX_OPERATIONS {
-                return Err(Diagnostic::limit(self.span, format!("an initial value has over {MAX_OPERATIONS} operations")));
+                return Err(Diagnostic::limit(
+                    self.span,
+                    format!("an initial value has over {MAX_OPERATIONS} operations"),
+                ));
             }
         }
         Ok(Initializer::extract(&self.body.function, value))

@@ -31,9 +31,16 @@ enum Kind {
     Selection,
     Switch,
     /// A case of a switch in which cases fall through. Setting `current` to the `next` case's block goes on there.
-    Case { current: Value, next: Id },
-    Loop { continuing: Id },
-    Continuing { header: Id },
+    Case {
+        current: Value,
+        next: Id,
+    },
+    Loop {
+        continuing: Id,
+    },
+    Continuing {
+        header: Id,
+    },
 }
 
 fn unstructured() -> Diagnostic {
@@ -45,7 +52,8 @@ impl Context<'_> {
     pub(super) fn sequence(&mut self, function: Id, first: Id) -> Result<()> {
         let mut next = Some(first);
         while let Some(label) = next {
-            let block = self.index.blocks.get(&label).filter(|block| block.function == function).ok_or_else(unstructured)?;
+            let block =
+                self.index.blocks.get(&label).filter(|block| block.function == function).ok_or_else(unstructured)?;
             next = match block.merge {
                 Some(merge) if merge.op == Spirv::LoopMerge => self.repetition(label, block, merge)?,
                 _ => self.block(label, block)?,
@@ -176,7 +184,10 @@ impl Context<'_> {
 
     fn enter(&mut self, kind: Kind, op: Op, args: &[Value], merge: Id) -> Result<InstId> {
         if self.body.constructs.len() >= MAX_DEPTH {
-            return Err(Diagnostic::limit(self.span, format!("selections and loops are nested more than {MAX_DEPTH} deep")));
+            return Err(Diagnostic::limit(
+                self.span,
+                format!("selections and loops are nested more than {MAX_DEPTH} deep"),
+            ));
         }
         let owner = self.apply(op, args)?.inst().ok_or_else(unstructured)?;
         self.body.constructs.push(Construct { kind, owner, merge, exits: Vec::new() });
@@ -278,7 +289,9 @@ impl Context<'_> {
         self.span = merge.span;
         let continuing = merge.word(1);
         let owner = self.enter(Kind::Loop { continuing }, Op::Loop, &[], merge.word(0))?;
-        self.region(owner, |this| this.block(header, block)?.map_or(Ok(()), |next| this.sequence(block.function, next)))?;
+        self.region(owner, |this| {
+            this.block(header, block)?.map_or(Ok(()), |next| this.sequence(block.function, next))
+        })?;
         self.set_kind(Kind::Continuing { header });
         self.region(owner, |this| match continuing != header && this.body.reached.contains(&continuing) {
             true => this.sequence(block.function, continuing),
@@ -348,7 +361,9 @@ impl Context<'_> {
                 this.set_kind(Kind::Case { current, next: falls.get(&first).copied().unwrap_or(0) });
                 let args = [this.load(current), this.module.number(Type::U32, first.into())];
                 let runs = this.apply(Op::Eq, &args)?;
-                this.when(runs, true, |this| this.go_to(first)?.map_or(Ok(()), |first| this.sequence(block.function, first)))?;
+                this.when(runs, true, |this| {
+                    this.go_to(first)?.map_or(Ok(()), |first| this.sequence(block.function, first))
+                })?;
             }
             this.apply(Op::Break, &[]).map(drop)
         })?;

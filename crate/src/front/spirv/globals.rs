@@ -78,7 +78,9 @@ impl Context<'_> {
             BuiltIn::BaseInstance if ty.width() == Some(1) => ("base_instance", "`firstInstance`"),
             _ => return None,
         };
-        self.warn(format!("WebGPU does not tell a shader its draw's {argument}: unless that is 0, set the override `{name}`"));
+        self.warn(format!(
+            "WebGPU does not tell a shader its draw's {argument}: unless that is 0, set the override `{name}`"
+        ));
         let global = Global::new(self.module.symbol(name), ty, GlobalKind::Override { id: None }, it.span);
         let init = Some(Initializer::of(self.module.zero(ty)));
         Some(Initializer::of(self.module.globals.add(Global { init, ..global }).into()))
@@ -93,12 +95,19 @@ impl Context<'_> {
             if !self.module.types.is_constructible(stored) {
                 return Err(inexpressible("arrays of buffers"));
             }
-            self.warn(format!("WebGPU has no arrays of buffers, so the blocks of `{}` are in one buffer", &self.module[name]));
+            self.warn(format!(
+                "WebGPU has no arrays of buffers, so the blocks of `{}` are in one buffer",
+                &self.module[name]
+            ));
         }
-        let of_members = |wanted| (0..block.words.len() as u32).map(move |at| index.decoration((block.id, Some(at)), wanted));
+        let of_members =
+            |wanted| (0..block.words.len() as u32).map(move |at| index.decoration((block.id, Some(at)), wanted));
         let all = |wanted| index.has(it.id, wanted) || of_members(wanted).all(|found| found.is_some());
         let any = |wanted| index.has(it.id, wanted) || of_members(wanted).any(|found| found.is_some());
-        if space == Space::StorageReadWrite && all(Decoration::NonWritable) && !self.usage.atomic_variables.contains(&it.id) {
+        if space == Space::StorageReadWrite
+            && all(Decoration::NonWritable)
+            && !self.usage.atomic_variables.contains(&it.id)
+        {
             space = Space::Storage;
         }
         let mut resource = Resource { anonymous: index.is_anonymous(it.id), ..self.resource(it.id) };

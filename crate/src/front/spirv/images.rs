@@ -50,7 +50,9 @@ impl Extras {
 impl Context<'_> {
     pub(super) fn image(&mut self, it: &Instruction) -> Result<Value> {
         let (op, image) = (it.op, self.value(it.word(0))?);
-        let Type::Texture(texture) = self.type_of(image) else { return Err(damaged(&format!("`Op{op:?}` needs an image"))) };
+        let Type::Texture(texture) = self.type_of(image) else {
+            return Err(damaged(&format!("`Op{op:?}` needs an image")));
+        };
         // The operands before the mask.
         let fixed = match op {
             Spirv::ImageQueryLod => return Err(inexpressible("queries of the level of detail")),
@@ -192,8 +194,7 @@ impl Context<'_> {
         if wanted <= given {
             return self.lanes(value, 0..wanted);
         }
-        let filling =
-            (given..wanted).map(|lane| self.module.number(Type::Scalar(scalar), f64::from(lane == 3)));
+        let filling = (given..wanted).map(|lane| self.module.number(Type::Scalar(scalar), f64::from(lane == 3)));
         let parts: Values = std::iter::once(value).chain(filling).collect();
         self.make(Op::Construct, ty, &parts)
     }

@@ -97,11 +97,15 @@ impl<'a> Index<'a> {
     fn declare(&mut self, it: &'a Instruction) -> Result<()> {
         let mut depth = 0;
         for used in it.ids.iter().chain((it.ty != 0).then_some(&it.ty)) {
-            let inner = self.depths.get(used).ok_or_else(|| damaged(&format!("%{used} is used before it is defined")))?;
+            let inner =
+                self.depths.get(used).ok_or_else(|| damaged(&format!("%{used} is used before it is defined")))?;
             depth = depth.max(inner + 1);
         }
         if depth > MAX_DEPTH {
-            return Err(Diagnostic::limit(it.span, format!("types or constants are nested more than {MAX_DEPTH} deep")));
+            return Err(Diagnostic::limit(
+                it.span,
+                format!("types or constants are nested more than {MAX_DEPTH} deep"),
+            ));
         }
         if let Some(stride) = self.decoration((it.id, None), Decoration::ArrayStride).filter(|_| is_array(it)) {
             self.element_strides.insert(it.word(0), stride);
@@ -111,7 +115,11 @@ impl<'a> Index<'a> {
         Ok(())
     }
 
-    fn add_function(&mut self, definition: &'a Instruction, rest: &mut impl Iterator<Item = &'a Instruction>) -> Result<()> {
+    fn add_function(
+        &mut self,
+        definition: &'a Instruction,
+        rest: &mut impl Iterator<Item = &'a Instruction>,
+    ) -> Result<()> {
         let mut function = Function { definition, params: Vec::new(), first_block: 0 };
         let (mut label, mut code, mut merge) = (None, Vec::new(), None);
         for it in rest {
@@ -131,7 +139,8 @@ impl<'a> Index<'a> {
                 (op, Some(id)) if rspirv::grammar::reflect::is_block_terminator(op) => {
                     self.code.extend(code.iter().chain([&it]));
                     let code = std::mem::take(&mut code);
-                    self.blocks.insert(id, Block { function: definition.id, code, merge: merge.take(), terminator: it });
+                    self.blocks
+                        .insert(id, Block { function: definition.id, code, merge: merge.take(), terminator: it });
                     label = None;
                 }
                 (op, Some(_)) if op != Op::Label => code.push(it),

@@ -32,7 +32,9 @@ impl Context<'_> {
             Op::InsertBits => 2,
             _ => args.len(),
         };
-        let typed = |(position, &arg): (usize, &Value)| self.convert(arg, if position < first_count { sign } else { Scalar::U32 });
+        let typed = |(position, &arg): (usize, &Value)| {
+            self.convert(arg, if position < first_count { sign } else { Scalar::U32 })
+        };
         let args: Values = args.iter().enumerate().map(typed).collect::<Result<_>>()?;
         self.apply(op, &args).and_then(|value| self.convert_to(value, ty))
     }

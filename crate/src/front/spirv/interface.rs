@@ -26,7 +26,9 @@ struct Varying {
 impl<'a> Context<'a> {
     pub(super) fn entry_points(&mut self) -> Result<()> {
         if self.subpass_position.is_some() {
-            self.warn("WebGPU has no input attachments: each is now a texture, read at the fragment's position".to_owned());
+            self.warn(
+                "WebGPU has no input attachments: each is now a texture, read at the fragment's position".to_owned(),
+            );
         }
         self.index.preamble.iter().filter(|it| it.op == Spirv::EntryPoint).try_for_each(|it| self.entry_point(it))
     }
@@ -37,7 +39,8 @@ impl<'a> Context<'a> {
     }
 
     fn entry_point(&mut self, source: &Instruction) -> Result<()> {
-        let code = self.functions.get(&source.word(1)).copied().ok_or_else(|| damaged("an entry point has no function"))?;
+        let code =
+            self.functions.get(&source.word(1)).copied().ok_or_else(|| damaged("an entry point has no function"))?;
         self.span = source.span.or(self.module.functions[code].span);
         let mut entry = EntryPoint::new(stage(source.word(0))?);
         entry.early_depth_test = self.mode(source, ExecutionMode::EarlyFragmentTests).is_some();
@@ -48,7 +51,8 @@ impl<'a> Context<'a> {
             self.body = Body::new(Function::new(self.module.symbol("initializer"), Type::Void, self.span));
             entry.workgroup_size = self.workgroup_size(source)?;
         }
-        let (mut inputs, outputs) = (self.varyings(source, StorageClass::Input)?, self.varyings(source, StorageClass::Output)?);
+        let (mut inputs, outputs) =
+            (self.varyings(source, StorageClass::Input)?, self.varyings(source, StorageClass::Output)?);
         if let Some(variable) = self.subpass_position.filter(|_| entry.stage == Stage::Fragment) {
             let (name, io) = (self.module.symbol("position"), Io::builtin(Builtin::Position));
             inputs.push(Varying { variable, member: None, name, ty: POSITION, io });
@@ -74,8 +78,10 @@ impl<'a> Context<'a> {
                 ty
             }
             _ => {
-                let members = outputs.iter().map(|it| Member { io: Some(it.io), ..Member::new(it.name, it.ty) }).collect();
-                let name = self.module.symbol(if entry.stage == Stage::Vertex { "VertexOutput" } else { "FragmentOutput" });
+                let members =
+                    outputs.iter().map(|it| Member { io: Some(it.io), ..Member::new(it.name, it.ty) }).collect();
+                let name =
+                    self.module.symbol(if entry.stage == Stage::Vertex { "VertexOutput" } else { "FragmentOutput" });
                 self.module.types.structure(StructType { name, members, size: None, comment: None })
             }
         }
@@ -84,7 +90,8 @@ impl<'a> Context<'a> {
     /// A constant that is decorated as the built-in `WorkgroupSize` wins over either mode.
     fn workgroup_size(&mut self, source: &Instruction) -> Result<Vec<Initializer>> {
         let is_size = |it: &&&Instruction| {
-            it.op.is_constant() && self.index.decoration((it.id, None), Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize as u32)
+            it.op.is_constant()
+                && self.index.decoration((it.id, None), Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize as u32)
         };
         let decorated = self.index.declarations.iter().find(is_size).map(|it| it.rest(0));
         let ids = decorated.or(self.mode(source, ExecutionMode::LocalSizeId).map(|mode| mode.rest(2)));
@@ -111,7 +118,9 @@ impl<'a> Context<'a> {
             match self.module.globals[variable].ty.pointee() {
                 // It has become an override.
                 _ if class == StorageClass::Input && self.module.globals[variable].init.is_some() => {}
-                Some(Type::Struct(id)) => self.member_varyings(it.id, variable, &self.module.types[id], &mut varyings)?,
+                Some(Type::Struct(id)) => {
+                    self.member_varyings(it.id, variable, &self.module.types[id], &mut varyings)?
+                }
                 _ => varyings.push(self.whole_varying(variable, [(it.id, None); 2])?),
             }
         }
@@ -122,10 +131,22 @@ impl<'a> Context<'a> {
     fn whole_varying(&self, variable: GlobalId, targets: [Target; 2]) -> Result<Varying> {
         let global = &self.module.globals[variable];
         let io = self.connection(targets, self.index.decoration(targets[0], Decoration::Location))?;
-        Ok(Varying { variable, member: None, name: global.name, ty: outer_type(io, global.ty.pointee().unwrap_or_default()), io })
+        Ok(Varying {
+            variable,
+            member: None,
+            name: global.name,
+            ty: outer_type(io, global.ty.pointee().unwrap_or_default()),
+            io,
+        })
     }
 
-    fn member_varyings(&self, id: Id, variable: GlobalId, block: &StructType, varyings: &mut Vec<Varying>) -> Result<()> {
+    fn member_varyings(
+        &self,
+        id: Id,
+        variable: GlobalId,
+        block: &StructType,
+        varyings: &mut Vec<Varying>,
+    ) -> Result<()> {
         let mut next = self.index.decoration((id, None), Decoration::Location);
         for (position, member) in block.members.iter().enumerate() {
             let target = (self.index.pointee(self.index.type_of(id)), Some(position as u32));

@@ -31,7 +31,11 @@ pub(super) fn locate(binary: &mut Binary, name: &str, sources: &mut Sources) -> 
     binary.instructions.last().map_or(Span::NONE, |last| last.span)
 }
 
-fn follow_lines(binary: &mut Binary, debug_op: impl Fn(&Instruction) -> Option<u32>, files: &FxHashMap<Id, SourceFile>) {
+fn follow_lines(
+    binary: &mut Binary,
+    debug_op: impl Fn(&Instruction) -> Option<u32>,
+    files: &FxHashMap<Id, SourceFile>,
+) {
     let place = |file: Id, line: u32| Some(line_span(files.get(&file)?, line.checked_sub(1)? as usize));
     let (mut numbers, mut current) = (FxHashMap::default(), None);
     for it in &mut binary.instructions {
@@ -64,7 +68,9 @@ fn embedded_files(
                 found.push(([it.word(2), it.id], texts.remove(&it.word(3)).unwrap_or_default().to_owned()));
             }
             (Op::SourceContinued, _, Some((_, text))) => *text += &it.text,
-            (_, Some(DEBUG_SOURCE_CONTINUED), Some((_, text))) => *text += texts.remove(&it.word(2)).unwrap_or_default(),
+            (_, Some(DEBUG_SOURCE_CONTINUED), Some((_, text))) => {
+                *text += texts.remove(&it.word(2)).unwrap_or_default()
+            }
             _ => {}
         }
     }

@@ -10,7 +10,9 @@ use crate::ops::Op;
 impl Context<'_> {
     pub(super) fn local_variable(&mut self, it: &Instruction) -> Result<Value> {
         if self.index.is_handle(it.ty) {
-            return Err(inexpressible("variables that hold a texture or a sampler; `spirv-opt --legalize-hlsl` removes them"));
+            return Err(inexpressible(
+                "variables that hold a texture or a sampler; `spirv-opt --legalize-hlsl` removes them",
+            ));
         }
         if !self.body.open.is_empty() {
             return Err(damaged("a variable is not in its function's first block"));
@@ -26,7 +28,8 @@ impl Context<'_> {
                 self.load_as(pointer, ty)
             }
             Spirv::ArrayLength => {
-                let array = self.value(it.word(0)).and_then(|block| self.part(Op::Access, block, it.word(1) as usize))?;
+                let array =
+                    self.value(it.word(0)).and_then(|block| self.part(Op::Access, block, it.word(1) as usize))?;
                 self.apply(Op::ArrayLength, &[array])
             }
             _ => match self.builtin_block(it.word(0)).zip(self.index.constant(it.word(1))) {
@@ -74,7 +77,8 @@ impl Context<'_> {
         match (self.type_of(pointer).pointee(), self.module.types.part_count(ty)) {
             (Some(Type::Atomic(_)), _) => self.apply(Op::AtomicStore, &[pointer, value]).map(drop),
             (Some(stored), Some(count)) if stored != ty => (0..count).try_for_each(|position| {
-                let (place, part) = (self.part(Op::Access, pointer, position)?, self.part(Op::Extract, value, position)?);
+                let (place, part) =
+                    (self.part(Op::Access, pointer, position)?, self.part(Op::Extract, value, position)?);
                 self.store_into(place, part)
             }),
             _ => self.apply(Op::Store, &[pointer, value]).map(drop),

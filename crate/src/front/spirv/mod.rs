@@ -126,7 +126,8 @@ struct Body {
 
 impl Body {
     fn new(function: Function) -> Body {
-        let (region, (open, values, carriers, phis, constructs, reached, lowered)) = (function.body(), Default::default());
+        let (region, (open, values, carriers, phis, constructs, reached, lowered)) =
+            (function.body(), Default::default());
         Body { function, region, open, values, carriers, phis, constructs, reached, lowered }
     }
 }

@@ -165,7 +165,8 @@ impl Context<'_> {
 }
 
 fn is_splat(ty: Type, parts: &[Value]) -> bool {
-    matches!(ty, Type::Vector(_, width) if parts.len() == usize::from(width)) && parts.iter().all(|&part| part == parts[0])
+    matches!(ty, Type::Vector(_, width) if parts.len() == usize::from(width))
+        && parts.iter().all(|&part| part == parts[0])
 }
 
 /// The op whose result an unordered comparison negates.

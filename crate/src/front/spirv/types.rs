@@ -55,7 +55,9 @@ impl<'a> Context<'a> {
             (Op::TypeFloat, [64]) => Type::Scalar(Scalar::F64),
             (Op::TypeVector | Op::TypeMatrix, &[part, count @ 2..=4]) => match (it.op, self.ty(part)?) {
                 (Op::TypeVector, Type::Scalar(scalar)) => Type::Vector(scalar, count as u8),
-                (Op::TypeMatrix, Type::Vector(scalar, rows)) if scalar.is_float() => Type::Matrix(scalar, count as u8, rows),
+                (Op::TypeMatrix, Type::Vector(scalar, rows)) if scalar.is_float() => {
+                    Type::Matrix(scalar, count as u8, rows)
+                }
                 _ => return Err(damaged("a vector holds scalars, and a matrix vectors of floats")),
             },
             _ if is_array(it) => {
@@ -87,7 +89,8 @@ impl<'a> Context<'a> {
             return Ok(self.module.types.array(element, Length::Runtime));
         }
         let length = self.value(it.word(1))?;
-        let length = self.module.as_index(length).and_then(|count| i32::try_from(count).ok()).filter(|&count| count > 0);
+        let length =
+            self.module.as_index(length).and_then(|count| i32::try_from(count).ok()).filter(|&count| count > 0);
         let length = length.ok_or_else(|| damaged("an array's length is no positive integer"))?;
         Ok(self.module.types.array(element, Length::Fixed(length as u32)))
     }
@@ -105,7 +108,8 @@ impl<'a> Context<'a> {
     }
 
     pub(super) fn space(&self, class: u32, pointee: Id) -> Result<Space> {
-        let is_buffer_block = self.index.innermost(pointee).is_some_and(|it| self.index.has(it.id, Decoration::BufferBlock));
+        let is_buffer_block =
+            self.index.innermost(pointee).is_some_and(|it| self.index.has(it.id, Decoration::BufferBlock));
         Ok(match StorageClass::from_u32(class).ok_or_else(|| damaged("a storage class is unknown"))? {
             StorageClass::Function => Space::Function,
             StorageClass::Private | StorageClass::Input | StorageClass::Output => Space::Private,
@@ -141,7 +145,8 @@ impl<'a> Context<'a> {
     }
 
     fn texture(&mut self, owner: Id, it: &Instruction) -> Result<Texture> {
-        let (Op::TypeImage, &[texel, dim, depth, arrayed, multisampled, sampled, format, ..]) = (it.op, &it.words[..]) else {
+        let (Op::TypeImage, &[texel, dim, depth, arrayed, multisampled, sampled, format, ..]) = (it.op, &it.words[..])
+        else {
             return Err(damaged("a sampled image holds no image"));
         };
         let dimension = match Dim::from_u32(dim) {
@@ -153,11 +158,12 @@ impl<'a> Context<'a> {
         };
         let kind = match self.ty(texel)? {
             _ if sampled == 2 && dim != Dim::DimSubpassData as u32 => {
-                let access = match [Decoration::NonReadable, Decoration::NonWritable].map(|it| self.index.has(owner, it)) {
-                    [true, _] => Access::Write,
-                    [false, true] => Access::Read,
-                    [false, false] => Access::ReadWrite,
-                };
+                let access =
+                    match [Decoration::NonReadable, Decoration::NonWritable].map(|it| self.index.has(owner, it)) {
+                        [true, _] => Access::Write,
+                        [false, true] => Access::Read,
+                        [false, false] => Access::ReadWrite,
+                    };
                 TextureKind::Storage(texel_format(format)?, access)
             }
             _ if depth == 1 || self.usage.compared.contains(&(owner, Half::Texture)) => TextureKind::Depth,

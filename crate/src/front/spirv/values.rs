@@ -20,7 +20,9 @@ impl Context<'_> {
         let declaration = self.index.declaration(id).filter(|it| !it.op.is_type() && it.op != spirv::Op::Variable);
         match (self.body.values.get(&id).copied(), declaration) {
             (Some(value), _) if self.is_in_scope(value) => Ok(value),
-            (_, Some(declaration)) => self.constant(declaration).inspect(|&value| _ = self.body.values.insert(id, value)),
+            (_, Some(declaration)) => {
+                self.constant(declaration).inspect(|&value| _ = self.body.values.insert(id, value))
+            }
             (Some(value), None) => self.in_scope(value),
             (None, None) => Err(damaged(&format!("%{id} is no value here"))),
         }
@@ -50,7 +52,8 @@ impl Context<'_> {
         if !matches!(op, Op::Access | Op::Extract) {
             return Err(damaged("an id without a value is used"));
         }
-        let args: Values = self.function()[id].args.clone().into_iter().map(|arg| self.in_scope(arg)).collect::<Result<_>>()?;
+        let args: Values =
+            self.function()[id].args.clone().into_iter().map(|arg| self.in_scope(arg)).collect::<Result<_>>()?;
         self.apply(op, &args)
     }
 
@@ -85,7 +88,10 @@ impl Context<'_> {
         let scalars = self.module.types.lanes(ty);
         self.size = self.size.saturating_add(scalars.max(1));
         if scalars > MAX_LANES || self.size > MAX_SIZE {
-            return Err(Diagnostic::limit(self.span, format!("the values hold more than {MAX_SIZE} numbers, or one more than {MAX_LANES}")));
+            return Err(Diagnostic::limit(
+                self.span,
+                format!("the values hold more than {MAX_SIZE} numbers, or one more than {MAX_LANES}"),
+            ));
         }
         Ok(())
     }
@@ -97,7 +103,8 @@ impl Context<'_> {
 
     /// Adds an instruction that is told its type. Literals are put together and converted at once.
     pub(super) fn make(&mut self, op: Op, declared: Type, args: &[Value]) -> Result<Value> {
-        let ty = ops::result_type(&self.module, self.function(), op, declared, args).map_err(|fault| damaged(&fault))?;
+        let ty =
+            ops::result_type(&self.module, self.function(), op, declared, args).map_err(|fault| damaged(&fault))?;
         self.spend(ty)?;
         let keeps_bits = op == Op::Construct || (op == Op::Convert && ty.scalar().is_some_and(Scalar::is_integer));
         let is_literal = keeps_bits && args.iter().all(|arg| matches!(arg, Value::Const(_)));

@@ -50,8 +50,7 @@ impl Pass for HoldIntegersInFloats {
         if picture_entry(cx.module()) != Ok(cx.function_id()) {
             return;
         }
-        let mut holder =
-            Holder { held: FxHashMap::default(), reads_inputs: self.0 == Obstacles::Refuse };
+        let mut holder = Holder { held: FxHashMap::default(), reads_inputs: self.0 == Obstacles::Refuse };
         let mut obstacle = None;
         cx.each(|cx, id| {
             if obstacle.is_none() && holder.visit(cx, id).is_none() {
@@ -105,9 +104,7 @@ impl Holder {
         }
         let held = match (op, cx.type_of(args[0]).scalar()?) {
             (Op::Convert, Scalar::F32) => self.reads_inputs.then(|| truncated(cx, args[0], ty))?,
-            (Op::Convert, Scalar::Bool) => {
-                Held { float: cx.emit(op, Type::F32, &args).into(), low: 0.0, high: 1.0 }
-            }
+            (Op::Convert, Scalar::Bool) => Held { float: cx.emit(op, Type::F32, &args).into(), low: 0.0, high: 1.0 },
             (Op::Convert | Op::Bitcast, from) if from.is_integer() => operands[0],
             _ => computed(cx, op, &operands, &floats)?,
         };
@@ -132,8 +129,9 @@ impl Holder {
                 high: number,
             }),
             _ => self.reads_inputs.then(|| {
- let range = bounds(cx, value);
- Held::within(cx.emit(Op::Convert, Type::F32, &[value]).into(), range)}),
+                let range = bounds(cx, value);
+                Held::within(cx.emit(Op::Convert, Type::F32, &[value]).into(), range)
+            }),
         }
     }
 }
@@ -145,7 +143,8 @@ fn bounds(cx: &Context, value: Value) -> Range {
     let mut positions = inputs.filter(|(_, io)| matches!(io, Some(Io::Builtin { builtin: Builtin::Position, .. })));
     let position = positions.next().map(|(&param, _)| Value::from(param));
     let coordinate = |value: Value| {
-        let inst = cx.definition(value).filter(|inst| inst.op == Op::Extract && Some(cx.resolve(inst.args[0])) == position)?;
+        let inst =
+            cx.definition(value).filter(|inst| inst.op == Op::Extract && Some(cx.resolve(inst.args[0])) == position)?;
         cx.options.size.get(module.as_index(inst.args[1])?).map(|&extent| Range::between(0.0, extent.into()))
     };
     range_given(module, function, value, &|value| cx.resolve(value), &coordinate)

@@ -180,6 +180,7 @@ fn merge(cx: &mut Context, wrapper: &Wrapper, dissolved: &FxHashSet<GlobalId>) {
     if comment.is_some() {
         *cx.edit_header().comment = comment;
     }
+    let tail: Vec<InstId> = std::iter::successors(cx[wrapper.call].next(), |&id| cx[id].next()).collect();
     remove_tail(cx, wrapper.call, "each `return` of `main` gives the outputs");
     cx.focus(wrapper.call);
     cx.at(Position::End(cx.function().body()));
@@ -195,6 +196,10 @@ fn merge(cx: &mut Context, wrapper: &Wrapper, dissolved: &FxHashSet<GlobalId>) {
         _ if wrapper.returns_struct => outputs.return_struct(cx, &wrapper.outputs),
         [(global, ty)] => outputs.return_one(cx, global, ty),
         _ => {}
+    }
+    let results: Vec<Value> = outputs.returns.iter().flat_map(|&id| cx[id].args.clone()).collect();
+    for (&inst, &result) in tail.iter().flat_map(|inst| results.iter().map(move |result| (inst, result))) {
+        cx.substitute(cx.place(inst), result, IS_RESULT);
     }
     cx.remove(wrapper.call, MERGED);
 }

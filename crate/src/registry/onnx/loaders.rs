@@ -14,7 +14,11 @@ use crate::tensor::{Arguments, Axis, Datum, Declaration, Loaded, Network, Shape,
 /// A parameter called `inputs` takes all of a node's inputs. `opset` and `num_outputs` are filled in by the reader.
 pub(super) const PRIMITIVES: &[Declaration] = &[
     ("Identity(input)", "Its operand.", |_, args| args.get("input")),
-    ("Constant(value = [], value_float = [], value_floats = [], value_int = [], value_ints = [])", "A tensor that the node holds.", constant),
+    (
+        "Constant(value = [], value_float = [], value_floats = [], value_int = [], value_ints = [])",
+        "A tensor that the node holds.",
+        constant,
+    ),
     ("ConstantOfShape(input, value = 0.0)", "One number throughout a shape.", constant_of_shape),
     ("Cast(input, to, saturate = 1)", "Converts to another type.", cast),
     ("CastLike(input, target_type, saturate = 1)", "Converts to another tensor's type.", cast_like),
@@ -24,8 +28,12 @@ pub(super) const PRIMITIVES: &[Declaration] = &[
     ("Squeeze(data, axes = [])", "Drops axes of extent one.", squeeze),
     ("Unsqueeze(data, axes)", "Adds axes of extent one.", unsqueeze),
     ("Transpose(data, perm = [])", "Reorders the axes.", transpose),
-    ("Expand(input, shape)", "Stretches a tensor to a shape.", |network, args| expand(network, &*args.tensor("input")?, &args.get::<Vec<usize>>("shape")?)),
-    ("Tile(input, repeats)", "Repeats a tensor along each axis.", |network, args| standard(network, "tile", args.values.clone())),
+    ("Expand(input, shape)", "Stretches a tensor to a shape.", |network, args| {
+        expand(network, &*args.tensor("input")?, &args.get::<Vec<usize>>("shape")?)
+    }),
+    ("Tile(input, repeats)", "Repeats a tensor along each axis.", |network, args| {
+        standard(network, "tile", args.values.clone())
+    }),
     ("Concat(inputs, axis)", "Joins tensors along an axis.", concat),
     ("Split(input, split = [], axis = 0, num_outputs = 1)", "Cuts a tensor into parts along an axis.", split),
     ("Slice(data, starts, ends, axes = [], steps = [])", "A range along each of some axes.", slice),
@@ -41,10 +49,22 @@ pub(super) const PRIMITIVES: &[Declaration] = &[
         "A dense layer over axis 1. The filter has to be 1×1.",
         conv,
     ),
-    ("ReduceSum(data, axes = [], keepdims = 1, noop_with_empty_axes = 0)", "The sum along axes.", |network, args| reduce(network, args, "sum_reduce", false)),
-    ("ReduceMean(data, axes = [], keepdims = 1, noop_with_empty_axes = 0)", "The mean along axes.", |network, args| reduce(network, args, "sum_reduce", true)),
-    ("ReduceMax(data, axes = [], keepdims = 1, noop_with_empty_axes = 0)", "The largest item along axes.", |network, args| reduce(network, args, "max_reduce", false)),
-    ("ReduceMin(data, axes = [], keepdims = 1, noop_with_empty_axes = 0)", "The smallest item along axes.", |network, args| reduce(network, args, "min_reduce", false)),
+    ("ReduceSum(data, axes = [], keepdims = 1, noop_with_empty_axes = 0)", "The sum along axes.", |network, args| {
+        reduce(network, args, "sum_reduce", false)
+    }),
+    ("ReduceMean(data, axes = [], keepdims = 1, noop_with_empty_axes = 0)", "The mean along axes.", |network, args| {
+        reduce(network, args, "sum_reduce", true)
+    }),
+    (
+        "ReduceMax(data, axes = [], keepdims = 1, noop_with_empty_axes = 0)",
+        "The largest item along axes.",
+        |network, args| reduce(network, args, "max_reduce", false),
+    ),
+    (
+        "ReduceMin(data, axes = [], keepdims = 1, noop_with_empty_axes = 0)",
+        "The smallest item along axes.",
+        |network, args| reduce(network, args, "min_reduce", false),
+    ),
 ];
 
 /// Runs one of NNEF's loaders, with all its arguments in order.
@@ -61,7 +81,10 @@ fn integers(numbers: impl IntoIterator<Item = usize>) -> Loaded<Datum> {
 /// A position among `count`, where a negative one counts from the end.
 fn position(given: i64, count: usize) -> Loaded<usize> {
     let from_start = if given < 0 { given + count as i64 } else { given };
-    usize::try_from(from_start).ok().filter(|&at| at < count).ok_or_else(|| format!("{given} is not among {count} positions"))
+    usize::try_from(from_start)
+        .ok()
+        .filter(|&at| at < count)
+        .ok_or_else(|| format!("{given} is not among {count} positions"))
 }
 
 fn axes(args: &Arguments, rank: usize) -> Loaded<Vec<usize>> {
@@ -83,7 +106,9 @@ pub(crate) fn aligned(data: &[Datum]) -> Loaded<Vec<Tensor>> {
 fn constant(_: &mut Network, args: &Arguments) -> Loaded<Datum> {
     let is_given = |(_, value): &(&&str, &Datum)| !matches!(value, Datum::List(list) if list.items.is_empty());
     match args.names.iter().zip(&args.values).find(is_given) {
-        Some((name, value)) => value.to_tensor(if name.contains("int") { Scalar::I32 } else { Scalar::F32 }).map(Datum::Tensor),
+        Some((name, value)) => {
+            value.to_tensor(if name.contains("int") { Scalar::I32 } else { Scalar::F32 }).map(Datum::Tensor)
+        }
         None => Datum::list(Vec::new()),
     }
 }
@@ -106,7 +131,8 @@ fn expand(network: &mut Network, input: &Tensor, extents: &[usize]) -> Loaded<Da
 
 fn cast(network: &mut Network, args: &Arguments) -> Loaded<Datum> {
     let to = args.get::<i64>("to")?;
-    let scalar = i32::try_from(to).ok().and_then(data_type::scalar).ok_or_else(|| format!("a shader has no type {to}"))?;
+    let scalar =
+        i32::try_from(to).ok().and_then(data_type::scalar).ok_or_else(|| format!("a shader has no type {to}"))?;
     Ok(network.convert(&*args.tensor("input")?, scalar)?.into())
 }
 
@@ -158,7 +184,8 @@ fn transpose(_: &mut Network, args: &Arguments) -> Loaded<Datum> {
 
 fn concat(_: &mut Network, args: &Arguments) -> Loaded<Datum> {
     // An empty tensor is an empty array here.
-    let parts: Vec<Datum> = args.get::<Vec<Datum>>("inputs")?.into_iter().filter(|it| matches!(it, Datum::Tensor(_))).collect();
+    let parts: Vec<Datum> =
+        args.get::<Vec<Datum>>("inputs")?.into_iter().filter(|it| matches!(it, Datum::Tensor(_))).collect();
     let parts = Datum::to_tensors(&parts)?;
     joined(&parts, position(args.get("axis")?, parts.first().map_or(0, |first| first.shape.rank()))?).map(Datum::from)
 }
@@ -183,7 +210,8 @@ fn split(_: &mut Network, args: &Arguments) -> Loaded<Datum> {
 }
 
 fn slice(network: &mut Network, args: &Arguments) -> Loaded<Datum> {
-    let (rank, [starts, ends, steps]) = (args.tensor("data")?.shape.rank(), ["starts", "ends", "steps"].map(|name| args.get::<Vec<i64>>(name)));
+    let (rank, [starts, ends, steps]) =
+        (args.tensor("data")?.shape.rank(), ["starts", "ends", "steps"].map(|name| args.get::<Vec<i64>>(name)));
     let (starts, ends, steps) = (starts?, ends?, steps?);
     let mut chosen = axes(args, rank)?;
     if chosen.is_empty() {
@@ -193,23 +221,32 @@ fn slice(network: &mut Network, args: &Arguments) -> Loaded<Datum> {
     if ends.contains(&0) && steps.iter().all(|&step| step == 1) {
         return Datum::list(Vec::new());
     }
-    standard(network, "slice", vec![args.get("data")?, integers(chosen)?, args.get("starts")?, args.get("ends")?, args.get("steps")?])
+    standard(
+        network,
+        "slice",
+        vec![args.get("data")?, integers(chosen)?, args.get("starts")?, args.get("ends")?, args.get("steps")?],
+    )
 }
 
 fn gather(_: &mut Network, args: &Arguments) -> Loaded<Datum> {
     let (data, indices) = (args.tensor("data")?, args.tensor("indices")?);
     let axis = position(args.get("axis")?, data.shape.rank())?;
     let extent = data.shape.within_pixel(axis)?;
-    let picks: Vec<usize> = args.get::<Vec<i64>>("indices")?.into_iter().map(|at| position(at, extent)).collect::<Loaded<_>>()?;
+    let picks: Vec<usize> =
+        args.get::<Vec<i64>>("indices")?.into_iter().map(|at| position(at, extent)).collect::<Loaded<_>>()?;
     let shape = Shape([&data.shape.0[..axis], &indices.shape.0, &data.shape.0[axis + 1..]].concat().into());
     with_shape(&along(&data, axis, picks.len(), |at| Ok(picks[at]))?, shape).map(Datum::from)
 }
 
 fn steps(_: &mut Network, args: &Arguments) -> Loaded<Datum> {
-    let number = |name| args.get::<Rc<[Datum]>>(name)?.first().and_then(Datum::number).ok_or_else(|| format!("`{name}` is no number"));
-    let (start, limit, delta, scalar) = (number("start")?, number("limit")?, number("delta")?, args.tensor("start")?.scalar);
+    let number = |name| {
+        args.get::<Rc<[Datum]>>(name)?.first().and_then(Datum::number).ok_or_else(|| format!("`{name}` is no number"))
+    };
+    let (start, limit, delta, scalar) =
+        (number("start")?, number("limit")?, number("delta")?, args.tensor("start")?.scalar);
     let shape = Shape::of(&[((limit - start) / delta).ceil() as usize]);
-    Tensor::generate(shape, scalar, |index| Tensor::number(scalar, start + index[0] as f64 * delta).items[0]).map(Datum::from)
+    Tensor::generate(shape, scalar, |index| Tensor::number(scalar, start + index[0] as f64 * delta).items[0])
+        .map(Datum::from)
 }
 
 fn power(network: &mut Network, args: &Arguments) -> Loaded<Datum> {
@@ -243,7 +280,16 @@ fn conv(network: &mut Network, args: &Arguments) -> Loaded<Datum> {
     let bias = args.tensor("B")?;
     let bias = with_rank(&bias, bias.shape.rank() + 1)?.into();
     let (border, padding) = (Datum::Text("constant".into()), Datum::list(vec![args.get("pads")?])?);
-    let values = vec![args.get("X")?, args.get("W")?, bias, border, padding, args.get("strides")?, args.get("dilations")?, args.get("group")?];
+    let values = vec![
+        args.get("X")?,
+        args.get("W")?,
+        bias,
+        border,
+        padding,
+        args.get("strides")?,
+        args.get("dilations")?,
+        args.get("group")?,
+    ];
     standard(network, "conv", values)
 }
 
