@@ -1,6 +1,7 @@
 import path from "node:path";
 import { defineConfig } from "vite";
 
+import { bundleImports } from "./bundle.ts";
 import { stampRelease } from "./release.ts";
 
 const here = (file: string): string => path.join(import.meta.dirname, file);
@@ -13,7 +14,7 @@ export default defineConfig({
   server: { host: "127.0.0.1" },
   resolve: { alias: [{ find: /^\.?\/widget\.js(?=\?|$)/, replacement: SCRIPTS.widget }] },
   worker: { format: "es" },
-  plugins: [{ name: "stamp-release", writeBundle: ({ dir = "" }) => stampRelease(dir) }],
+  plugins: [bundleImports, { name: "stamp-release", writeBundle: ({ dir = "" }) => stampRelease(dir) }],
   build: {
     target: "es2023",
     // The first with `light-dark()`, whose fallback would not inherit a page's colour scheme.

@@ -280,6 +280,11 @@ impl Compilation {
         answer(&self.0.pause(&read("query", query)?))
     }
 
+    /// The bytes of the buffer `weights`, if the source is a network that is too large for literals.
+    pub fn weights(&self) -> Option<Vec<u8>> {
+        self.0.compilation().weights()
+    }
+
     /// The whole trace as JSON text.
     pub fn trace(&self) -> String {
         self.0.trace_json()

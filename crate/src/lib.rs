@@ -1,6 +1,6 @@
 //! A shader compiler that you can see through.
 //!
-//! A [`Compiler`] reads GLSL, Shadertoy, WGSL, SPIR-V or NNEF and runs passes over it. The [`Compilation`] that it
+//! A [`Compiler`] reads GLSL, Shadertoy, WGSL, SPIR-V, NNEF or ONNX and runs passes over it. The [`Compilation`] that it
 //! gives has the outputs and, with [`Options::trace`], the IR after every pass.
 //!
 //! [`ir`], [`ops`], [`transform`] and [`registry`] are for programs that bring passes or ops of their own.

@@ -1,5 +1,5 @@
-// The gutter shows what each line costs.
-// Click `travelled`, open "Picture of a value" and step through the visits.
+// The gutter shows what each line executes for one pixel.
+// Click `travelled`, open "Picture of a value" and go through the trips.
 
 float scene(vec3 p) {
     float ball = length(p - vec3(0.0, 0.2 * sin(iTime), 0.0)) - 0.8;

@@ -1,6 +1,18 @@
 // The values of the compiler's options, with the names that the user reads.
 
-import type { Channel, DepthRange, Dialect, Format, Language, Origin, Stage } from "./client";
+import type {
+  Channel,
+  DepthRange,
+  Dialect,
+  FeedKind,
+  Filter,
+  Format,
+  Language,
+  Origin,
+  Role,
+  Stage,
+  Wrap,
+} from "./client";
 
 export const LANGUAGES: Record<Language, string> = {
   shadertoy: "Shadertoy",
@@ -8,6 +20,7 @@ export const LANGUAGES: Record<Language, string> = {
   wgsl: "WGSL",
   spirv: "SPIR-V",
   nnef: "NNEF",
+  onnx: "ONNX",
   ir: "IR text",
   json: "JSON graph",
 };
@@ -21,6 +34,7 @@ export const FORMATS: Record<Format, string> = {
   ir: "IR text",
   json: "JSON graph",
   dot: "DOT",
+  onnx: "ONNX",
   nnef: "NNEF",
   "nnef-tract": "NNEF for tract",
   reflection: "Reflection",
@@ -47,3 +61,30 @@ export const DEPTH_RANGES: Record<DepthRange, string> = {
   "minus-one-to-one": "−1 to 1 (OpenGL)",
   "zero-to-one": "0 to 1 (WebGPU, Vulkan)",
 };
+
+export const ROLES: Record<Role, string> = {
+  image: "The picture",
+  buffer: "A texture",
+  cubemap: "A cube map",
+  sound: "A sound",
+};
+
+/** What a channel can hold that no pass draws. */
+export const MEDIA_KINDS: Partial<Record<FeedKind, string>> = {
+  keyboard: "Keyboard",
+  texture: "Texture",
+  cubemap: "Cube map",
+  volume: "Volume",
+  video: "Video",
+  webcam: "Webcam",
+  music: "Music",
+};
+
+export const FILTERS: Record<Filter, string> = { nearest: "Nearest", linear: "Linear", mipmap: "Mipmap" };
+
+export const WRAPS: Record<Wrap, string> = { clamp: "Clamp", repeat: "Repeat" };
+
+/** `Buffer A` for the pass `buffer-a`. */
+export function tabName(pass: string): string {
+  return pass.replace("-", " ").replace(/\b\w/g, (letter) => letter.toUpperCase());
+}

@@ -52,7 +52,10 @@ fn parse(file: &SourceFile) -> Result<Graph> {
         (Some(graph::FORMAT), Some(version)) => {
             format!("this is version {version} of the JSON graph; versions up to {} can be read", graph::VERSION)
         }
-        _ => format!("this JSON is not a graph: it needs \"format\": \"{}\" and a \"version\"", graph::FORMAT),
+        _ => format!(
+            "this JSON is neither a Shadertoy export nor a graph, which has \"format\": \"{}\" and a \"version\"",
+            graph::FORMAT
+        ),
     };
     Err(Diagnostic::error(file.span(0..0), problem))
 }

@@ -19,7 +19,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::Inspector;
 use super::changes::{Dated, Heirs, Holder, during};
 use super::selection::Removal;
-use crate::ir::{Function, InstId, Place, Value};
+use crate::ir::{Function, InstId, Place, Type, Value};
 use crate::ops::Op;
 use crate::transform::ChangeKind;
 
@@ -157,6 +157,9 @@ impl<'a> Advance<'a> {
             self.carriers.is_dissolved |= is_constant || (is_gone && !is_copied);
             if is_gone {
                 self.add_handed_constant(place, rank);
+            }
+            // A call can stay in a function that is no longer used, while its copies are inlined.
+            if is_gone || (is_copied && self.before(place)[place.inst].ty == Type::Void) {
                 self.add_expansion(place, rank);
             }
         }

@@ -114,11 +114,7 @@ fn statements_that_only_hand_something_on_are_not_called_unused() {
     for (text, constant) in [("return 0.75", "0.75"), ("return 0.5", "0.5"), ("= 0.125", "0.125")] {
         assert_eq!(page.follow(text).constants, [constant], "{text}");
     }
-    assert!(
-        page.lit("paint(c, p").contains(&"sin".to_owned()),
-        "{:#?}",
-        page.inspector.history(page.click("paint(c, p"))
-    );
+    assert!(page.lit("paint(c, p").contains(&"sin".to_owned()));
     assert!(page.lit("for (").contains(&"cos".to_owned()));
 }
 

@@ -66,7 +66,7 @@ fn infinities_indices_derivatives_and_endless_loops_are_found_in_both_languages(
             "c = textureLoad(t, vec2(«i - 3|i», 0), 0);",
             FindingKind::OutOfRange,
         ),
-        ("if («x|1.0» > 0.0) c.x = dFdx(x * x);", "if («x|1.0» > 0.0) { c.x = dpdx(x * x); }", FindingKind::Derivative),
+        ("if («x|2.0» > 1.0) c.x = dFdx(x * x);", "if («x|2.0» > 1.0) { c.x = dpdx(x * x); }", FindingKind::Derivative),
         ("while (c.x «!=|<» x) { c.x += 2.0; }", "", FindingKind::EndlessLoop),
     ];
     for (glsl, wgsl, kind) in cases {

@@ -126,7 +126,7 @@ fn what_a_graph_cannot_hold_is_refused_at_its_line_with_advice() {
             &["limit of 100000 ops", "fewer steps"],
         ),
         ("c = vec4(uint(p.x) ^ 5u);", &["integer `xor`", "--to nnef-tract"]),
-        ("int n = int(p.x); c = vec4(n * n * 15731);", &["integer `mul`", "--to nnef-tract"]),
+        ("int n = int(p.x); c = vec4(n * n * 15731 * n);", &["integer `mul`", "--to nnef-tract"]),
         ("c = vec4(unpackHalf2x16(uint(p.x)), p);", &["unpack2x16float"]),
     ];
     for (body, parts) in cases {
@@ -146,10 +146,11 @@ fn a_pass_that_is_named_leaves_what_it_cannot_flatten() {
 }
 
 #[test]
-fn integers_of_unknown_size_are_held_in_floats_with_a_warning() {
-    let warnings = |body| compile(&toy(body), "opt").output(Format::Nnef).unwrap().warnings;
-    assert!(warnings("c = vec4(int(p.x) / 3);")[0].message.contains("exact only up to"));
-    assert!(warnings("int n = p.x > 2.0 ? 7 : 4; c = vec4(n / 3);").is_empty());
+fn integers_are_held_in_floats_only_where_their_range_is_known() {
+    let graph = |body| compile(&toy(body), "opt").output(Format::Nnef);
+    assert_refused(graph("c = vec4(iFrame * 4001 % 7);"), &["toy.glsl:2:", "--to nnef-tract"]);
+    assert!(graph("c = vec4(int(p.x) / 3);").unwrap().warnings.is_empty());
+    assert!(graph("int n = p.x > 2.0 ? 7 : 4; c = vec4(n / 3);").unwrap().warnings.is_empty());
 }
 
 #[test]

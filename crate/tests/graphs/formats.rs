@@ -121,7 +121,7 @@ fn a_damaged_graph_is_refused_at_its_place() {
     let good: Value = serde_json::from_str(&text(&read("a.slir", source), Format::Json)).unwrap();
     let cases: [(&str, Value, &str); 8] = [
         ("/version", 3.into(), "version 3"),
-        ("/format", "other".into(), "is not a graph"),
+        ("/format", "other".into(), "nor a graph"),
         ("/functions/0/nodes", 7.into(), "expected a sequence"),
         ("/functions/0/nodes/1/op", "sine".into(), "unknown op `sine`"),
         ("/functions/0/nodes/1/span/end", 9999.into(), "outside its source"),

@@ -119,7 +119,7 @@ proptest! {
         let inputs = [Input::new("a.frag", source), Input::new("a.spv", tools::optimize(&plain)), Input::new("a.spv", plain)];
         let [expected, optimized, plain] = inputs.map(|input| {
             let mut options = options("none");
-            (options.size, options.trace) = ([6, 4], false);
+            (options.size, options.trace, options.origin) = ([6, 4], false, Some(shaderlens::Origin::TopLeft));
             match Compiler::new(options).compile(&[input]).run().unwrap_or_else(|error| panic!("{error}")) {
                 Run::Picture(picture) => picture.pixels,
                 Run::Table(_) => unreachable!(),

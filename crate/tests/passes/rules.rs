@@ -123,25 +123,26 @@ impl<'a> Instance<'a> {
     /// The instance after the rule has run as a user's would, if it has a type and the rule matches it.
     fn rewritten(mut self) -> Option<Compilation> {
         let (body, floats) = (self.body(), if self.rule.starts_with("exact") { EXTREME } else { ORDINARY });
-        let source = |signature: &str, end: &str| {
+        let source = |ty: &str, result: &str| {
             let text = format!(
                 "slir 1\nconst @floats = array<f32, 16>({floats})\nconst @integers = array<i32, 16>({INTEGERS})
                 uniform @salt: u32 [loose]\nfragment pattern({}) = {body}
-                vertex fn @main(%index: u32 [builtin = vertex_index]) {signature} {{
-                    %seed = add(%index, mul(load(@salt), 64u))\n%result = pattern({})\n{end}\n}}",
+                struct Out {{ at: vec4f [builtin = position], result: {ty} [location = 0, interpolation = flat] }}
+                vertex fn @main(%index: u32 [builtin = vertex_index]) -> Out {{
+                    %seed = add(%index, mul(load(@salt), 64u))\n%result = pattern({})
+                    return Out(vec4f(0.0), {result})\n}}",
                 self.params.join(", "),
                 self.operands.join(", "),
             );
             [Input::new("instance.slir", text)]
         };
-        let untyped = Compiler::new(options("none")).compile(&source("", ""));
+        let untyped = Compiler::new(options("none")).compile(&source("f32", "0.0"));
         let module = untyped.module().ok()?;
         let ty = instructions(module).filter(|inst| matches!(inst.op, Op::Fragment(_))).last()?.ty;
         let mut options = options("expand-helpers,user-rules");
         options.passes += if self.rule.starts_with("exact") { "" } else { "-fast" };
         options.rules = self.rule.to_owned();
-        let signature = format!("-> {} [location = 0]", module.type_name(ty));
-        let compilation = Compiler::new(options).compile(&source(&signature, "return %result"));
+        let compilation = Compiler::new(options).compile(&source(&module.type_name(ty).to_string(), "%result"));
         let is_matched = compilation.output_at(1, Format::Ir).ok()?.bytes != compilation.output(Format::Ir).ok()?.bytes;
         is_matched.then_some(compilation)
     }

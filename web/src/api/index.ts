@@ -5,16 +5,22 @@ import type {
   Catalog,
   Check,
   Compilation,
+  Data,
+  FindingKind,
   Format,
   Image,
   InputFile as CompilerFile,
+  Inputs,
   Language,
   Options as AllOptions,
+  Profile,
+  ProjectPass,
   Reflection,
   Run,
   Step,
   Summary,
 } from "../../wasm/shaderlens.js";
+import { isRefusal } from "../client/crash.js";
 import { type Diagnostic, ShaderError, withFileNames } from "./error.js";
 import { init, isCrash, withCompiler } from "./instance.js";
 
@@ -28,7 +34,7 @@ export type {
   Table,
   Verdict,
 } from "../../wasm/shaderlens.js";
-export type { Catalog, Diagnostic, Format, Image, Language, Reflection, Run };
+export type { Catalog, Diagnostic, Format, Image, Language, Profile, ProjectPass, Reflection, Run };
 export { init, ShaderError };
 
 /** A buffer, or any view of one, such as the `Uint32Array` of a SPIR-V module. */
@@ -41,13 +47,13 @@ export interface InputFile extends Omit<CompilerFile, "bytes"> {
 /** A shader as text or bytes, a file with its name, or a GLSL vertex and fragment shader. */
 export type Source = string | Bytes | InputFile | InputFile[];
 
-export interface Options extends Omit<AllOptions, "trace"> {
+export interface Options extends Omit<AllOptions, "trace" | "inProject"> {
   /** What the source can name: includes and tensors. */
   files?: InputFile[];
 }
 
 export interface Compiled {
-  /** The output as text. Empty for SPIR-V; for NNEF, the graph without its tensors. */
+  /** The output as text. Empty for SPIR-V and ONNX; for NNEF, the graph without its tensors. */
   text: string;
   /** The output as a file. */
   bytes: Uint8Array<ArrayBuffer>;
@@ -55,6 +61,34 @@ export interface Compiled {
   /** The language that the source was read as. */
   language: Language;
   warnings: Diagnostic[];
+  /** For a network that is too large for literals, what its storage buffer `weights` has to hold. */
+  weights?: Uint8Array;
+}
+
+export interface CompiledProject {
+  title: string;
+  /** In the order in which they are drawn. */
+  passes: (Omit<ProjectPass, "files"> & Compiled)[];
+  /** What had to be assumed about the wiring. */
+  warnings: string[];
+}
+
+/** What to run a shader on, beside `size` and `set`. */
+export interface RunOptions extends Options {
+  /** What every 2D texture holds. */
+  image?: Image;
+  /** By name: numbers or a pattern as text, or the bytes of the buffer or of a `.npy` file. */
+  buffers?: Record<string, Data>;
+  /** The workgroups along each axis. */
+  dispatch?: [number, number, number];
+}
+
+export interface Finding extends Diagnostic {
+  kind: FindingKind;
+  /** The pixels or invocations in which it matters, from 0 to 1. */
+  share: number;
+  /** Whether it rests on inputs that were not given. */
+  isMadeUp: boolean;
 }
 
 export interface TraceStep extends Omit<Step, "remarks"> {
@@ -90,12 +124,12 @@ function filesOf(source: Source): InputFile[] {
 
 function withCompilation<T>(
   source: Source,
-  { files = [], ...options }: Options & { trace?: boolean },
+  { files = [], pass, ...options }: Options & { trace?: boolean; pass?: ProjectPass },
   use: (compilation: Compilation, summary: Summary) => T,
 ): Promise<T> {
   return withCompiler(() => {
     const inputs = filesOf(source).map(withPlainBytes);
-    const compilation = new bindings.Compilation({ inputs, files: files.map(withPlainBytes), options });
+    const compilation = new bindings.Compilation({ inputs, files: files.map(withPlainBytes), options, pass });
     try {
       const summary = compilation.summary();
       if (!summary.ok) throw new ShaderError(withFileNames(summary.diagnostics, summary));
@@ -114,7 +148,9 @@ function write(compilation: Compilation, summary: Summary, format: Format): Comp
   const { text, bytes, fileName, diagnostics } = compilation.output(undefined, format);
   const warnings = withFileNames([...summary.diagnostics, ...diagnostics], summary);
   if (text === undefined && bytes === undefined) throw new ShaderError(warnings);
+  const weights = compilation.weights();
   return {
+    ...(weights && { weights }),
     text: text ?? "",
     bytes: bytes ?? new TextEncoder().encode(text),
     fileName,
@@ -126,6 +162,37 @@ function write(compilation: Compilation, summary: Summary, format: Format): Comp
 /** Compiles to the format `options.to`, WGSL by default. Rejects with a `ShaderError` if the shader is refused. */
 export async function compile(source: Source, { to = "wgsl", ...options }: Options = {}): Promise<Compiled> {
   return withCompilation(source, { ...options, to }, (compilation, summary) => write(compilation, summary, to));
+}
+
+/**
+ * Compiles each pass of a Shadertoy export, of files that are named after its tabs, or of an ISF filter. A lone
+ * shader is a project of one pass. A list of exports gives a project for each.
+ */
+export async function compileProjects(
+  source: Source,
+  { to = "wgsl", ...options }: Options = {},
+): Promise<CompiledProject[]> {
+  const given = filesOf(source).map(withPlainBytes);
+  const projects = await withCompiler(() => {
+    try {
+      return bindings.readProjects(given);
+    } catch (error) {
+      throw isRefusal(error) ? refusal(error.message) : error;
+    }
+  });
+  const compiled: CompiledProject[] = [];
+  for (const { title, passes, files, common, warnings } of projects) {
+    const project: CompiledProject = { title, passes: [], warnings };
+    for (const pass of passes) {
+      const { files: names, ...wiring } = pass;
+      const texts = files.filter(([name]) => names.includes(name)).map(([name, text]) => ({ name, text }));
+      const forPass = { ...options, to, pass, prelude: [options.prelude, common].filter(Boolean).join("\n") };
+      const output = await withCompilation(pass.role ? texts : given, forPass, (it, summary) => write(it, summary, to));
+      project.passes.push({ ...wiring, ...output });
+    }
+    compiled.push(project);
+  }
+  return compiled;
 }
 
 /** The entry points, bindings and uniform layout of the WGSL that `compile` gives with the same options. */
@@ -159,17 +226,50 @@ export async function check(source: Source, options: Options = {}): Promise<Pass
   });
 }
 
-/** Interprets the shader: a fragment shader gives a picture of `options.size`, any other a table. */
-export async function run(
+function refusal(message: string): ShaderError {
+  return new ShaderError([{ severity: "error", code: "other", message, labels: [], notes: [] }]);
+}
+
+function interpret<T>(
   source: Source,
-  { image, ...options }: Options & { /** What every 2D texture holds. */ image?: Image } = {},
-): Promise<Run> {
-  return withCompilation(source, options, (compilation) => {
-    const { size, set } = options;
-    const attempt = compilation.run(undefined, { image, ...(size && { size }), ...(set && { set }) });
-    if ("done" in attempt) return attempt.done;
-    throw new ShaderError([{ severity: "error", code: "other", message: attempt.failed, labels: [], notes: [] }]);
+  { image, buffers, dispatch, ...options }: RunOptions & { trace?: boolean },
+  job: (compilation: Compilation, inputs: Inputs) => bindings.Attempt<T>,
+): Promise<[T, Summary]> {
+  const { size, set } = options;
+  const inputs = { image, dispatch, ...(size && { size }), ...(set && { set }), ...(buffers && { buffers }) };
+  return withCompilation(source, options, (compilation, summary) => {
+    const attempt = job(compilation, inputs);
+    if ("failed" in attempt) throw refusal(attempt.failed);
+    return [attempt.done, summary];
   });
+}
+
+/** Interprets the shader: a fragment shader gives a picture of `options.size`, any other a table. */
+export async function run(source: Source, options: RunOptions = {}): Promise<Run> {
+  return (await interpret(source, options, (compilation, inputs) => compilation.run(undefined, inputs)))[0];
+}
+
+/** What makes the shader differ from one GPU to the next. `gaps` says what could not be looked at. */
+export async function sanitize(
+  source: Source,
+  options: RunOptions = {},
+): Promise<{ findings: Finding[]; gaps: Diagnostic[] }> {
+  const asRead = { ...options, passes: "none", trace: true };
+  const [{ findings, gaps }, summary] = await interpret(source, asRead, (compilation, inputs) =>
+    compilation.sanitize(inputs),
+  );
+  return {
+    findings: findings.flatMap(({ kind, message, affected, isMadeUp }) => {
+      const share = affected.reduce((sum, flag) => sum + flag, 0) / affected.length;
+      return withFileNames([message], summary).map((diagnostic) => ({ ...diagnostic, kind, share, isMadeUp }));
+    }),
+    gaps: withFileNames(gaps, summary),
+  };
+}
+
+/** The operations that the shader executes after its passes, by line, function, loop, branch and pixel. */
+export async function profile(source: Source, options: RunOptions = {}): Promise<Profile> {
+  return (await interpret(source, options, (compilation, inputs) => compilation.profile(undefined, inputs)))[0];
 }
 
 /** The presets, passes and ops, each with its help. */

@@ -1,15 +1,13 @@
-import type { Catalog, Compilation, Language, Request, Summary } from "../../wasm/shaderlens";
-import { Connection, type OnProgress } from "./connection";
+import type { Catalog, Compilation, InputFile, Language, ReadProject, Request, Summary } from "../../wasm/shaderlens";
+import { Connection, type Listeners } from "./connection";
 import type { Method, Task } from "./protocol";
 
 /** An abandoned job gets this long to end before the worker is replaced, or as long as compiling again would take. */
 const GRACE_MS = 200;
 const PATIENCE_MS = 30_000;
 
-export interface CompileOptions {
-  signal?: AbortSignal;
-  /** Called once for each step, as it starts. */
-  onProgress?: OnProgress;
+export interface CompileOptions extends Listeners {
+  signal?: AbortSignal | undefined;
 }
 
 /** A compilation that lives in the worker. If the worker is replaced, the next call makes it again. */
@@ -19,7 +17,7 @@ export interface RemoteCompilation {
   call<M extends Method>(
     method: M,
     args: Parameters<Compilation[M]>,
-    options?: { signal?: AbortSignal },
+    options?: CompileOptions,
   ): Promise<ReturnType<Compilation[M]>>;
   /** Frees it in the worker. Calls that are left are aborted. */
   dispose(): void;
@@ -28,7 +26,7 @@ export interface RemoteCompilation {
 interface Job {
   task: Task;
   signal: AbortSignal;
-  onProgress: OnProgress | undefined;
+  listeners: Listeners;
   resolve: (value: unknown) => void;
   reject: (reason: unknown) => void;
 }
@@ -49,18 +47,18 @@ export class Client {
   /** A job that shows no progress for `patienceMs` counts as hung. */
   constructor(private readonly patienceMs = PATIENCE_MS) {}
 
-  async compile(request: Request, { signal, onProgress }: CompileOptions = {}): Promise<RemoteCompilation> {
+  async compile(request: Request, options: CompileOptions = {}): Promise<RemoteCompilation> {
     const [id, life] = [this.nextId++, new AbortController()];
-    const call = <T>(method: Method, args: unknown[], signal?: AbortSignal, onProgress?: OnProgress): Promise<T> =>
-      this.enqueue({ kind: "call", id, request, method, args }, [life.signal, signal], onProgress);
+    const call = <T>(method: Method, args: unknown[], { signal, ...listeners }: CompileOptions = {}): Promise<T> =>
+      this.enqueue({ kind: "call", id, request, method, args }, [life.signal, signal], listeners);
     const dispose = (): void => {
       life.abort();
       this.connection?.free(id);
     };
     try {
-      const summary = await call<Summary>("summary", [], signal, onProgress);
+      const summary = await call<Summary>("summary", [], options);
       this.compileMs = summary.steps.reduce((sum, { millis }) => sum + millis, 0);
-      return { request, summary, call: (method, args, options) => call(method, args, options?.signal), dispose };
+      return { request, summary, call, dispose };
     } catch (error) {
       dispose();
       throw error;
@@ -75,17 +73,21 @@ export class Client {
     return this.enqueue({ kind: "detect", file: { name, text } });
   }
 
+  readProjects(files: InputFile[]): Promise<ReadProject[]> {
+    return this.enqueue({ kind: "projects", files });
+  }
+
   dispose(): void {
     this.life.abort();
     this.connection?.close();
   }
 
-  private async enqueue<T>(task: Task, given: (AbortSignal | undefined)[] = [], onProgress?: OnProgress): Promise<T> {
+  private async enqueue<T>(task: Task, given: (AbortSignal | undefined)[] = [], listeners: Listeners = {}): Promise<T> {
     const signals = [this.life.signal, ...given].filter((signal) => signal !== undefined);
     for (const signal of signals) signal.throwIfAborted();
     const [stop, settled] = [new AbortController(), new AbortController()];
     const answer = new Promise((resolve, reject) => {
-      const job: Job = { task, signal: stop.signal, onProgress, resolve, reject };
+      const job: Job = { task, signal: stop.signal, listeners, resolve, reject };
       const abort = (): void => {
         this.queue.delete(job);
         stop.abort();
@@ -120,7 +122,7 @@ export class Client {
     let grace: ReturnType<typeof setTimeout> | undefined;
     const abandon = (): void => void (grace = setTimeout(() => connection.close(), Math.max(GRACE_MS, this.compileMs)));
     job.signal.addEventListener("abort", abandon);
-    await connection.run(job.task, job.onProgress).then(job.resolve, job.reject);
+    await connection.run(job.task, job.listeners).then(job.resolve, job.reject);
     job.signal.removeEventListener("abort", abandon);
     clearTimeout(grace);
   }

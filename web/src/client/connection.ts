@@ -7,7 +7,12 @@ import type { FromWorker, Position, Task, ToWorker } from "./protocol";
 import { startWorker } from "./start-worker";
 import workerUrl from "./worker?worker&url";
 
-export type OnProgress = (pass: string, step: number) => void;
+export interface Listeners {
+  /** Called once for each step of a compilation, as it starts. */
+  onProgress?: ((pass: string, step: number) => void) | undefined;
+  /** Called now and then with how far the sanitizer or the profiler is, from 0 to 1. */
+  onShare?: ((share: number) => void) | undefined;
+}
 
 let wasm: Promise<WebAssembly.Module> | undefined;
 
@@ -25,7 +30,7 @@ export class Connection {
 
   private worker: Worker | undefined;
   private readonly held = new Set<number>();
-  private pending: { resolve(value: unknown): void; reject(error: Error): void; onProgress?: OnProgress } | undefined;
+  private pending: (Listeners & { resolve(value: unknown): void; reject(error: Error): void }) | undefined;
   private watchdog: ReturnType<typeof setTimeout> | undefined;
 
   constructor(private readonly patienceMs: number) {
@@ -36,9 +41,9 @@ export class Connection {
   }
 
   /** Sends the request of a compilation only if this worker has not seen it. */
-  async run(task: Task, onProgress?: OnProgress): Promise<unknown> {
+  async run(task: Task, listeners?: Listeners): Promise<unknown> {
     const isHeld = task.kind === "call" && this.held.has(task.id);
-    const answer = this.exchange(isHeld ? { ...task, request: undefined } : task, onProgress);
+    const answer = this.exchange(isHeld ? { ...task, request: undefined } : task, listeners);
     this.watch();
     try {
       const value = await answer;
@@ -74,9 +79,9 @@ export class Connection {
     await this.exchange({ kind: "load", module });
   }
 
-  private exchange(message: ToWorker, onProgress?: OnProgress): Promise<unknown> {
+  private exchange(message: ToWorker, listeners?: Listeners): Promise<unknown> {
     return new Promise((resolve, reject) => {
-      this.pending = { resolve, reject, onProgress };
+      this.pending = { ...listeners, resolve, reject };
       this.worker?.postMessage(message);
     });
   }
@@ -93,6 +98,9 @@ export class Connection {
       case "progress":
         this.watch(message.position);
         return this.pending?.onProgress?.(message.position.pass, message.position.step);
+      case "share":
+        this.watch();
+        return this.pending?.onShare?.(message.share);
       case "done":
         return this.pending?.resolve(message.value);
       case "refused":

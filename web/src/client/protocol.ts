@@ -7,6 +7,7 @@ export type Method = Exclude<keyof Compilation, "free" | symbol>;
 export type Task =
   | { kind: "catalog" }
   | { kind: "detect"; file: InputFile }
+  | { kind: "projects"; files: InputFile[] }
   /** With `request`, the worker first makes the compilation and keeps it under `id`. */
   | { kind: "call"; id: number; request?: Request; method: Method; args: unknown[] };
 
@@ -19,6 +20,8 @@ export interface Position {
 
 export type FromWorker =
   | { kind: "progress"; position: Position }
+  /** How far the sanitizer or the profiler is, from 0 to 1. */
+  | { kind: "share"; share: number }
   | { kind: "done"; value: unknown }
   | { kind: "refused"; message: string }
   | { kind: "panicked"; message: string; position?: Position };

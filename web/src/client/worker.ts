@@ -1,4 +1,4 @@
-import { catalog, Compilation, detectLanguage, initSync, lastPanic } from "../../wasm/shaderlens";
+import { catalog, Compilation, detectLanguage, initSync, lastPanic, readProjects } from "../../wasm/shaderlens";
 import { isRefusal, panicMessage } from "./crash";
 import type { FromWorker, Position, ToWorker } from "./protocol";
 
@@ -17,6 +17,17 @@ function progressReporter(): (pass: string, step: number) => void {
   };
 }
 
+const SHARE_INTERVAL_MS = 200;
+
+function shareReporter(): (share: number) => void {
+  let sentAt = performance.now();
+  return (share) => {
+    if (performance.now() - sentAt < SHARE_INTERVAL_MS) return;
+    sentAt = performance.now();
+    send({ kind: "share", share });
+  };
+}
+
 function perform(task: Exclude<ToWorker, { kind: "free" }>): unknown {
   switch (task.kind) {
     case "load":
@@ -25,11 +36,14 @@ function perform(task: Exclude<ToWorker, { kind: "free" }>): unknown {
       return catalog();
     case "detect":
       return detectLanguage(task.file);
+    case "projects":
+      return readProjects(task.files);
     case "call": {
       if (task.request) compilations.set(task.id, new Compilation(task.request, progressReporter()));
       running = undefined;
       const compilation = compilations.get(task.id) as Compilation;
-      return (compilation[task.method] as (...args: unknown[]) => unknown)(...task.args);
+      const reporter = task.method === "sanitize" || task.method === "profile" ? [shareReporter()] : [];
+      return (compilation[task.method] as (...args: unknown[]) => unknown)(...task.args, ...reporter);
     }
   }
 }

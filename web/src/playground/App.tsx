@@ -45,7 +45,9 @@ export function App({ workspace }: { workspace: Workspace }): JSX.Element {
       <Header workspace={workspace} />
       <Notices workspace={workspace} />
       <Layout workspace={workspace} />
-      {isDropping && <div class="pg-drop">Drop a shader, a vertex and fragment pair, SPIR-V or an NNEF model</div>}
+      {isDropping && (
+        <div class="pg-drop">Drop shaders, a Shadertoy export, an image, SPIR-V, or an ONNX or NNEF model</div>
+      )}
     </div>
   );
 }

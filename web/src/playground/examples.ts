@@ -1,6 +1,6 @@
 // The gallery. The texts are in web/examples.
 
-import type { Options } from "../client";
+import type { Feed, Options, ProjectPass } from "../client";
 import type { Snapshot } from "../share/snapshot";
 import { UNNAMED } from "./state/project";
 
@@ -25,6 +25,27 @@ const single = (name: string, options: Options = {}): Snapshot["request"] => ({
   inputs: [{ name: UNNAMED, text: textOf(name) }],
   options,
 });
+
+const FROM_BUFFER: Feed = {
+  texture: "iChannel0",
+  kind: "buffer",
+  source: "buffer-a",
+  filter: "linear",
+  wrap: "repeat",
+  vflip: true,
+  srgb: false,
+};
+
+const FEEDBACK: ProjectPass[] = [
+  {
+    name: "buffer-a",
+    role: "buffer",
+    files: ["coral-buffer-a.glsl"],
+    feeds: [FROM_BUFFER],
+    target: { name: "buffer-a", size: [{ share: 1 }, { share: 1 }], float: true, persistent: true },
+  },
+  { name: "image", role: "image", files: ["coral-image.glsl"], feeds: [FROM_BUFFER] },
+];
 
 export const OPENING_EXAMPLE: Example = {
   idea: "A Shadertoy shader as pasted, ported and optimised.",
@@ -60,14 +81,53 @@ export const EXAMPLES: Example[] = [
     snapshot: { title: "Exact or fast", request: single("algebra.glsl", { passes: "fast" }) },
   },
   {
-    idea: "See one expression at every pixel, with its NaNs marked.",
-    tag: "Picture of a value",
+    idea: "The sanitizer says where a NaN is born, and paints its pixels.",
+    tag: "Sanitizer",
     snapshot: { title: "Find the NaN", request: single("nan.glsl") },
   },
   {
-    idea: "A ray marcher with the price of each line in the gutter.",
-    tag: "Costs",
-    snapshot: { title: "What a line costs", request: single("march.glsl") },
+    idea: "What a ray marcher executes, by line and by pixel.",
+    tag: "Profiler",
+    snapshot: { title: "What a line costs", request: single("march.glsl"), picture: "cost" },
+  },
+  {
+    idea: "Follow one ray forwards and backwards, with its variables.",
+    tag: "Debugger",
+    snapshot: {
+      title: "Step through a pixel",
+      request: single("march.glsl"),
+      step: 0,
+      panel: "ir",
+      picture: "debugger",
+      debugger: { invocation: [256, 120, 0] },
+    },
+  },
+  {
+    idea: "The sum is right here, and wrong on some GPUs. The sanitizer says why.",
+    tag: "Sanitizer",
+    snapshot: {
+      title: "A missing barrier",
+      request: single("race.wgsl"),
+      preview: { buffers: { numbers: { text: "ramp" } } },
+    },
+  },
+  {
+    idea: "Reaction and diffusion in a buffer that reads its own last frame.",
+    tag: "Project",
+    snapshot: {
+      title: "A simulation",
+      request: { inputs: [file("coral-image.glsl"), file("coral-buffer-a.glsl")] },
+      projectPasses: FEEDBACK,
+    },
+  },
+  {
+    idea: "A three.js material on a torus. Drag it to turn the camera.",
+    tag: "Mesh",
+    snapshot: {
+      title: "A lit mesh",
+      request: { inputs: [file("lit.vert"), file("lit.frag")], options: { passes: "port" } },
+      preview: { mesh: "torus" },
+    },
   },
   {
     idea: "Write your own rewrites, and let the check catch a wrong one.",

@@ -13,7 +13,8 @@ import { App } from "./App";
 import { OPENING_EXAMPLE } from "./examples";
 import { Workspace } from "./state/workspace";
 
-const workspace = new Workspace(new Lens({ client: new Client(), background: new Client() }));
+const client = new Client();
+const workspace = new Workspace(new Lens({ client, background: new Client(), analyst: new Client() }), client);
 
 void workspace.start(OPENING_EXAMPLE.snapshot).then(() => render(<App workspace={workspace} />, document.body));
 

@@ -2,9 +2,21 @@
 
 import * as v from "valibot";
 
-import { CHANNELS, DEPTH_RANGES, DIALECTS, LANGUAGES, ORIGINS, STAGES } from "../names";
+import type { FeedKind } from "../client";
+import {
+  CHANNELS,
+  DEPTH_RANGES,
+  DIALECTS,
+  FILTERS,
+  LANGUAGES,
+  MEDIA_KINDS,
+  ORIGINS,
+  ROLES,
+  STAGES,
+  WRAPS,
+} from "../names";
 import { MOST_LINK_LENGTH, MOST_UNPACKED_BYTES } from "./link";
-import { index, oneOf, VIEW } from "./schema";
+import { bytes, finite, index, oneOf, VIEW } from "./schema";
 import { fromBase64, IR_PANELS, PICTURE_PANELS, type Snapshot, VERSION } from "./snapshot";
 
 /** JSON has `null` where an array had `undefined`. */
@@ -17,10 +29,7 @@ const text = v.optional(v.string());
 const table = v.optional(v.record(v.string(), v.string()));
 const channel = maybe(oneOf(CHANNELS));
 
-const file = v.union([
-  v.object({ name: v.string(), text: v.string() }),
-  v.object({ name: v.string(), bytes: v.pipe(v.string(), v.transform(fromBase64)) }),
-]);
+const file = v.union([v.object({ name: v.string(), text: v.string() }), v.object({ name: v.string(), bytes })]);
 
 const options = v.object({
   from: v.optional(oneOf(LANGUAGES)),
@@ -30,6 +39,8 @@ const options = v.object({
   depthRange: v.optional(oneOf(DEPTH_RANGES)),
   channels: v.optional(v.tuple([channel, channel, channel, channel])),
   size: v.optional(v.tuple([index, index])),
+  role: v.optional(oneOf(ROLES)),
+  function: text,
   entry: text,
   passes: text,
   prelude: text,
@@ -38,12 +49,42 @@ const options = v.object({
   set: table,
 });
 
+const MOST_TARGET_SIDE = 8192;
+const side = v.union([
+  v.object({ share: v.pipe(finite, v.minValue(0), v.maxValue(4)) }),
+  v.object({ texels: v.pipe(index, v.maxValue(MOST_TARGET_SIDE)) }),
+]);
+
+const feed = v.object({
+  texture: v.string(),
+  kind: oneOf({ ...MEDIA_KINDS, buffer: "", "cube-buffer": "" } as Record<FeedKind, string>),
+  source: v.string(),
+  filter: oneOf(FILTERS),
+  wrap: oneOf(WRAPS),
+  vflip: v.boolean(),
+  srgb: v.boolean(),
+});
+
+const pass = v.object({
+  name: v.string(),
+  role: v.optional(oneOf(ROLES)),
+  files: v.array(v.string()),
+  feeds: v.array(feed),
+  target: v.optional(
+    v.object({ name: v.string(), size: v.tuple([side, side]), float: v.boolean(), persistent: v.boolean() }),
+  ),
+});
+
+/** As many as Shadertoy has tabs. */
+const MOST_PASSES = 7;
+
 export const SNAPSHOT: v.GenericSchema<unknown, Snapshot> = v.object({
   request: v.object({
     inputs: v.pipe(v.array(file), v.minLength(1)),
     files: v.optional(v.array(file)),
     options: v.optional(options),
   }),
+  projectPasses: v.optional(v.pipe(v.array(pass), v.minLength(1), v.maxLength(MOST_PASSES))),
   title: text,
   skipped: v.optional(v.array(v.object({ at: index, pass: v.string() }))),
   ...VIEW,

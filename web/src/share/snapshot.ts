@@ -1,6 +1,6 @@
 // What a share link and a saved draft hold.
 
-import type { Request } from "../client";
+import type { ProjectPass, Request } from "../client";
 import type { View } from "./view";
 
 /** The version of the JSON below. Readers go on accepting every earlier one. Version 1 has steps by number only. */
@@ -9,7 +9,7 @@ export const VERSION = 2;
 export const IR_PANELS = ["diff", "ir", "graph"] as const;
 export type IrPanel = (typeof IR_PANELS)[number];
 
-export const PICTURE_PANELS = ["preview", "value"] as const;
+export const PICTURE_PANELS = ["preview", "value", "cost", "debugger"] as const;
 export type PicturePanel = (typeof PICTURE_PANELS)[number];
 
 /** A pass that is switched off, with its position in the list that shows it. */
@@ -20,7 +20,9 @@ export interface SkippedPass {
 
 /** A shader with its options, and what the user was looking at. */
 export interface Snapshot extends View {
+  /** For a project, the inputs are the files of all its passes, and the prelude is its Common tab. */
   request: Request;
+  projectPasses?: ProjectPass[] | undefined;
   title?: string | undefined;
   skipped?: SkippedPass[] | undefined;
   panel?: IrPanel | undefined;

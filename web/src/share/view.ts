@@ -1,6 +1,7 @@
 // What a user is looking at, in words that outlast an edit and a release. Links, drafts, snippets and widgets all use it.
 
 import type { Format, Selection } from "../client";
+import type { StoredDebugger } from "../views/debug/debugger";
 import type { StepName } from "../views/steps";
 import type { StoredPreview } from "./preview";
 
@@ -16,5 +17,8 @@ export interface View {
   graphFunction?: string | undefined;
   selection?: StoredSelection | undefined;
   format?: Format | undefined;
+  /** The pass of a project. */
+  pass?: string | undefined;
+  debugger?: StoredDebugger | undefined;
   preview?: StoredPreview | undefined;
 }

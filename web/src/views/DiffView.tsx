@@ -62,11 +62,14 @@ export function DiffView({ lens }: { lens: Lens }): JSX.Element {
 }
 
 function Tally({ lines }: { lines: readonly Line[] }): JSX.Element {
-  const total = (status: Line["status"]): string => count(lines.filter((line) => line.status === status).length);
+  const total = (status: Line["status"]): string =>
+    count(lines.filter((line) => line.status === status && !line.moved).length);
+  const moved = lines.filter((line) => line.status === "added" && line.moved).length;
   return (
     <span class="sl-tally" title="Lines added, removed and changed">
       <span class="sl-added">+{total("added")}</span> <span class="sl-removed">−{total("removed")}</span>{" "}
       <span>~{total("changed")}</span>
+      {moved > 0 && ` · ${count(moved)} moved`}
     </span>
   );
 }

@@ -3,7 +3,6 @@ import type { JSX } from "preact";
 import type { HistoryEvent, Range } from "../client";
 import { Button } from "./controls/Button";
 import { Empty, Panel, Prose } from "./controls/Panel";
-import { plural } from "./format";
 import type { Lens } from "./lens";
 import { useAnswer } from "./query";
 import { excerpt } from "./request";
@@ -55,16 +54,8 @@ export function HistoryView({ lens }: { lens: Lens }): JSX.Element {
 }
 
 function Fate({ lens }: { lens: Lens }): JSX.Element {
-  const { removed, instructions = [] } = lens.selected.value ?? {};
-  if (!removed) {
-    return (
-      <>
-        {instructions.length > 0
-          ? `${plural(instructions.length, "instruction")} at this step.`
-          : "Not there yet at this step."}
-      </>
-    );
-  }
+  const { removed, fate } = lens.selected.value ?? {};
+  if (!removed) return <Prose text={fate || "Not there yet at this step."} />;
   return (
     <>
       Removed by{" "}

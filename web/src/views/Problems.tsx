@@ -40,6 +40,8 @@ interface MessagesProps {
   lens: Lens;
   messages: readonly Message[];
   onPlace: (range: Range) => void;
+  /** What goes under a message. */
+  after?: (index: number) => ComponentChildren;
 }
 
 const placesIn = (list: HTMLElement | null): HTMLElement[] => [...(list?.querySelectorAll("button") ?? [])];
@@ -52,7 +54,7 @@ function keepOneTabStop(list: HTMLElement | null): void {
 }
 
 /** One stop for the Tab key; the arrow keys move within it. */
-export function Messages({ lens, messages, onPlace }: MessagesProps): JSX.Element | null {
+export function Messages({ lens, messages, onPlace, after }: MessagesProps): JSX.Element | null {
   const list = useRef<HTMLUListElement>(null);
   useLayoutEffect(() => keepOneTabStop(list.current));
 
@@ -83,6 +85,7 @@ export function Messages({ lens, messages, onPlace }: MessagesProps): JSX.Elemen
               <Prose text={note} />
             </div>
           ))}
+          {after?.(index)}
         </li>
       ))}
       {messages.length > MOST_MESSAGES && (

@@ -5,7 +5,7 @@ import type { Step } from "../client";
 import { CheckAlarm } from "./CheckAlarm";
 import { Icon, type IconName } from "./controls/Icon";
 import { Panel, Prose } from "./controls/Panel";
-import { count, describeCost, duration, plural, signed, targetHeading } from "./format";
+import { count, duration, ESTIMATED, mean, plural, signed, targetHeading } from "./format";
 import type { Lens, StepCheck } from "./lens";
 
 /** A step, or a run of steps that changed nothing. */
@@ -157,7 +157,7 @@ function StepRow({
   const [step, before] = [lens.steps.value[index], lens.steps.value[index - 1]];
   if (!step) return null;
   const change = step.instructions - (before?.instructions ?? step.instructions);
-  const costChange = step.cost.total - (before?.cost.total ?? step.cost.total);
+  const cost = costOf(lens, index);
   return (
     <div
       id={id}
@@ -177,13 +177,26 @@ function StepRow({
       <span class="sl-step-count" title="Instructions">
         {count(step.instructions)}
       </span>
-      <span class="sl-step-facts" title={describeCost(step.cost)}>
-        cost {before ? signed(costChange) : count(step.cost.total)} · {duration(step.millis)}
+      <span class="sl-step-facts" title={cost.isExecuted ? EXECUTED : ESTIMATED}>
+        {cost.isExecuted ? "executes" : "cost"} {before ? signed(cost.change) : mean(cost.total)} ·{" "}
+        {duration(step.millis)}
         {step.remarks > 0 && ` · ${plural(step.remarks, "remark")}`}
       </span>
       <span class="sl-step-bar" style={{ "--share": String(step.instructions / most) }} />
     </div>
   );
+}
+
+const EXECUTED = "The operations that one invocation executes, on average, with the preview's settings";
+
+/** What the profiler counted if it has been to this step, and otherwise the estimate. */
+function costOf(lens: Lens, index: number): { total: number; change: number; isExecuted: boolean } {
+  const [steps, executed] = [lens.steps.value, lens.analysis.executed.value];
+  const total = executed?.get(index);
+  const earlier = [...(executed ?? [])].findLast(([step]) => step < index)?.[1];
+  if (total !== undefined) return { total, change: total - (earlier ?? total), isExecuted: true };
+  const estimate = steps[index]?.invocation ?? 0;
+  return { total: estimate, change: estimate - (steps[index - 1]?.invocation ?? estimate), isExecuted: false };
 }
 
 const VERDICT_ICONS: Record<StepCheck["kind"], IconName> = { same: "check", differs: "close", notChecked: "minus" };

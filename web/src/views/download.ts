@@ -1,7 +1,8 @@
 // Handing files to the user.
 
-import type { Format, Message, Output, RemoteCompilation, Stage } from "../client";
+import type { Format, Message, Output, ProjectPass, RemoteCompilation, Stage } from "../client";
 import type { Lens } from "./lens";
+import { requestFor } from "./project";
 import { nameOfStep, stepNamed } from "./steps";
 
 /** Long enough for the browser to have started the download. */
@@ -19,32 +20,58 @@ const GLSL_EXTENSIONS: Record<Stage, string> = { vertex: "vert", fragment: "frag
 /** Browsers drop downloads that a page starts in a burst. */
 const DOWNLOAD_INTERVAL_MS = 150;
 
-/** A GLSL file holds one entry point, so a module gives one for each. */
-async function glslFiles(lens: Lens, whole: RemoteCompilation, step: number): Promise<Output[]> {
-  const { entryPoints, steps } = whole.summary;
+/** A GLSL file holds one entry point. Without a step, it is of the final result. */
+export async function glslOfEntry(
+  lens: Lens,
+  whole: RemoteCompilation,
+  step: number | undefined,
+  entry: string,
+): Promise<Output> {
+  const { steps } = whole.summary;
   // The target's passes run whatever the step is.
-  const name =
-    nameOfStep(
-      steps,
-      Math.min(
-        step,
-        steps.findLastIndex(({ phase }) => phase !== "target"),
-      ),
-    ) ?? 0;
+  const lastOfPreset = steps.findLastIndex(({ phase }) => phase !== "target");
+  const single = await lens.variant(whole, { entry, to: "glsl" });
+  try {
+    const name = step === undefined ? undefined : (nameOfStep(steps, Math.min(step, lastOfPreset)) ?? 0);
+    return await single.call("output", [
+      name === undefined ? undefined : stepNamed(single.summary.steps, name),
+      "glsl",
+    ]);
+  } finally {
+    single.dispose();
+  }
+}
+
+async function filesOf(lens: Lens, of: RemoteCompilation, step: number | undefined, format: Format): Promise<Output[]> {
+  const { entryPoints } = of.summary;
+  if (format !== "glsl" || entryPoints.length < 2 || of.request.options?.entry !== undefined)
+    return [await of.call("output", [step, format])];
   const files: Output[] = [];
   for (const { name: entry, stage } of entryPoints) {
-    const single = await lens.variant(whole, { entry, to: "glsl" });
-    try {
-      const output = await single.call("output", [stepNamed(single.summary.steps, name), "glsl"]);
-      const isAlone = entryPoints.every((other) => other.name === entry || other.stage !== stage);
-      const ending = `${isAlone ? "" : `.${entry}`}.${GLSL_EXTENSIONS[stage]}`;
-      files.push({ ...output, fileName: output.fileName.replace(/\.glsl$/, () => ending) });
-    } finally {
-      single.dispose();
-    }
+    const output = await glslOfEntry(lens, of, step, entry);
+    const isAlone = entryPoints.every((other) => other.name === entry || other.stage !== stage);
+    const ending = `${isAlone ? "" : `.${entry}`}.${GLSL_EXTENSIONS[stage]}`;
+    files.push({ ...output, fileName: output.fileName.replace(/\.glsl$/, () => ending) });
   }
   return files;
 }
+
+type Saved = Pick<Output, "fileName" | "text"> & { bytes?: Uint8Array | undefined };
+
+async function downloadEach(files: Saved[]): Promise<void> {
+  for (const [index, { fileName, text, bytes }] of files.entries()) {
+    if (index > 0) await new Promise((resolve) => setTimeout(resolve, DOWNLOAD_INTERVAL_MS));
+    const content = bytes ?? text;
+    if (content !== undefined) download(fileName, content);
+  }
+}
+
+/** The name of a compilation's first input, without its folder and its extensions. */
+export function stemOf({ request }: RemoteCompilation): string {
+  return /([^/.]+)[^/]*$/.exec(request.inputs[0]?.name ?? "")?.[1] ?? "shader";
+}
+
+const SHADER_FORMATS: Format[] = ["wgsl", "glsl", "spirv", "hlsl", "msl"];
 
 /** Downloads a step in a format, and returns what there is to say about that, such as why it was refused. */
 export async function downloadOutput(
@@ -53,12 +80,33 @@ export async function downloadOutput(
   step: number,
   format: Format,
 ): Promise<Message[]> {
-  const isSplit = format === "glsl" && of.summary.entryPoints.length > 1 && of.request.options?.entry === undefined;
-  const files = isSplit ? await glslFiles(lens, of, step) : [await of.call("output", [step, format])];
-  for (const [index, { fileName, text, bytes }] of files.entries()) {
-    if (index > 0) await new Promise((resolve) => setTimeout(resolve, DOWNLOAD_INTERVAL_MS));
-    const content = bytes ?? text;
-    if (content !== undefined) download(fileName, content);
-  }
+  const files = await filesOf(lens, of, step, format);
+  const bytes = SHADER_FORMATS.includes(format) ? await of.call("weights", []) : undefined;
+  await downloadEach([...files, ...(bytes ? [{ fileName: `${stemOf(of)}.weights.bin`, bytes }] : [])]);
   return files.flatMap(({ diagnostics }) => diagnostics);
+}
+
+/** Downloads the final result of each pass, and the file that wires them. Nothing is downloaded unless all have one. */
+export async function downloadProject(lens: Lens, of: RemoteCompilation, title: string, format: Format): Promise<void> {
+  const [files, passes]: [Saved[], ProjectPass[]] = [[], []];
+  for (const pass of lens.project.passes.peek()) {
+    const { inputs } = requestFor(lens.whole?.request ?? of.request, pass);
+    const compilation = await lens.variant({ request: { ...of.request, inputs, pass } }, { trace: false, to: format });
+    try {
+      const outputs = await filesOf(lens, compilation, undefined, format);
+      const error = [compilation.summary, ...outputs]
+        .flatMap(({ diagnostics }) => diagnostics)
+        .find(({ severity }) => severity === "error");
+      if (error) throw new Error(`In the pass \`${pass.name}\`: ${error.message}`);
+      const named = outputs.map((output) => ({ ...output, fileName: output.fileName.replace(/^[^.]*/, pass.name) }));
+      files.push(...named);
+      passes.push({ ...pass, files: named.map(({ fileName }) => fileName) });
+    } finally {
+      compilation.dispose();
+    }
+  }
+  await downloadEach([
+    ...files,
+    { fileName: "project.json", text: JSON.stringify({ version: 1, title, passes }, null, 2) },
+  ]);
 }

@@ -10,12 +10,17 @@ export function count(value: number): string {
   return COUNT_FORMAT.format(value);
 }
 
+/** A mean of counts: three digits, or all of its whole part. */
+export function mean(value: number): string {
+  return count(value >= 100 ? Math.round(value) : Number(value.toPrecision(3)));
+}
+
 export function plural(amount: number, noun: string): string {
   return `${count(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
 export function signed(change: number): string {
-  return change === 0 ? "±0" : `${change > 0 ? "+" : "−"}${count(Math.abs(change))}`;
+  return change === 0 ? "±0" : `${change > 0 ? "+" : "−"}${mean(Math.abs(change))}`;
 }
 
 export function duration(millis: number): string {
@@ -29,6 +34,9 @@ export function exact(value: number): string {
   const digits = [1, 2, 3, 4, 5, 6, 7, 8].find((tried) => Math.fround(Number(value.toPrecision(tried))) === value);
   return String(Number(value.toPrecision(digits ?? 9)));
 }
+
+export const ESTIMATED =
+  "An estimate for one invocation: a function counts for each call, a loop for each trip if they are fixed and otherwise once, and a branch with all its arms";
 
 export function describeCost({ total, arithmetic, transcendental, texture }: Cost): string {
   const parts = [`${count(arithmetic)} arithmetic`];

@@ -1,6 +1,9 @@
 // The views that the playground and the widget are made of. Each shows one `Lens`, inside an element of class `sl`.
 
 export { SourceEditor } from "./code/SourceEditor";
+export { CostView } from "./debug/CostView";
+export { DebugView } from "./debug/DebugView";
+export { FindingList, FindingsView, SanitizerProgress } from "./debug/FindingsView";
 export { DiffView } from "./DiffView";
 export { GraphView } from "./graph/GraphView";
 export { HistoryView } from "./HistoryView";

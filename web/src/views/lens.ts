@@ -10,6 +10,7 @@ import type {
   Highlight,
   Message,
   Options,
+  ProjectPass,
   Range,
   RemoteCompilation,
   Request,
@@ -18,12 +19,19 @@ import type {
 } from "../client";
 import { CompilerCrash } from "../client";
 import { messageOf } from "../client/crash";
+import type { Moment } from "../player/moment";
+import { hasState } from "../player/passes";
 import { restorePreview, storePreview } from "../share/preview";
 import type { View } from "../share/view";
+import { Analysis } from "./debug/analysis";
+import { Debugger } from "./debug/debugger";
+import { Playback } from "./preview/playback";
 import { Scene } from "./preview/scene";
+import { mayListPasses, Project, requestFor } from "./project";
 import { asInEditor } from "./request";
 import { StepChoice } from "./step-choice";
 import { nameOfStep, type StepName, stepNamed } from "./steps";
+import { Twin } from "./twin";
 
 export type Status =
   | { kind: "compiling"; pass?: string }
@@ -37,6 +45,14 @@ export interface LensClients {
   client: Client;
   /** Runs the interpreter, so that typing never queues behind it. */
   background?: Client;
+  /** Runs the sanitizer and the profiler. With one, they run unasked. */
+  analyst?: Client;
+}
+
+/** A lone shader, or the files of a project with its passes. */
+export interface Whole {
+  request: Request;
+  projectPasses?: ProjectPass[] | undefined;
 }
 
 /** Checks wait for a pause in typing. */
@@ -63,7 +79,7 @@ export class Lens {
   readonly target = computed(() => this.result.value?.request.options?.to);
   /** The preset's last step that changed anything. A graph is nothing like that, so there the target's steps count too. */
   readonly finalStep = computed((): number => {
-    const isGraph = this.target.value?.startsWith("nnef") === true;
+    const isGraph = /nnef|onnx/.test(this.target.value ?? "");
     return Math.max(
       0,
       this.steps.value.findLastIndex(({ changed, phase }) => changed && (isGraph || phase !== "target")),
@@ -90,6 +106,8 @@ export class Lens {
   readonly functionName = signal<string>();
   /** The function that was picked in the graph, until a selection leads the graph elsewhere. */
   readonly graphFunction = signal<string>();
+  /** The pass of a project that the user picked; without one, the last that is drawn. */
+  readonly pass = signal<string>();
   readonly format = signal<Format>("wgsl");
   readonly inlineRemarks = signal<"none" | "step" | "all">("step");
 
@@ -100,6 +118,8 @@ export class Lens {
   readonly jump = signal<{ name: string; offset: number }>();
   /** A selection that was made for the user, which the source editor should bring into sight. */
   readonly revealed = signal<{ name: string }>();
+  /** A file whose tab should come forward, though the user is working elsewhere. */
+  readonly shownFile = signal<string>();
 
   /** By step, as they come in. The verdict on the output follows the last step's. */
   readonly checks = signal<ReadonlyMap<number, StepCheck>>(new Map());
@@ -109,6 +129,12 @@ export class Lens {
   );
   readonly checking = signal(true);
   readonly scene = new Scene();
+  readonly playback = new Playback(this);
+  readonly debugger = new Debugger(this);
+  readonly project: Project;
+  readonly analysis: Analysis;
+  /** What was last given to `setRequest`. */
+  whole: Whole | undefined;
 
   /** A stored view, until there are steps in which to look its names up. */
   private readonly awaitedView = signal<View>();
@@ -118,24 +144,41 @@ export class Lens {
   private compiledFormat: Format | undefined;
   private checkedResult: RemoteCompilation | undefined;
   private stopCompiling: (() => void) | undefined;
-  private twin: { of: RemoteCompilation; compilation: Promise<RemoteCompilation>; stop: AbortController } | undefined;
+  private stopReading: (() => void) | undefined;
+  private readonly twins: Record<"background" | "analyst", Twin>;
 
   constructor(private readonly clients: LensClients) {
+    this.twins = { background: new Twin(clients.background), analyst: new Twin(clients.analyst) };
+    this.project = new Project(clients.client);
+    this.analysis = new Analysis(this, this.twins.analyst);
+    this.analysis.isOn.value = clients.analyst !== undefined;
     this.cleanups = [
       this.keepHighlighted(this.selection, this.selected),
       this.keepHighlighted(this.pointedAt, this.hovered),
       effect(() => this.checkSteps()),
       effect(() => this.followFormat()),
+      effect(() => this.followPass()),
+      this.debugger.follow(),
+      ...this.analysis.start(),
     ];
   }
 
-  /** Compiles, dropping whatever was being compiled before. */
-  setRequest(request: Request): void {
-    batch(() => {
-      const isAwaited = this.selection.peek() === this.awaitedView.peek()?.selection;
-      if (this.request && !isAwaited && !this.keepsSelection(request)) this.select(undefined);
-      this.start(request);
-    });
+  /** Compiles, dropping whatever was being compiled before. With passes, the inputs are the files of them all. */
+  setRequest(request: Request, projectPasses?: ProjectPass[]): void {
+    this.stopReading?.();
+    this.whole = { request, projectPasses };
+    if (projectPasses || !mayListPasses(request)) return this.setProject(request, projectPasses ?? []);
+    this.status.value = { kind: "compiling" };
+    this.stopReading = this.ask(
+      // The compiler says what is wrong with the header.
+      () => this.clients.client.readProjects(request.inputs).catch(() => []),
+      ([found]) => this.setProject(request, found?.passes.filter(({ role }) => role) ?? []),
+    );
+  }
+
+  /** What the preview and the interpreter run with now. */
+  moment(): Moment {
+    return this.scene.moment(hasState(this.project.passes.peek()));
   }
 
   /** Picks what a link, a draft or a page asks for. Steps are looked up in the next result. */
@@ -145,6 +188,8 @@ export class Lens {
       this.functionName.value = view.functionName;
       this.graphFunction.value = view.graphFunction;
       this.format.value = view.format ?? "wgsl";
+      this.pass.value = view.pass;
+      this.debugger.restore(view.debugger);
       restorePreview(this.scene, view.preview);
     });
   }
@@ -169,6 +214,8 @@ export class Lens {
       graphFunction: this.graphFunction.value,
       selection: named ?? (awaited?.selection?.kind === "instruction" ? awaited.selection : undefined),
       format: this.format.value,
+      pass: this.pass.value,
+      debugger: this.debugger.stored(),
       preview: storePreview(this.scene),
     };
   }
@@ -179,7 +226,7 @@ export class Lens {
   }
 
   retry(): void {
-    if (this.request) this.setRequest(this.request);
+    if (this.whole) this.setRequest(this.whole.request, this.whole.projectPasses);
   }
 
   cancel(): void {
@@ -190,14 +237,13 @@ export class Lens {
 
   /** Forgets the results and what was picked in them, before an unrelated shader is compiled. */
   reset(): void {
-    this.stopCompiling?.();
-    this.request = undefined;
+    this.stopReading?.();
+    this.request = this.whole = undefined;
     batch(() => {
-      this.replaceCompilations(undefined, undefined);
-      this.forgetSteps();
-      const { functionName, graphFunction, selection, awaitedView, jump, revealed } = this;
-      for (const choice of [functionName, graphFunction, selection, awaitedView, jump, revealed])
-        choice.value = undefined;
+      this.forgetResults();
+      this.pass.value = this.awaitedView.value = this.jump.value = this.revealed.value = undefined;
+      this.project.update({ inputs: [] }, [], undefined);
+      this.playback.dispose();
       this.scene.reset();
     });
   }
@@ -241,7 +287,7 @@ export class Lens {
   }
 
   /** Compiles a result's shader again with other options. The caller disposes of it. */
-  variant({ request }: RemoteCompilation, options: Options): Promise<RemoteCompilation> {
+  variant({ request }: Pick<RemoteCompilation, "request">, options: Options): Promise<RemoteCompilation> {
     return this.clients.client.compile({ ...request, options: { ...request.options, ...options } });
   }
 
@@ -261,19 +307,40 @@ export class Lens {
 
   /** The same compilation in the worker that runs the interpreter. */
   interpreter(of: RemoteCompilation): Promise<RemoteCompilation> {
-    const { background } = this.clients;
-    if (!background) return Promise.resolve(of);
-    if (this.twin?.of !== of) {
-      this.dropTwin();
-      const stop = new AbortController();
-      this.twin = { of, stop, compilation: background.compile(of.request, { signal: stop.signal }) };
-    }
-    return this.twin.compilation;
+    return this.twins.background.of(of);
   }
 
   dispose(): void {
     for (const cleanup of this.cleanups) cleanup();
     this.reset();
+  }
+
+  private forgetResults(): void {
+    this.stopCompiling?.();
+    this.replaceCompilations(undefined, undefined);
+    this.forgetSteps();
+    this.debugger.restore(undefined);
+    this.functionName.value = this.graphFunction.value = this.selection.value = undefined;
+  }
+
+  private setProject(whole: Request, passes: ProjectPass[]): void {
+    const pass =
+      passes.find(({ name }) => name === this.pass.peek()) ?? passes.findLast(({ role }) => role !== "sound");
+    const request = requestFor(whole, pass ?? passes[0]);
+    batch(() => {
+      const isAwaited = this.selection.peek() === this.awaitedView.peek()?.selection;
+      // Another pass's result is no last good result of this one.
+      if (this.request?.pass && pass && this.request.pass.name !== pass.name) this.forgetResults();
+      else if (this.request && !isAwaited && !this.keepsSelection(request)) this.select(undefined);
+      this.start(request);
+      this.project.update(asInEditor(whole), passes, request.pass?.name);
+    });
+  }
+
+  private followPass(): void {
+    const [name, { whole, request }] = [this.pass.value, this];
+    if (whole && request?.pass && name !== request.pass.name)
+      untracked(() => this.setProject(whole.request, this.project.passes.value));
   }
 
   private start(request: Request): void {
@@ -287,7 +354,7 @@ export class Lens {
       stop.abort();
     };
     const options = { ...request.options, to: request.options?.to ?? this.compiledFormat };
-    void this.compile(asInEditor({ ...request, options }), stop.signal);
+    void this.compile(asInEditor({ ...request, options: { ...options, trace: true } }), stop.signal);
   }
 
   /** The last steps are those of the output's format, so another format is another compilation. */
@@ -305,7 +372,8 @@ export class Lens {
   /** A place in the source outlives a change of passes; an instruction outlives nothing. */
   private keepsSelection({ inputs, files, options }: Request): boolean {
     const old = this.request;
-    const sameTexts = old?.inputs === inputs && old.files === files && old.options?.prelude === options?.prelude;
+    const sameInputs = old?.inputs.length === inputs.length && old.inputs.every((input, at) => input === inputs[at]);
+    const sameTexts = sameInputs && old.files === files && old.options?.prelude === options?.prelude;
     return sameTexts && this.selection.peek()?.kind === "source";
   }
 
@@ -371,20 +439,9 @@ export class Lens {
 
   private replaceCompilations(latest: RemoteCompilation | undefined, result: RemoteCompilation | undefined): void {
     for (const old of new Set([this.latest.peek(), this.result.peek()])) if (old !== result) old?.dispose();
-    if (this.twin?.of !== result) this.dropTwin();
+    for (const twin of Object.values(this.twins)) twin.keepOnly(result);
     this.latest.value = latest;
     this.result.value = result;
-  }
-
-  private dropTwin(): void {
-    this.twin?.stop.abort();
-    this.twin?.compilation.then(
-      (compilation) => {
-        compilation.dispose();
-      },
-      () => undefined,
-    );
-    this.twin = undefined;
   }
 
   private reportCrash(error: unknown): void {

@@ -12,9 +12,10 @@ export function asInEditor(request: Request): Request {
     files.map((file) => (file.text === undefined ? file : { ...file, text: withUnixLineEnds(file.text) }));
   const { prelude = "", rules = "" } = request.options ?? {};
   return {
+    ...request,
     inputs: tidy(request.inputs),
     files: tidy(request.files ?? []),
-    options: { ...request.options, prelude: withUnixLineEnds(prelude), rules: withUnixLineEnds(rules), trace: true },
+    options: { ...request.options, prelude: withUnixLineEnds(prelude), rules: withUnixLineEnds(rules) },
   };
 }
 

@@ -7,7 +7,7 @@ import { readShader, type ShaderFiles } from "./files.js";
 
 export interface PluginOptions extends Omit<Options, "files" | "to"> {
   /** Any format that is text. */
-  to?: Exclude<Format, "spirv" | "nnef" | "nnef-tract">;
+  to?: Exclude<Format, "spirv" | "nnef" | "nnef-tract" | "onnx">;
   /** The paths that are shaders. */
   include?: RegExp;
   /** Where an `#include` is looked for, after the folder of its own file. Relative to Vite's root. */
@@ -29,7 +29,11 @@ function logOf({ message, notes, file, range }: Diagnostic, { texts, paths }: Sh
 }
 
 /** Compiles with `port` for the dev server and with `min` for a build, unless `passes` says otherwise. */
-export default function shaderlens({ include = SHADER_PATH, includeDirs = [], ...options }: PluginOptions = {}): Plugin {
+export default function shaderlens({
+  include = SHADER_PATH,
+  includeDirs = [],
+  ...options
+}: PluginOptions = {}): Plugin {
   /** For each shader, the paths that it names, whether or not they exist. */
   const dependencies = new Map<string, Set<string>>();
 

@@ -4,6 +4,7 @@ import { useEffect, useState } from "preact/hooks";
 import { messageOf } from "../client/crash";
 import { linkFragment } from "../share/link";
 import { unstoredImages } from "../share/preview";
+import { IR_PANELS, PICTURE_PANELS } from "../share/snapshot";
 import type { Lens } from "../views";
 import { Icon } from "../views/controls/Icon";
 import type { Pane } from "./settings";
@@ -29,13 +30,12 @@ export function PlaygroundLink({
     preview: { ...view.preview, time: view.preview?.paused && view.preview.time },
   });
   useEffect(() => {
-    if (!compiled) return undefined;
-    const panel = pane === "output" || pane === "preview" ? undefined : pane;
-    // The lens fills in an empty prelude, which would get a tab in the playground.
-    const request = { ...compiled, options: { ...compiled.options, prelude: compiled.options?.prelude || undefined } };
+    const { whole } = lens;
+    if (!compiled || !whole) return undefined;
+    const [panel, picture] = [IR_PANELS.find((it) => it === pane), PICTURE_PANELS.find((it) => it === pane)];
     return lens.ask(
       () =>
-        linkFragment({ request, ...view, panel }).then(
+        linkFragment({ ...whole, ...view, panel, picture }).then(
           (fragment) => ({ href: playground + fragment }),
           (error: unknown) => ({ title: messageOf(error) }),
         ),

@@ -8,6 +8,8 @@ export const VIEW_ATTRIBUTES = {
   graphFunction: "graph-function",
   format: "format",
   selection: "selection",
+  pass: "project-pass",
+  debugger: "debugger",
   preview: "preview",
 } as const;
 

@@ -3,11 +3,12 @@
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { render } from "preact";
 
-import type { InputFile, Request } from "../client";
+import type { InputFile, ReadProject, Request } from "../client";
 import { messageOf } from "../client/crash";
 import { restorePreview } from "../share/preview";
 import type { View } from "../share/view";
 import { Lens } from "../views";
+import { mayBeExport } from "../views/project";
 import { type Attributes, VIEW_ATTRIBUTES } from "./attributes";
 import type { Emit } from "./events";
 import { settingsOf } from "./settings";
@@ -44,6 +45,10 @@ export class Session {
   /** What the reader has made of it. */
   readonly draft = signal<string>();
   readonly text = computed(() => this.draft.value ?? this.given.value?.text);
+  /** What a Shadertoy export holds, with the reader's edits to its tabs. */
+  readonly project = signal<ReadProject>();
+  private exported: ReadProject | undefined;
+  readonly isEdited = computed(() => this.draft.value !== undefined || this.project.value !== this.exported);
 
   private readonly sourceProblem = signal<string>();
   /** Only of steps that the page asked for: the reader's own may well be gone after an edit. */
@@ -93,6 +98,15 @@ export class Session {
     this.emit("shaderlens-edit", { source });
   }
 
+  /** The name of Common is `prelude`. */
+  editTab(name: string, source: string): void {
+    const project = this.project.peek();
+    if (!project) return;
+    const files = project.files.map(([file, text]): [string, string] => [file, file === name ? source : text]);
+    this.project.value = { ...project, files, common: name === "prelude" ? source : project.common };
+    this.emit("shaderlens-edit", { source });
+  }
+
   restore(text: string): void {
     this.draft.value = text;
   }
@@ -105,6 +119,7 @@ export class Session {
 
   revert(): void {
     this.draft.value = undefined;
+    this.project.value = this.exported;
   }
 
   dispose(): void {
@@ -118,28 +133,41 @@ export class Session {
   private open(text: string | undefined, src: string | undefined): void {
     this.origin?.stop.abort();
     const { stop } = (this.origin = { text, src, stop: new AbortController() });
+    this.exported = undefined;
     this.revert();
     this.sourceProblem.value = undefined;
     this.given.value = src === undefined ? { text: text ?? "" } : undefined;
     if (src === undefined) return;
     this.lens.reset();
     this.lens.show(this.settings.peek().view);
-    fetchContent(src, stop.signal).then(
-      (content) => stop.signal.aborted || (this.given.value = content),
-      (error: unknown) =>
-        stop.signal.aborted || (this.sourceProblem.value = `\`${src}\` could not be loaded: ${messageOf(error)}.`),
-    );
+    this.load(src, stop.signal).catch((error: unknown) => {
+      if (!stop.signal.aborted) this.sourceProblem.value = `\`${src}\` could not be loaded: ${messageOf(error)}.`;
+    });
+  }
+
+  private async load(src: string, signal: AbortSignal): Promise<void> {
+    const content = await fetchContent(src, signal);
+    const isExport = mayBeExport(content.text ?? "");
+    const [project] = isExport ? await this.loan.client.readProjects([{ name: this.name.peek(), ...content }]) : [];
+    if (signal.aborted) return;
+    batch(() => {
+      this.project.value = this.exported = project;
+      this.given.value = content;
+    });
   }
 
   private keepCompiled(): () => void {
     const optionsText = computed(() => JSON.stringify(this.settings.value.options));
     return effect(() => {
       const [name, given, text] = [this.name.value, this.given.value, this.text.value];
-      const request: Request = {
-        inputs: [text === undefined ? { name, ...given } : { name, text }],
-        options: JSON.parse(optionsText.value) as Request["options"],
-      };
-      if (given) untracked(() => this.lens.setRequest(request));
+      const [options, project] = [JSON.parse(optionsText.value) as Request["options"], this.project.value];
+      const request: Request = project
+        ? {
+            inputs: project.files.map(([name, text]) => ({ name, text })),
+            options: { ...options, prelude: project.common },
+          }
+        : { inputs: [text === undefined ? { name, ...given } : { name, text }], options };
+      if (given) untracked(() => this.lens.setRequest(request, project?.passes));
     });
   }
 
@@ -160,6 +188,14 @@ export class Session {
       follow(
         ({ graphFunction }) => graphFunction,
         ({ graphFunction }) => (lens.graphFunction.value = graphFunction),
+      ),
+      follow(
+        ({ pass }) => pass,
+        ({ pass }) => (lens.pass.value = pass),
+      ),
+      follow(
+        (view) => view.debugger,
+        (view) => lens.debugger.restore(view.debugger),
       ),
       follow(
         ({ preview }) => preview,

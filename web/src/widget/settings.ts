@@ -8,7 +8,16 @@ import { VIEW } from "../share/schema";
 import type { View } from "../share/view";
 import type { Attributes } from "./attributes";
 
-export const PANE_NAMES = { diff: "Diff", ir: "IR", output: "Output", graph: "Graph", preview: "Preview" };
+export const PANE_NAMES = {
+  diff: "Diff",
+  ir: "IR",
+  output: "Output",
+  graph: "Graph",
+  preview: "Preview",
+  findings: "Findings",
+  cost: "Cost",
+  debugger: "Debugger",
+};
 export type Pane = keyof typeof PANE_NAMES;
 
 const DEFAULT_PANES: Pane[] = ["diff", "ir", "output", "preview"];
@@ -40,7 +49,7 @@ export function settingsOf(attributes: Attributes): Settings {
     return undefined;
   }
 
-  function objectIn(attribute: "options" | "selection" | "preview"): object | undefined {
+  function objectIn(attribute: "options" | "selection" | "preview" | "debugger"): object | undefined {
     const text = attributes[attribute];
     if (!text) return undefined;
     try {
@@ -53,7 +62,10 @@ export function settingsOf(attributes: Attributes): Settings {
     return undefined;
   }
 
-  function fitting<T>(attribute: "selection" | "preview", schema: v.GenericSchema<unknown, T>): T | undefined {
+  function fitting<T>(
+    attribute: "selection" | "preview" | "debugger",
+    schema: v.GenericSchema<unknown, T>,
+  ): T | undefined {
     const { success, output, issues } = v.safeParse(schema, objectIn(attribute));
     if (success) return output;
     problems.push(`\`${attribute}\` has a bad \`${v.getDotPath(issues[0])}\`.`);
@@ -73,6 +85,8 @@ export function settingsOf(attributes: Attributes): Settings {
       graphFunction: attributes["graph-function"] || undefined,
       format: oneOf("format", FORMATS, attributes.format),
       selection: fitting("selection", VIEW.selection),
+      pass: attributes["project-pass"] || undefined,
+      debugger: fitting("debugger", VIEW.debugger),
       preview: fitting("preview", VIEW.preview),
     },
     theme: oneOf("theme", THEMES, attributes.theme) ?? "auto",

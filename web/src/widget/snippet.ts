@@ -1,6 +1,7 @@
 // The HTML that puts a shader into someone's page.
 
 import type { Language, Options } from "../client";
+import { toJson } from "../share/snapshot";
 import type { View } from "../share/view";
 import { withUnixLineEnds } from "../views/request";
 import { type Attributes, VIEW_ATTRIBUTES } from "./attributes";
@@ -31,7 +32,7 @@ function escapeSource(source: string): string {
 function attributesOf(view: View): Attributes {
   const written = (Object.keys(VIEW_ATTRIBUTES) as (keyof View)[]).map((field) => {
     const value = view[field];
-    return [VIEW_ATTRIBUTES[field], typeof value === "object" ? JSON.stringify(value) : value?.toString()] as const;
+    return [VIEW_ATTRIBUTES[field], typeof value === "object" ? toJson(value) : value?.toString()] as const;
   });
   return Object.fromEntries(written);
 }

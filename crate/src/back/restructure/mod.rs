@@ -131,6 +131,7 @@ fn formula(
 impl Program {
     fn add_global(&mut self, module: &Module, dialect: &Dialect, id: GlobalId, late: &mut Vec<GlobalId>) {
         let global = &module.globals[id];
+        let is_filled_by_host = module.content(id).is_some();
         let written = || formula(module, dialect, global.init.as_ref()?, &global.notation);
         let value = match global.kind {
             GlobalKind::Constant(value) => {
@@ -140,9 +141,10 @@ impl Program {
                 };
                 Some(if module.settings.minify { folded } else { written().unwrap_or(folded) })
             }
+            _ if is_filled_by_host => None,
             _ => written(),
         };
-        if global.kind == GlobalKind::Variable && global.init.is_some() && value.is_none() {
+        if global.kind == GlobalKind::Variable && global.init.is_some() && value.is_none() && !is_filled_by_host {
             late.push(id);
         }
         self.globals.push((id, value));

@@ -18,6 +18,7 @@ mod fold_texel_offsets;
 mod gather_uniforms;
 pub(crate) mod glsl;
 mod guard_loads;
+mod initializers;
 mod keep_nan_tests;
 mod narrow_access;
 mod number_resources;

@@ -8,8 +8,8 @@
 use rustc_hash::FxHashMap;
 
 use super::shared::{functions_with, set_name};
-use crate::diagnostic::{Code, Diagnostic};
-use crate::ir::{Build, FragmentId, Function, FunctionId, GlobalKind, Initializer, InstId, Item, Module, Type, Value};
+
+use crate::ir::{Build, FragmentId, Function, FunctionId, InstId, Item, Module, Type};
 use crate::ops::{self, Op};
 use crate::source::Span;
 use crate::transform::{Context, Pass, Scope};
@@ -44,7 +44,7 @@ impl Pass for OutlineFragments {
         if cx.module().fragments.iter().len() == 0 {
             return;
         }
-        fold_initializers(cx);
+        super::initializers::fold_initializers(cx, |_, _, inst| matches!(inst.op, Op::Fragment(_)));
         let module = cx.module();
         let mut pending = functions_with(module, |_, inst| self.outlines(module, inst.op));
         pending.reverse();
@@ -111,25 +111,4 @@ fn add_helper(cx: &mut Context, user: InstId, id: FragmentId, types: &[Type]) ->
         cx.emit(Op::Return, Type::Void, &[result]);
     });
     helper
-}
-
-/// No function of ours can be called outside a function, so there a fragment has to be worked out.
-fn fold_initializers(cx: &mut Context) {
-    let has_fragment = |init: &Initializer| init.insts().any(|inst| matches!(inst.op, Op::Fragment(_)));
-    for id in cx.module().globals.ids() {
-        let global = &cx.module().globals[id];
-        let Some(init) = global.init.as_ref().filter(|init| has_fragment(init)).cloned() else { continue };
-        let span = global.span;
-        if matches!(global.kind, GlobalKind::Constant(_)) {
-            cx.edit_global(id).init = None;
-            continue;
-        }
-        match init.evaluate(cx.tables()) {
-            Some(constant) => cx.edit_global(id).init = Some(Initializer::of(Value::Const(constant))),
-            None => cx.refuse(
-                Diagnostic::error(span, "WGSL cannot compute this initial value from an override")
-                    .with_code(Code::Unsupported),
-            ),
-        }
-    }
 }

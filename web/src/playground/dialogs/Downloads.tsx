@@ -6,8 +6,7 @@ import { messageOf } from "../../client/crash";
 import { FORMATS } from "../../names";
 import { Stepper } from "../../views";
 import { choicesOf } from "../../views/controls/Select";
-import { download, downloadOutput } from "../../views/download";
-import { downloadPage } from "../../views/preview/page";
+import { download, downloadOutput, downloadProject } from "../../views/download";
 import { Messages } from "../../views/Problems";
 import type { DialogContentProps } from "./Dialog";
 
@@ -20,12 +19,13 @@ const USES: Record<Format, string> = {
   ir: "Opens again as input",
   json: "Nodes, edges and spans",
   dot: "For Graphviz",
+  onnx: "For ONNX Runtime and Netron",
   nnef: "A standard tensor graph",
   "nnef-tract": "With integer and bit ops",
   reflection: "Bindings and offsets, as JSON",
 };
 
-export function Downloads({ workspace: { lens }, close }: DialogContentProps): JSX.Element {
+export function Downloads({ workspace: { lens, project }, close }: DialogContentProps): JSX.Element {
   const [messages, setMessages] = useState<Message[]>([]);
   const compilation = lens.result.value;
   if (!compilation) return <p>There is nothing to download until the shader compiles.</p>;
@@ -58,7 +58,13 @@ export function Downloads({ workspace: { lens }, close }: DialogContentProps): J
       </div>
       <div class="pg-cards">
         {choicesOf(FORMATS).map(([format, title]) => offer(title, USES[format], () => saveFormat(compilation, format)))}
-        {offer("Runnable page", "One HTML file, uniforms wired up", () => downloadPage(lens))}
+        {offer("Runnable page", "One HTML file, uniforms wired up", async () =>
+          (await import("../../views/preview/page")).downloadPage(lens),
+        )}
+        {lens.project.passes.value.length > 0 &&
+          offer("Whole project", `Every pass as ${FORMATS[lens.format.value]}, and project.json`, () =>
+            downloadProject(lens, compilation, project.value.title ?? "", lens.format.value),
+          )}
         {offer("Whole trace", "Every step, as JSON", async () =>
           download("trace.json", await compilation.call("trace", [])),
         )}

@@ -8,7 +8,16 @@ import { embedSnippet } from "../../widget/snippet";
 import { passesOf, requestOf } from "../state/pipeline";
 import type { DialogContentProps } from "./Dialog";
 
-const PANES = { diff: "Changes", ir: "IR", graph: "Graph", output: "Output", preview: "Preview" };
+const PANES = {
+  diff: "Changes",
+  ir: "IR",
+  graph: "Graph",
+  output: "Output",
+  preview: "Preview",
+  findings: "Findings",
+  cost: "Cost",
+  debugger: "Debugger",
+};
 
 export function Embed({ workspace }: DialogContentProps): JSX.Element {
   const { lens } = workspace;
@@ -16,10 +25,11 @@ export function Embed({ workspace }: DialogContentProps): JSX.Element {
   const { inputs, files = [], options = {} } = requestOf(project);
   const [panes, setPanes] = useState<(keyof typeof PANES)[]>([workspace.panel.value, "output", "preview"]);
   const [input] = inputs;
-  if (input?.text === undefined || inputs.length + files.length > 1) {
+  if (input?.text === undefined || inputs.length + files.length > 1 || project.projectPasses) {
     return (
       <p role="alert">
         A widget holds one text, and this shader is not one. Choose “Edit this IR” in the IR tab to turn it into one.
+        {project.projectPasses && " A widget also plays a Shadertoy export that its src attribute names."}
       </p>
     );
   }

@@ -1,17 +1,42 @@
 import type { JSX } from "preact";
 
 import type { InputFile } from "../../client";
+import { tabName } from "../../names";
 import { Button, FileButton } from "../../views/controls/Button";
 import { picked, readFiles } from "../state/files";
-import { filesOf, isTaken, type Project, renamed, withFiles, withInput, withOptions, without } from "../state/project";
+import {
+  filesOf,
+  isTaken,
+  type Project,
+  renamed,
+  withCompiled,
+  withFiles,
+  withInput,
+  withOptions,
+  without,
+} from "../state/project";
 import { textIn, withRestored } from "../state/replacing";
+import { asProject, BUFFER_TABS, emptyPasses, withTab } from "../state/tabs";
 import type { Workspace } from "../state/workspace";
 
 /** The files of the project: rename, remove and add them. `onShow` brings a new one's tab forward. */
 export function FileList({ workspace, onShow }: { workspace: Workspace; onShow: (name: string) => void }): JSX.Element {
-  const { request } = workspace.project.value;
+  const { request, projectPasses } = workspace.project.value;
   const hasPrelude = request.options?.prelude !== undefined;
   const hasVertex = workspace.lens.latest.value?.summary.entryPoints.some(({ stage }) => stage === "vertex");
+
+  const isToy = projectPasses !== undefined || workspace.lens.latest.value?.summary.language === "shadertoy";
+  const freeTabs = BUFFER_TABS.filter((tab) => !projectPasses?.some(({ name }) => name === tab));
+  const addable = [freeTabs.find((tab) => tab.startsWith("buffer")), freeTabs.find((tab) => tab.startsWith("cube"))];
+
+  /** Without a tab, it only gives a lone shader channels. */
+  async function addTab(tab: string | undefined): Promise<void> {
+    const [pass, image] = await emptyPasses(workspace.client, tab ?? "buffer-a");
+    if (!pass || !image) return;
+    workspace.edit((project) => asProject(project, image));
+    if (tab) add(tab, "glsl", (project, { name }) => withTab(project, pass, name));
+    else onShow(request.inputs[0]?.name ?? "");
+  }
 
   function add(stem: string, extension: string, into: (project: Project, file: InputFile) => Project): void {
     let name = `${stem}.${extension}`;
@@ -66,14 +91,30 @@ export function FileList({ workspace, onShow }: { workspace: Workspace; onShow: 
             defaultValue={file.name}
             onChange={({ currentTarget }) => rename(file.name, currentTarget)}
           />
-          <span class="sl-tag">
-            {request.inputs.includes(file) ? "compiled" : file.bytes ? "data" : "for #include"}
-          </span>
+          {projectPasses ? (
+            <span class="sl-tag">{request.inputs.includes(file) ? "compiled" : "for #include"}</span>
+          ) : (
+            <label class="sl-check" title="The other files are there to be included, imported or loaded">
+              <input
+                type="checkbox"
+                aria-label={`Compile ${file.name}`}
+                checked={request.inputs.includes(file)}
+                disabled={request.inputs.every((input) => input === file)}
+                onChange={({ currentTarget }) =>
+                  workspace.edit((project) => withCompiled(project, file, currentTarget.checked))
+                }
+              />
+              compiled
+            </label>
+          )}
           <Button
             label={`Remove ${file.name}`}
             icon="close"
             look="icon"
-            disabled={request.inputs.every((input) => input === file)}
+            disabled={
+              request.inputs.every((input) => input === file) ||
+              projectPasses?.some(({ role, files }) => role === "image" && files.includes(file.name))
+            }
             onClick={() => remove(file.name)}
           />
         </div>
@@ -98,9 +139,21 @@ export function FileList({ workspace, onShow }: { workspace: Workspace; onShow: 
           label={hasVertex ? "Fragment shader" : "Vertex shader"}
           icon="plus"
           title="A GLSL vertex and fragment shader compile into one module"
-          disabled={request.inputs.length > 1}
+          disabled={request.inputs.length > 1 || projectPasses !== undefined}
           onClick={() => add("shader", hasVertex ? "frag" : "vert", withInput)}
         />
+        {isToy &&
+          addable.map(
+            (tab) => tab && <Button key={tab} label={tabName(tab)} icon="plus" onClick={() => addTab(tab)} />,
+          )}
+        {isToy && !projectPasses && (
+          <Button
+            label="Channels"
+            icon="plus"
+            title="The keyboard, and each texture's filter and wrap"
+            onClick={() => addTab(undefined)}
+          />
+        )}
         <FileButton
           label="Add files"
           multiple

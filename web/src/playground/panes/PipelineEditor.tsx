@@ -37,7 +37,8 @@ export function PipelineEditor({ workspace, catalog }: { workspace: Workspace; c
 
   /** The focus stays on its row, unless that was the last. */
   function remove(index: number): void {
-    if (index === list.length - 1) (gripAt(index - 1) ?? rows.current?.nextElementSibling?.querySelector("select"))?.focus();
+    if (index === list.length - 1)
+      (gripAt(index - 1) ?? rows.current?.nextElementSibling?.querySelector("select"))?.focus();
     change(list.toSpliced(index, 1));
   }
 

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 
 import type { Options } from "../../client";
-import { CHANNELS, DEPTH_RANGES, DIALECTS, LANGUAGES, ORIGINS, STAGES } from "../../names";
+import { CHANNELS, DEPTH_RANGES, DIALECTS, LANGUAGES, ORIGINS, ROLES, STAGES } from "../../names";
 import { choicesOf, Select } from "../../views/controls/Select";
 import { withOptions } from "../state/project";
 import type { Workspace } from "../state/workspace";
@@ -45,6 +45,7 @@ export function SourceOptions({
             onInput={({ currentTarget }) => set({ entry: currentTarget.value.trim() || undefined })}
           />
         </label>
+        <Inferred label="Draws" names={ROLES} value={options.role} onChange={(role) => set({ role })} />
         <Inferred label="Pixel origin" names={ORIGINS} value={options.origin} onChange={(origin) => set({ origin })} />
         <Inferred
           label="Depth range"
@@ -69,7 +70,7 @@ export function SourceOptions({
           values={options.set}
           onChange={(fixed) => set({ set: fixed })}
         />
-        {(["NNEF width", "NNEF height"] as const).map((label, axis) => (
+        {(["Graph width", "Graph height"] as const).map((label, axis) => (
           <label key={label} class="sl-field">
             <span>{label}</span>
             <input

@@ -2,7 +2,8 @@ import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 
 import type { InputFile } from "../../client";
-import { Problems, SourceEditor } from "../../views";
+import { tabName } from "../../names";
+import { FindingList, Problems, SourceEditor } from "../../views";
 import { Button } from "../../views/controls/Button";
 import { Empty } from "../../views/controls/Panel";
 import { Tabs } from "../../views/controls/Tabs";
@@ -11,6 +12,7 @@ import { CrashLink } from "../dialogs/Share";
 import { projectOf } from "../state/project";
 import type { Workspace } from "../state/workspace";
 import { Pane } from "./Pane";
+import { PassBar } from "./PassBar";
 import { SourceOptions } from "./SourceOptions";
 import { StatusBar } from "./StatusBar";
 
@@ -18,16 +20,16 @@ import { StatusBar } from "./StatusBar";
 const OPTIONS = "options/";
 
 const HINTS: Record<string, string> = {
-  prelude: "GLSL that comes before the source: Shadertoy's Common tab, or what your engine declares.",
+  prelude: "Code that comes before the source: Shadertoy's Common tab, or what your engine declares.",
   rules:
     "Rewrite rules and fragments of your own, one a line:\n\nsub(a, b) => add(a, neg(b))\nfragment square(x) = x * x\npow(a, 2) => square(a)",
 };
-const SOURCE_HINT = "Paste GLSL, Shadertoy, WGSL, NNEF or IR text here, or drop a file.";
+const SOURCE_HINT = "Paste GLSL, WGSL, a Shadertoy shader or export, NNEF or IR text here, or drop files.";
 
 /** A tab for each text that goes into the compiler, and one for the options. */
 export function SourcePane({ workspace, wrap }: { workspace: Workspace; wrap: boolean }): JSX.Element {
   const { lens } = workspace;
-  const { request } = workspace.project.value;
+  const { request, projectPasses } = workspace.project.value;
   const { prelude, rules = "" } = request.options ?? {};
   const isBinary = request.inputs[0]?.text === undefined;
   const unpacked = isBinary
@@ -40,8 +42,17 @@ export function SourcePane({ workspace, wrap }: { workspace: Workspace; wrap: bo
     { name: "rules", text: rules },
   ];
   const names = [...files.map(({ name }) => name), OPTIONS];
-  const [chosen, setChosen] = useState("");
-  const current = names.includes(chosen) ? chosen : (names[0] ?? OPTIONS);
+  const [chosen, setShown] = useState("");
+  const passOf = (name: string) => projectPasses?.find((pass) => pass.files.includes(name));
+  // The tab of a pass is the pass that everything else shows.
+  const ofPass = projectPasses?.find(({ name }) => name === lens.project.current.value)?.files[0];
+  const current = names.includes(chosen) && !passOf(chosen) ? chosen : (ofPass ?? names[0] ?? OPTIONS);
+
+  function setChosen(name: string): void {
+    setShown(name);
+    const pass = workspace.project.peek().projectPasses?.find(({ files }) => files.includes(name));
+    if (pass) lens.pass.value = pass.name;
+  }
 
   const jump = lens.jump.value;
   useEffect(() => void (jump && names.includes(jump.name) && setChosen(jump.name)), [jump]);
@@ -51,8 +62,19 @@ export function SourcePane({ workspace, wrap }: { workspace: Workspace; wrap: bo
     lens.revealed.value = undefined;
   }, [revealed]);
 
-  const titleOf = (name: string): string =>
-    ({ [OPTIONS]: "Options", prelude: "Prelude", rules: rules.trim() ? "Rules •" : "Rules" })[name] ?? name;
+  const shownFile = lens.shownFile.value;
+  useEffect(() => {
+    if (shownFile !== undefined && names.includes(shownFile)) setChosen(shownFile);
+    lens.shownFile.value = undefined;
+  }, [shownFile]);
+
+  function titleOf(name: string): string {
+    const pass = passOf(name);
+    if (pass) return tabName(pass.name) + (lens.project.failed.value.includes(pass.name) ? " (error)" : "");
+    const prelude = projectPasses ? "Common" : "Prelude";
+    return { [OPTIONS]: "Options", prelude, rules: rules.trim() ? "Rules •" : "Rules" }[name] ?? name;
+  }
+
   const tabs = (
     <Tabs
       label="Source files"
@@ -63,6 +85,7 @@ export function SourcePane({ workspace, wrap }: { workspace: Workspace; wrap: bo
   );
   return (
     <Pane title="Source" number={1} head={tabs}>
+      {current !== OPTIONS && <PassBar workspace={workspace} />}
       {files.map((file, index) => (
         // The first keeps its editor when pasting over it changes its name.
         <div key={index === 0 ? 0 : file.name} class="pg-tab-panel" hidden={file.name !== current}>
@@ -87,6 +110,11 @@ export function SourcePane({ workspace, wrap }: { workspace: Workspace; wrap: bo
       <Problems lens={lens}>
         <CrashLink workspace={workspace} />
       </Problems>
+      <FindingList
+        lens={lens}
+        onShow={() => workspace.showPicture("preview")}
+        onDebug={() => workspace.showPicture("debugger")}
+      />
       <StatusBar lens={lens} />
     </Pane>
   );

@@ -2,10 +2,10 @@ import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 
 import { LANGUAGES } from "../../names";
-import type { Lens } from "../../views";
+import { type Lens, SanitizerProgress } from "../../views";
 import { Button } from "../../views/controls/Button";
 import { Select } from "../../views/controls/Select";
-import { count, duration, plural } from "../../views/format";
+import { count, duration, ESTIMATED, plural } from "../../views/format";
 
 /** A job that ends sooner shows no progress, so that typing does not flicker. */
 const PROGRESS_DELAY_MS = 250;
@@ -52,6 +52,7 @@ export function StatusBar({ lens }: { lens: Lens }): JSX.Element {
         role="status"
         data-status={status.kind}
         data-slow={isCompiling && isSlow}
+        title={`Cost: ${ESTIMATED.toLowerCase()}`}
         data-wrong={faulty !== undefined}
       >
         <span>
@@ -59,6 +60,7 @@ export function StatusBar({ lens }: { lens: Lens }): JSX.Element {
           {faulty !== undefined && ` · other results after ${lens.steps.value[faulty]?.pass}`}
         </span>
       </div>
+      <SanitizerProgress lens={lens} />
       <Select
         label="Remarks in the source"
         value={lens.inlineRemarks.value}
@@ -74,9 +76,13 @@ function outcome(lens: Lens): string {
   if (!summary) return "";
   const { language, diagnostics, steps, ok } = summary;
   const errors = diagnostics.filter(({ severity }) => severity === "error").length;
-  const [first, last] = [steps[0]?.instructions ?? 0, steps.at(-1)?.instructions ?? 0];
+  const [first, last] = [steps[0], steps.findLast(({ phase }) => phase !== "target")];
+  const change = (measure: "invocation" | "instructions"): string =>
+    `${count(first?.[measure] ?? 0)} → ${count(last?.[measure] ?? 0)}`;
+  // Inlining makes more instructions of the same work, so the work comes first.
+  const work = summary.entryPoints.length > 0 ? [`cost ${change("invocation")}`] : [];
   const parts = ok
-    ? [`${count(first)} → ${plural(last, "instruction")}`, duration(steps.reduce((sum, { millis }) => sum + millis, 0))]
+    ? [...work, `${change("instructions")} instructions`, duration(steps.reduce((sum, { millis }) => sum + millis, 0))]
     : [plural(errors, "error"), lens.stale.value && lens.result.value ? "showing the last good result" : []].flat();
   return [LANGUAGES[language], ...parts].join(" · ");
 }

@@ -1,7 +1,6 @@
-// Files that the user opens or drops, and the project that they make.
+// Reading the files that the user opens or drops.
 
 import type { InputFile } from "../../client";
-import { type Project, withFiles } from "./project";
 
 const MOST_BYTES = 64 * 1024 * 1024;
 const MOST_FILES = 1000;
@@ -55,36 +54,4 @@ export async function readFiles(files: Picked[]): Promise<InputFile[]> {
     return bytes.includes(0) ? { name, bytes } : { name, text: new TextDecoder().decode(bytes) };
   };
   return Promise.all(files.map(read));
-}
-
-const named = (pattern: RegExp) => (file: InputFile) => pattern.test(file.name);
-const isTensor = named(/\.dat$/i);
-
-/** Which of several files to compile: a graph, a vertex and fragment pair, or the first that no other includes. */
-function inputsAmong(files: InputFile[]): InputFile[] {
-  const graph = files.find(named(/\.nnef$/i));
-  if (graph) return [graph];
-  const vertex = files.find(named(/\.(vert|vs|vsh|glslv)(\.glsl)?$/i));
-  const fragment = files.find(named(/\.(frag|fs|fsh|glslf)(\.glsl)?$/i));
-  if (vertex && fragment) return [vertex, fragment];
-  const includes = files.flatMap(({ text = "" }) => [...text.matchAll(/#[ \t]*include[ \t]*["<](.+?)[">]/g)]);
-  const included = new Set(includes.map(([, path = ""]) => path.split(/[\\/]/).at(-1)));
-  const candidates = files.filter((file) => !isTensor(file) && !included.has(file.name.split("/").at(-1)));
-  const hasEntry = ({ text }: InputFile): boolean =>
-    text === undefined || /\bmain(Image)?\s*\(|@(vertex|fragment|compute)/.test(text);
-  return [candidates.find(hasEntry) ?? candidates[0] ?? files[0] ?? []].flat();
-}
-
-/** Tensors alone are for the graph that is open. */
-export function areTensors(files: InputFile[]): boolean {
-  return files.every(isTensor);
-}
-
-export function projectOfFiles(files: InputFile[], passes: string | undefined): Project {
-  const inputs = inputsAmong(files);
-  const project = { title: inputs.map(({ name }) => name).join(" and "), request: { inputs, options: { passes } } };
-  return withFiles(
-    project,
-    files.filter((file) => !inputs.includes(file)),
-  );
 }

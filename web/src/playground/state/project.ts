@@ -3,7 +3,7 @@
 import type { InputFile, Options, Request } from "../../client";
 import { type Snapshot, toJson } from "../../share/snapshot";
 
-export type Project = Pick<Snapshot, "request" | "title" | "skipped">;
+export type Project = Pick<Snapshot, "request" | "projectPasses" | "title" | "skipped">;
 
 /** Without an extension, the language and the stage come from the content. */
 export const UNNAMED = "shader";
@@ -25,10 +25,11 @@ export function isBlank({ request }: Project): boolean {
 
 /** Whether two projects hold the same, in whatever order their fields were set. */
 export function isSameProject(a: Project, b: Project): boolean {
-  const content = ({ request: { inputs, files = [], options = {} } }: Project): string => {
+  const content = ({ request: { inputs, files = [], options = {} }, projectPasses }: Project): string => {
     const given = Object.entries(options).filter(([, value]) => value !== undefined);
     const named = (list: InputFile[]): unknown[] => list.map(({ name, text, bytes }) => [name, text ?? bytes]);
-    return toJson([named(inputs), named(files), given.sort(([one], [other]) => one.localeCompare(other))]);
+    const wiring = projectPasses?.map(({ name, feeds }) => [name, feeds.map((feed) => Object.entries(feed).sort())]);
+    return toJson([named(inputs), named(files), wiring, given.sort(([one], [other]) => one.localeCompare(other))]);
   };
   return content(a) === content(b);
 }
@@ -54,12 +55,34 @@ export function withText(project: Project, name: string, text: string): Project 
 }
 
 export function renamed(project: Project, from: string, name: string): Project {
-  return mapFiles(project, (file) => (file.name === from ? { ...file, name } : file));
+  const projectPasses = project.projectPasses?.map((pass) => ({
+    ...pass,
+    files: pass.files.map((file) => (file === from ? name : file)),
+  }));
+  return mapFiles({ ...project, projectPasses }, (file) => (file.name === from ? { ...file, name } : file));
 }
 
 export function without(project: Project, name: string): Project {
   if (name === "prelude") return withOptions(project, { prelude: undefined });
-  return mapFiles(project, (file) => (file.name === name ? [] : file));
+  const projectPasses = project.projectPasses?.filter(({ files }) => !files.includes(name));
+  return mapFiles({ ...project, projectPasses }, (file) => (file.name === name ? [] : file));
+}
+
+/** Makes a file the one that is compiled, or the other half of a pair, or else only there to be included. */
+export function withCompiled(project: Project, file: InputFile, isCompiled: boolean): Project {
+  const { inputs, options } = project.request;
+  const kept = inputs.filter((input) => input !== file);
+  const chosen = !isCompiled ? kept : kept.length < 2 && arePair(kept[0], file) ? [...kept, file] : [file];
+  const files = filesOf(project.request).filter((other) => !chosen.includes(other));
+  return { ...project, request: { inputs: chosen, files, options } };
+}
+
+function arePair(...files: (InputFile | undefined)[]): boolean {
+  const texts = files.map((file) => file?.text ?? "");
+  return (
+    texts.every((text) => /\bvoid\s+main\s*\(/.test(text)) &&
+    texts.filter((text) => text.includes("gl_Position")).length === 1
+  );
 }
 
 /** Adds files that the inputs can name, in place of any of the same name. */

@@ -1,5 +1,6 @@
 // What becomes of a project when the whole of one of its texts is replaced, and when that or a removal is undone.
 
+import type { ProjectPass } from "../../client";
 import { filesOf, isTaken, type Project, projectOf, renamed, UNNAMED, withOptions, withText } from "./project";
 
 export function textIn({ request }: Project, name: string): string | undefined {
@@ -33,7 +34,15 @@ export function withRestored(project: Project, before: Project, name: string): P
     const others = (request[list] ?? []).filter((file) => file.name !== name);
     if (at >= 0) request[list] = others.toSpliced(at, 0, ...old.slice(at, at + 1));
   }
-  return { ...project, request };
+  const isKept = (pass: ProjectPass): boolean => pass.files.every((file) => isTaken(request, file));
+  const now = (pass: ProjectPass): ProjectPass => project.projectPasses?.find(({ name }) => name === pass.name) ?? pass;
+  const wasPass = before.projectPasses?.some(({ files }) => files.includes(name));
+  const added =
+    project.projectPasses?.filter((pass) => !before.projectPasses?.some(({ name }) => name === pass.name)) ?? [];
+  const projectPasses = wasPass
+    ? [...added, ...(before.projectPasses ?? []).map(now).filter(isKept)]
+    : project.projectPasses;
+  return { ...project, request, projectPasses };
 }
 
 /** Gives a project the files and options that it lost when its shader was replaced. */

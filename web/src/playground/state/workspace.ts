@@ -2,15 +2,19 @@
 
 import { batch, effect, signal, untracked } from "@preact/signals";
 
+import type { Client } from "../../client";
 import { messageOf } from "../../client/crash";
 import { linkFragment } from "../../share/link";
 import { readLink } from "../../share/read";
 import type { IrPanel, PicturePanel, Snapshot } from "../../share/snapshot";
 import type { Lens } from "../../views";
 import type { EditKind } from "../../views/code/SourceEditor";
+import { withoutFlags } from "../../views/flags";
+import { mayBeExport } from "../../views/project";
 import { withUnixLineEnds } from "../../views/request";
 import { type Draft, type DraftId, Drafts } from "./drafts";
-import { areTensors, type Picked, projectOfFiles, readFiles } from "./files";
+import { type Picked, readFiles } from "./files";
+import { areTensors, giveImages, isClutter, isImage, type Opened, projectsOf } from "./opening";
 import { requestOf } from "./pipeline";
 import { isBlank, isSameProject, type Project, projectOf, titleOf, withFiles, withText } from "./project";
 import { isOnlyInput, textIn, withOtherShader, withSurroundings } from "./replacing";
@@ -58,7 +62,10 @@ export class Workspace {
   private isOldDraft = false;
   private replacements: Replacement[] = [];
 
-  constructor(readonly lens: Lens) {}
+  constructor(
+    readonly lens: Lens,
+    readonly client: Client,
+  ) {}
 
   /**
    * Opens the link in the address, or else what this tab had, or else the newest draft, or else `first`.
@@ -73,8 +80,8 @@ export class Workspace {
     }
 
     effect(() => {
-      const request = requestOf(this.project.value);
-      untracked(() => this.lens.setRequest(request));
+      const project = this.project.value;
+      untracked(() => this.lens.setRequest(requestOf(project), project.projectPasses));
     });
     effect(() => {
       this.snapshot();
@@ -118,13 +125,22 @@ export class Workspace {
 
   async openFiles(chosen: Picked[] | Promise<Picked[]>): Promise<void> {
     try {
-      const files = await readFiles(await chosen);
-      if (files.length === 0) throw new Error("There is no file in that.");
-      if (areTensors(files)) this.edit((project) => withFiles(project, files));
-      else this.create(projectOfFiles(files, this.project.peek().request.options?.passes));
+      const all = await chosen;
+      const wanted = all.filter((file) => !isImage(file) && (all.length === 1 || !isClutter(file)));
+      const [files, images] = [await readFiles(wanted), all.filter(isImage)];
+      if (files.length + images.length === 0) throw new Error("There is no shader in that.");
+      if (!areTensors(files)) this.createNth(await projectsOf(this.client, files, this.preset()), 0);
+      else if (files.length > 0) this.edit((project) => withFiles(project, files));
+      if (images.length > 0) await giveImages(this.lens, images);
     } catch (error) {
       this.report(error);
     }
+  }
+
+  /** Brings a view of the picture forward, on a narrow screen too. */
+  showPicture(panel: PicturePanel): void {
+    this.picture.value = panel;
+    this.screen.value = "Preview";
   }
 
   /** Opens a draft as it is now, which another tab may have changed. */
@@ -173,6 +189,7 @@ export class Workspace {
     // Cutting everything and pasting it back is an undo too.
     const undone = kind === "undo" || old === "" ? this.takeReplacement(name, text) : undefined;
     if (undone) this.undoReplacement(undone);
+    else if ((kind === "replace" || old === "") && mayBeExport(text)) void this.pasteExport(name, old, text);
     // Deleting the last character leaves no shader behind.
     else if (kind === "replace" && old.trim().length > 1) this.replaceText(name, old, text);
     else this.edit((project) => withText(project, name, text));
@@ -180,6 +197,33 @@ export class Workspace {
 
   report(error: unknown): void {
     this.notice.value = { text: messageOf(error), isError: true };
+  }
+
+  private preset(): string | undefined {
+    return this.project.peek().request.options?.passes;
+  }
+
+  /** Opens one of the shaders in some files, and offers the next. */
+  private createNth(all: Opened[], index: number): void {
+    const opened = all[index];
+    if (!opened) return;
+    this.create(opened.project);
+    const among = all.length > 1 ? [`This is shader ${index + 1} of the ${all.length} in that file.`] : [];
+    const text = [...among, ...opened.warnings.map((warning) => withoutFlags(warning).replaceAll("`", ""))].join(" ");
+    const generation = this.generation.peek();
+    const action =
+      index + 1 < all.length ? { label: "Open the next", run: () => this.createNth(all, index + 1) } : undefined;
+    if (text) this.notice.value = { text, action, holds: () => this.generation.value === generation };
+  }
+
+  /** A damaged export stays in the editor. */
+  private async pasteExport(name: string, old: string, text: string): Promise<void> {
+    try {
+      this.createNth(await projectsOf(this.client, [{ name: "export.json", text }], this.preset()), 0);
+    } catch (error) {
+      this.replaceText(name, old, text);
+      this.report(error);
+    }
   }
 
   private replaceText(oldName: string, old: string, text: string): void {
@@ -213,10 +257,10 @@ export class Workspace {
     if (newer && newer.savedAt === this.draft?.savedAt && !this.isOldDraft) this.drafts.remove(newer);
     this.belongTo(draft);
     this.isEdited = draft !== undefined && !this.drafts.find(draft.key);
-    const { request, title, skipped, ...view } = before;
+    const { request, projectPasses, title, skipped, ...view } = before;
     batch(() => {
       this.lens.show({ ...view, format: this.lens.format.peek() });
-      this.project.value = { request, title, skipped };
+      this.project.value = { request, projectPasses, title, skipped };
       this.notice.value = undefined;
     });
   }
@@ -266,7 +310,10 @@ export class Workspace {
     };
   }
 
-  private show({ request, title, skipped, panel, picture, ...view }: Snapshot, draft: DraftId | undefined): void {
+  private show(
+    { request, projectPasses, title, skipped, panel, picture, ...view }: Snapshot,
+    draft: DraftId | undefined,
+  ): void {
     this.belongTo(draft);
     this.replacements = [];
     const { lens } = this;
@@ -277,7 +324,7 @@ export class Workspace {
       this.panel.value = panel ?? "diff";
       this.picture.value = picture ?? "preview";
       this.screen.value = "Source";
-      this.project.value = { request, title, skipped };
+      this.project.value = { request, projectPasses, title, skipped };
       this.generation.value++;
     });
   }

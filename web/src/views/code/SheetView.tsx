@@ -109,7 +109,9 @@ function rowDecorations({ state: { doc }, viewport }: EditorView, rows: readonly
   for (let number = doc.lineAt(viewport.from).number; number <= doc.lineAt(viewport.to).number; number++) {
     const [line, row] = [doc.line(number), rows[number - 1]];
     if (!row) break;
-    ranges.push(Decoration.line({ class: `sl-row sl-row-${row.kind}` }).range(line.from));
+    ranges.push(
+      Decoration.line({ class: `sl-row sl-row-${row.kind}${row.isMoved ? " sl-row-moved" : ""}` }).range(line.from),
+    );
     const { from = 0, to = 0 } = row.emphasis ?? {};
     if (from < to && to <= line.length) ranges.push(EMPHASIS.range(line.from + from, line.from + to));
   }

@@ -7,10 +7,21 @@ import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useMemo } from "preact/hooks";
 
 import type { Highlight, Message, RemoteCompilation } from "../../client";
+import { doneIn } from "../debug/analysis";
 import type { Lens } from "../lens";
 import { useAnswer } from "../query";
 import { textOf, withUnixLineEnds } from "../request";
-import { heatLayer, heatMarkers, lintDiagnostics, remarkLayer, remarkWidgets } from "./annotations";
+import {
+  debugLayer,
+  debugLines,
+  executedHeat,
+  heatLayer,
+  heatMarkers,
+  lintDiagnostics,
+  remarkLayer,
+  remarkWidgets,
+  writtenHeat,
+} from "./annotations";
 import {
   hoveredLayer,
   markRanges,
@@ -75,6 +86,13 @@ export function SourceEditor(props: SourceEditorProps): JSX.Element {
     lens.hover(at === undefined || file === undefined ? undefined : { kind: "source", file, from: at, to: at + 1 });
   }
 
+  function toggleBreakpoint({ state }: EditorView, at: number): boolean {
+    const { lens, file } = latest.current;
+    if (file === undefined || !lens.debugger.target.peek()) return false;
+    lens.debugger.toggleBreakpoint(file, state.doc.lineAt(at).number);
+    return true;
+  }
+
   const changing = useMemo(
     () => [
       SYNTAXES[language],
@@ -87,7 +105,13 @@ export function SourceEditor(props: SourceEditorProps): JSX.Element {
   );
   const [host, view] = useEditor(
     text,
-    () => [EDITING, EditorView.updateListener.of(onUpdate), trackPointer(onPointer)],
+    () => [
+      lineNumbers({ domEventHandlers: { mousedown: (view, { from }) => toggleBreakpoint(view, from) } }),
+      keymap.of([{ key: "F9", run: (view) => toggleBreakpoint(view, view.state.selection.main.head) }]),
+      EDITING,
+      EditorView.updateListener.of(onUpdate),
+      trackPointer(onPointer),
+    ],
     changing,
   );
 
@@ -96,7 +120,9 @@ export function SourceEditor(props: SourceEditorProps): JSX.Element {
   }, [view, text]);
   useProblems(lens, view, fileIn(lens.latest.value, name, text));
   const isAnnotating = useAnnotations(lens, view, file);
+  useHeat(lens, view, file);
   useHighlights(lens, view, file);
+  useDebugger(lens, view, file);
   useJumps(lens, isShown ? view : undefined, name);
   return <div class="sl-code sl-source" ref={host} aria-busy={isAnnotating} />;
 }
@@ -104,8 +130,8 @@ export function SourceEditor(props: SourceEditorProps): JSX.Element {
 const USER_EVENTS = ["input", "delete", "move", "undo", "redo", "select"];
 
 const EDITING = [
-  lineNumbers(),
   heatLayer.field,
+  debugLayer.field,
   remarkLayer.field,
   history(),
   bracketMatching(),
@@ -115,7 +141,11 @@ const EDITING = [
 ];
 
 function useProblems(lens: Lens, view: EditorView | undefined, file: number | undefined): void {
-  const problems = lens.problems.value;
+  const findings = lens.latest.value === lens.result.value ? lens.analysis.list.value : undefined;
+  const problems = useMemo(
+    () => [...lens.problems.value, ...(findings ?? []).map(({ message }) => message)],
+    [lens.problems.value, findings],
+  );
   useEffect(() => {
     // While the text is ahead of the compiler, the old marks follow the edits.
     if (!view || (file === undefined && problems.length > 0)) return;
@@ -130,7 +160,7 @@ async function remarksOf(compilation: RemoteCompilation, steps: number[], signal
   return (await Promise.all(withRemarks.map((step) => compilation.call("remarks", [step], { signal })))).flat();
 }
 
-/** Shows costs and remarks, and says whether they are still to come: remarks move the lines below them. */
+/** Shows remarks, and says whether they are still to come: remarks move the lines below them. */
 function useAnnotations(lens: Lens, view: EditorView | undefined, file: number | undefined): boolean {
   const step = lens.step.value;
   const scope = lens.inlineRemarks.value;
@@ -139,17 +169,45 @@ function useAnnotations(lens: Lens, view: EditorView | undefined, file: number |
     async (compilation, signal) => {
       if (file === undefined) return undefined;
       const steps = { none: [], step: [step], all: [...compilation.summary.steps.keys()] };
-      return Promise.all([compilation.call("costs", [step], { signal }), remarksOf(compilation, steps[scope], signal)]);
+      return remarksOf(compilation, steps[scope], signal);
     },
     [step, scope, file],
   );
   useLayoutEffect(() => {
     if (!view || file === undefined || !answer?.fresh || !answer.value) return;
-    const [costs, remarks] = answer.value;
-    heatLayer.set(view, heatMarkers(costs, file, view.state.doc));
-    remarkLayer.set(view, remarkWidgets(remarks, file, view.state.doc));
+    remarkLayer.set(view, remarkWidgets(answer.value, file, view.state.doc));
   }, [view, answer]);
   return file !== undefined && !answer?.fresh && lens.status.value.kind !== "crashed";
+}
+
+/** What each line executes. Where that is not counted, as for a library, each of its operations counts once. */
+function useHeat(lens: Lens, view: EditorView | undefined, file: number | undefined): void {
+  const [step, outcome] = [lens.step.value, lens.analysis.profile.value];
+  const profile = doneIn(outcome);
+  const isAwaited = lens.analysis.isOn.value && !outcome;
+  const heats = useAnswer(
+    lens,
+    async (compilation, signal) => {
+      if (file === undefined || isAwaited) return undefined;
+      return profile ? executedHeat(profile) : writtenHeat(await compilation.call("costs", [step], { signal }));
+    },
+    [step, file, profile, isAwaited],
+  );
+  useLayoutEffect(() => {
+    if (view && file !== undefined && heats?.fresh && heats.value)
+      heatLayer.set(view, heatMarkers(heats.value, file, view.state.doc));
+  }, [view, heats]);
+}
+
+function useDebugger(lens: Lens, view: EditorView | undefined, file: number | undefined): void {
+  const [place, breakpoints] = [lens.debugger.place.value, lens.debugger.breakpoints.value];
+  useEffect(() => {
+    if (!view) return;
+    const current = place?.file === file ? place : undefined;
+    const lines = breakpoints.flatMap(([inFile, line]) => (inFile === file ? line : []));
+    debugLayer.set(view, debugLines(current?.line, lines, view.state.doc));
+    if (current) reveal(view, [current]);
+  }, [view, place, breakpoints, file]);
 }
 
 function useHighlights(lens: Lens, view: EditorView | undefined, file: number | undefined): void {

@@ -5,26 +5,54 @@ import { countColumn, RangeSet, type Text } from "@codemirror/state";
 import { Decoration, type DecorationSet, gutter, GutterMarker, WidgetType } from "@codemirror/view";
 import { h, render } from "preact";
 
-import type { LineCost, Message } from "../../client";
+import type { LineCost, Message, Profile } from "../../client";
 import { Prose } from "../controls/Panel";
 import { withoutFlags } from "../flags";
-import { describeCost, plural } from "../format";
+import { describeCost, mean, plural } from "../format";
 import { decorationLayer, layer, TAB_SIZE } from "./editor";
+
+/** A line's number in the gutter. */
+export interface Heat {
+  file: number;
+  line: number;
+  amount: number;
+  title: string;
+}
+
+export function writtenHeat(costs: readonly LineCost[]): Heat[] {
+  return costs.map(({ file, line, cost }) => ({ file, line, amount: cost.total, title: describeCost(cost) }));
+}
+
+export function executedHeat({ lines, loops, branches }: Profile): Heat[] {
+  return lines.map(({ file, line, cost, runs }) => {
+    const isHere = (place: { file: number; line: number }): boolean => place.file === file && place.line === line;
+    const facts = [
+      `Executes ${mean(cost)} operations an invocation, in ${mean(runs)} runs`,
+      ...loops
+        .filter(isHere)
+        .map((it) => `The loop makes ${mean(it.trips)} trips on average, and at most ${it.maxTrips}`),
+      ...branches.filter(isHere).map((it) => `Neighbours part here ${Math.round(100 * it.divergence)}% of the time`),
+    ];
+    return { file, line, amount: cost, title: facts.join("\n") };
+  });
+}
 
 class HeatMarker extends GutterMarker {
   constructor(
-    private readonly cost: LineCost["cost"],
-    private readonly heat: number,
+    private readonly heat: Heat,
+    private readonly share: number,
   ) {
     super();
   }
 
   override toDOM(): HTMLElement {
+    const { amount, title } = this.heat;
     const cell = document.createElement("div");
     cell.className = "sl-heat";
-    cell.textContent = this.cost.total < 1000 ? String(this.cost.total) : `${Math.round(this.cost.total / 1000)}k`;
-    cell.title = describeCost(this.cost);
-    cell.style.setProperty("--heat", this.heat.toFixed(2));
+    cell.textContent =
+      amount < 1 ? "<1" : amount < 999.5 ? String(Math.round(amount)) : `${Math.round(amount / 1000)}k`;
+    cell.title = title;
+    cell.style.setProperty("--heat", this.share.toFixed(2));
     return cell;
   }
 }
@@ -33,11 +61,25 @@ export const heatLayer = layer(RangeSet.empty as RangeSet<GutterMarker>, (field)
   gutter({ class: "sl-heat-gutter", markers: (view) => view.state.field(field) }),
 );
 
-export function heatMarkers(costs: readonly LineCost[], file: number, doc: Text): RangeSet<GutterMarker> {
-  const hottest = costs.reduce((most, { cost }) => Math.max(most, cost.total), 1);
-  const lines = costs.filter((entry) => entry.file === file && entry.cost.total > 0 && entry.line <= doc.lines);
+export function heatMarkers(heats: readonly Heat[], file: number, doc: Text): RangeSet<GutterMarker> {
+  const hottest = heats.reduce((most, { amount }) => Math.max(most, amount), 1);
+  const lines = heats.filter((heat) => heat.file === file && heat.amount > 0 && heat.line <= doc.lines);
   return RangeSet.of(
-    lines.map(({ line, cost }) => new HeatMarker(cost, Math.sqrt(cost.total / hottest)).range(doc.line(line).from)),
+    lines.map((heat) => new HeatMarker(heat, Math.sqrt(heat.amount / hottest)).range(doc.line(heat.line).from)),
+    true,
+  );
+}
+
+export const debugLayer = decorationLayer();
+
+/** The line that the debugger is at, and those with a breakpoint. */
+export function debugLines(current: number | undefined, breakpoints: number[], doc: Text): DecorationSet {
+  const marked = (lines: number[], className: string) =>
+    lines
+      .filter((line) => line >= 1 && line <= doc.lines)
+      .map((line) => Decoration.line({ class: className }).range(doc.line(line).from));
+  return Decoration.set(
+    [...marked(current ? [current] : [], "sl-paused-line"), ...marked(breakpoints, "sl-breakpoint")],
     true,
   );
 }

@@ -136,6 +136,7 @@ export const SYNTAXES: Record<Syntax, LanguageSupport> = {
   rules: ir,
   nnef,
   "nnef-tract": nnef,
+  onnx: nnef,
   spirv: data,
   json: data,
   dot: data,

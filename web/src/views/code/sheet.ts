@@ -13,6 +13,8 @@ export interface Link extends TextRange {
 
 export interface Row {
   kind: "same" | "added" | "removed" | "blank" | "fold";
+  /** For an added or removed line: it is one end of a move. */
+  isMoved?: boolean;
   /** The columns that differ from the line's other version. */
   emphasis?: TextRange;
   op?: string | undefined;
@@ -57,7 +59,7 @@ class SheetWriter {
     }
     for (const { from, to, instruction } of line.marks)
       this.links.push({ from: start + from, to: start + to, instruction, step });
-    const row: Row = { kind, op: line.op };
+    const row: Row = { kind, op: line.op, isMoved: line.moved };
     if (other !== undefined) row.emphasis = changedWords(other, line.text, indent.length);
     this.plain(indent + line.text, row);
   }

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
-import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 
-import type { Highlight, Selection } from "../../client";
+import type { Graph, Highlight, Selection } from "../../client";
 import { Button } from "../controls/Button";
 import { Empty, Panel } from "../controls/Panel";
 import { Select } from "../controls/Select";
@@ -16,7 +16,8 @@ const READABLE_SCALE = 0.8;
 
 /** The data flow of one function at the current step, with what changed since the base step coloured. */
 export function GraphView({ lens }: { lens: Lens }): JSX.Element {
-  const [step, base, name] = [lens.step.value, lens.base.value, lens.functionName.value];
+  const [step, base, name] = [lens.step.value, lens.base.value, lens.graphFunction.value ?? lens.functionName.value];
+  const [open, setOpen] = useState<Record<string, boolean>>({});
   const focus = lens.selected.value?.instructions[0];
   const layout = useMemo(() => new GraphLayout(), []);
   const camera = useRef<Camera>(null);
@@ -25,10 +26,10 @@ export function GraphView({ lens }: { lens: Lens }): JSX.Element {
   const graph = useAnswer(
     lens,
     async (compilation, signal) => {
-      const found = await compilation.call("graph", [step, { function: name, focus, since: base }], { signal });
+      const found = await compilation.call("graph", [step, { function: name, focus, since: base, open }], { signal });
       return found && { ...found, step };
     },
-    [step, base, name, focus],
+    [step, base, name, focus, open],
   )?.value;
   const drawn = useAnswer(
     lens,
@@ -45,7 +46,7 @@ export function GraphView({ lens }: { lens: Lens }): JSX.Element {
         label="Function"
         value={graph?.function ?? ""}
         choices={(graph?.functions ?? []).map((each) => [each, each])}
-        onChange={(chosen) => (lens.functionName.value = chosen)}
+        onChange={(chosen) => (lens.graphFunction.value = chosen)}
       />
       <span class="sl-legend sl-legend-added">new</span>
       <span class="sl-legend sl-legend-changed">changed</span>
@@ -65,14 +66,21 @@ export function GraphView({ lens }: { lens: Lens }): JSX.Element {
   );
   return (
     <Panel lens={lens} name="graph" tools={tools}>
-      {graph?.partial && (
+      {graph && graph.boxes.length + graph.calls.length > 0 && (
         <p class="sl-notice">
-          This function is too big to draw whole.{" "}
-          {focus ? "This is the part around the selection." : "Select a value to see the part around it."}
+          {graph.boxes.length > 0 && "Click a box to open or close it. "}
+          {graph.calls.length > 0 && "Double-click a call to go into it."}
         </p>
       )}
-      {svg ? (
-        <Drawing lens={lens} svg={svg} step={drawnStep} camera={camera} />
+      {svg && graph ? (
+        <Drawing
+          lens={lens}
+          svg={svg}
+          graph={graph}
+          step={drawnStep}
+          camera={camera}
+          onToggle={(id, isOpen) => setOpen({ ...open, [id]: isOpen })}
+        />
       ) : (
         <Empty>{drawn?.value && "error" in drawn.value ? drawn.value.error : "Laying out the graph…"}</Empty>
       )}
@@ -84,22 +92,39 @@ interface DrawingProps {
   lens: Lens;
   svg: string;
   step: number;
+  graph: Graph;
   camera: { current: Camera | null };
+  onToggle: (box: string, isOpen: boolean) => void;
 }
 
-function Drawing({ lens, svg, step, camera }: DrawingProps): JSX.Element {
+function Drawing({ lens, svg, graph, step, camera, onToggle }: DrawingProps): JSX.Element {
   const [frame, drawing] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
   const [selected, hovered] = [lens.selected.value, lens.hovered.value];
 
   function mark(highlight: Highlight | undefined, className: string): Element | undefined {
     const nodes = [...(drawing.current?.querySelectorAll(".node") ?? [])];
     const wanted = new Set(highlight?.instructions);
+    for (const { id, open, instructions } of graph.boxes)
+      if (!open && instructions.some((key) => wanted.has(key))) wanted.add(id);
     return nodes.filter((node) => node.classList.toggle(className, wanted.has(node.id)))[0];
   }
 
   function selectionAt({ target }: Event): Selection | undefined {
     const node = (target as Element).closest(".node:not(.global)");
-    return node ? { kind: "instruction", step, instruction: node.id } : undefined;
+    const isInstruction = node && /^f\d+_\d+$/.test(node.id);
+    return isInstruction ? { kind: "instruction", step, instruction: node.id } : undefined;
+  }
+
+  function onClick(event: MouseEvent): void {
+    if (camera.current?.dragged) return;
+    const box = graph.boxes.find(({ id }) => id === (event.target as Element).closest(".node, .cluster")?.id);
+    if (box) onToggle(box.id, !box.open);
+    else lens.select(selectionAt(event));
+  }
+
+  function onDblClick({ target }: MouseEvent): void {
+    const call = graph.calls.find(({ instruction }) => instruction === (target as Element).closest(".node")?.id);
+    if (call) lens.graphFunction.value = call.function;
   }
 
   useLayoutEffect(() => {
@@ -127,7 +152,8 @@ function Drawing({ lens, svg, step, camera }: DrawingProps): JSX.Element {
       aria-label="Data-flow graph. Arrow keys pan, plus and minus zoom."
       tabIndex={0}
       ref={frame}
-      onClick={(event) => camera.current?.dragged || lens.select(selectionAt(event))}
+      onClick={onClick}
+      onDblClick={onDblClick}
       onMouseOver={(event) => lens.hover(selectionAt(event))}
       onMouseLeave={() => lens.hover(undefined)}
     >

@@ -3,29 +3,28 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 
 import type { Buffer, Picture, Table } from "../../client";
 import { Empty, Prose } from "../controls/Panel";
+import { Rows } from "../controls/Rows";
 import { plural } from "../format";
 import type { Lens } from "../lens";
 import { useAnswer } from "../query";
 import { paint } from "./frames";
-import type { Size } from "./scene";
-import type { Wiring } from "./uniforms";
+import { caveatOf, settingOf, SMALL_SIZE } from "./inputs";
 
-const SIZE: Size = [128, 72];
-const MOST_ROWS = 256;
-
-/** What the interpreter makes of the current step: a table for a vertex or compute shader, or else a still picture. */
-export function Interpreted({ lens, wiring }: { lens: Lens; wiring: Wiring | undefined }): JSX.Element {
+/** What the interpreter makes of the current step: a table for a vertex shader, or else a still picture. */
+export function Interpreted({ lens, overlay }: { lens: Lens; overlay?: ImageData | undefined }): JSX.Element {
   const { scene } = lens;
   const step = lens.step.value;
-  const attempt = useAnswer(
+  const answer = useAnswer(
     lens,
-    async (compilation, signal) =>
-      (await lens.interpreter(compilation)).call("run", [step, wiring ? scene.inputs(wiring, SIZE) : { size: SIZE }], {
-        signal,
-      }),
-    [step, wiring, scene.time.value, scene.values.value, scene.pictures.value],
+    async (result, signal) => {
+      const compilation = await lens.interpreter(result);
+      const setting = await settingOf(lens, compilation, SMALL_SIZE);
+      return { caveat: caveatOf(setting), attempt: await compilation.call("run", [step, setting.inputs], { signal }) };
+    },
+    [step, scene.time.value, scene.mouse.value, scene.values.value, scene.pictures.value, scene.entry.value],
   )?.value;
-  if (!attempt) return <Empty>Running…</Empty>;
+  if (!answer) return <Empty>Running…</Empty>;
+  const { attempt, caveat } = answer;
   if ("failed" in attempt) {
     return (
       <Empty>
@@ -35,19 +34,21 @@ export function Interpreted({ lens, wiring }: { lens: Lens; wiring: Wiring | und
       </Empty>
     );
   }
-  return attempt.done.kind === "table" ? <Invocations table={attempt.done} /> : <Still picture={attempt.done} />;
+  if (attempt.done.kind === "table") return <Invocations table={attempt.done} />;
+  return (
+    <>
+      {caveat && <p class="sl-notice">{caveat}</p>}
+      <Still picture={attempt.done} overlay={overlay} />
+    </>
+  );
 }
 
-function Still({ picture }: { picture: Picture }): JSX.Element {
+function Still({ picture, overlay }: { picture: Picture; overlay: ImageData | undefined }): JSX.Element {
   const canvas = useRef<HTMLCanvasElement>(null);
-  useLayoutEffect(
-    () =>
-      paint(
-        canvas.current,
-        Uint8ClampedArray.from(picture.pixels, (channel) => channel * 255),
-      ),
-    [picture],
-  );
+  useLayoutEffect(() => {
+    const bytes = Uint8ClampedArray.from(picture.pixels, (channel) => channel * 255);
+    paint(canvas.current, new ImageData(bytes, picture.width), overlay);
+  }, [picture, overlay]);
   return (
     <div class="sl-pictures" data-gpu="none">
       <figure class="sl-picture">
@@ -80,39 +81,4 @@ function Invocations({ table: { columns, rows, buffers } }: { table: Table }): J
 function Changes({ buffer: { name, changes } }: { buffer: Buffer }): JSX.Element {
   const headings = changes.length > 0 ? ["Place", "Before", "After"] : [];
   return <Rows caption={`${name}: ${plural(changes.length, "value")} changed`} headings={headings} rows={changes} />;
-}
-
-function Rows({
-  caption,
-  headings,
-  rows,
-}: {
-  caption: string;
-  headings: (JSX.Element | string)[];
-  rows: string[][];
-}): JSX.Element {
-  return (
-    <table class="sl-table">
-      <caption>
-        {caption}
-        {rows.length > MOST_ROWS && `, of which the first ${MOST_ROWS}`}
-      </caption>
-      <thead>
-        <tr>
-          {headings.map((heading, column) => (
-            <th key={column}>{heading}</th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>
-        {rows.slice(0, MOST_ROWS).map((cells, row) => (
-          <tr key={row}>
-            {cells.map((cell, column) => (
-              <td key={column}>{cell}</td>
-            ))}
-          </tr>
-        ))}
-      </tbody>
-    </table>
-  );
 }

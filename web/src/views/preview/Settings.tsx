@@ -1,34 +1,56 @@
 // Controls made from a shader's uniforms and textures.
 
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 
+import type { BindingInfo, Feed } from "../../client";
+import { pictureIn } from "../../player/media";
+import { isDrawn } from "../../player/passes";
+import { type BuiltInTexture, pictureKey, takesPicture, TEXTURE_NAMES } from "../../player/textures";
+import { initialValue, roleOf } from "../../player/values";
+import type { Uniform, Wiring } from "../../player/wiring";
 import { FileButton } from "../controls/Button";
 import { type Choice, choicesOf, Select } from "../controls/Select";
-import { PICTURE_SIZE } from "./gpu";
+import { readImage } from "./image";
 import type { Scene } from "./scene";
-import { type BuiltInTexture, readImage, takesPicture, TEXTURE_NAMES } from "./textures";
-import { initialValue, isAdjustable, type Uniform, type Wiring } from "./uniforms";
 
-export function Settings({ scene, wiring }: { scene: Scene; wiring: Wiring }): JSX.Element | null {
-  const [uniforms, textures] = [wiring.uniforms.filter(isAdjustable), wiring.bindings.filter(takesPicture)];
+/** The textures that the user can give a picture: not those that a pass draws, nor the keyboard. */
+export function replaceableTextures({ bindings }: Wiring, feeds: Feed[]): [BindingInfo, Feed | undefined][] {
+  return bindings
+    .filter(takesPicture)
+    .map((info): [BindingInfo, Feed | undefined] => [info, feeds.find(({ texture }) => texture === info.name)])
+    .filter(([, feed]) => !feed || !(isDrawn(feed) || feed.kind === "keyboard"));
+}
+
+export function Settings({
+  scene,
+  wiring,
+  feeds,
+}: {
+  scene: Scene;
+  wiring: Wiring;
+  feeds: Feed[];
+}): JSX.Element | null {
+  const uniforms = wiring.uniforms.filter((uniform) => !roleOf(uniform, wiring));
+  const textures = replaceableTextures(wiring, feeds);
   if (uniforms.length + textures.length === 0) return null;
+  const values = scene.values.value;
   return (
     <div class="sl-settings" role="group" aria-label="Uniforms and textures">
       {uniforms.map((uniform) => (
         <div key={`${uniform.buffer}.${uniform.name}`} class="sl-setting">
-          <code title={uniform.member.type}>{uniform.name}</code>
+          <code title={`${uniform.name}: ${uniform.member.type}`}>{uniform.member.control?.label ?? uniform.name}</code>
           <UniformControl
             uniform={uniform}
-            value={scene.value(uniform, PICTURE_SIZE, wiring.yUp)}
+            value={initialValue(uniform).map((initial, lane) => values.get(uniform.name)?.[lane] ?? initial)}
             onChange={(value) => scene.setValue(uniform.name, value)}
           />
         </div>
       ))}
-      {textures.map(({ name }) => (
+      {textures.map(([{ name }, feed]) => (
         <div key={name} class="sl-setting">
           <code>{name}</code>
-          <TextureControl scene={scene} name={name} />
+          <TextureControl scene={scene} name={name} feed={feed} />
         </div>
       ))}
     </div>
@@ -46,7 +68,10 @@ const COLOUR_NAME = /colou?r|tint|albedo/i;
 function UniformControl(props: ControlProps): JSX.Element {
   const { uniform, value, onChange } = props;
   const { name, member } = uniform;
-  if (value.length === 1 && member.scalar === "bool") {
+  const { kind, choices } = member.control ?? {};
+  if (choices?.length)
+    return <Select label={name} value={value[0] ?? 0} choices={choices} onChange={(it) => onChange([it])} />;
+  if (value.length === 1 && (member.scalar === "bool" || kind === "toggle" || kind === "event")) {
     return (
       <input
         type="checkbox"
@@ -57,7 +82,8 @@ function UniformControl(props: ControlProps): JSX.Element {
     );
   }
   const isFloat = member.scalar?.startsWith("f") ?? false;
-  const isColour = isFloat && member.rows > 2 && value.length === member.rows && COLOUR_NAME.test(name);
+  const looksLikeColour = isFloat && member.rows > 2 && value.length === member.rows && COLOUR_NAME.test(name);
+  const isColour = kind === "color" || looksLikeColour;
   return (
     <>
       {value.length === 1 && <Slider {...props} isFloat={isFloat} />}
@@ -69,14 +95,21 @@ function UniformControl(props: ControlProps): JSX.Element {
 
 function Slider({ uniform, value, onChange, isFloat }: ControlProps & { isFloat: boolean }): JSX.Element {
   const [initial = 0] = initialValue(uniform);
-  const reach = Math.max(isFloat ? 1 : 16, Math.ceil(2 * Math.abs(initial)), Math.abs(value[0] ?? 0));
+  const { min, max, step } = uniform.member.control ?? {};
+  // The range grows to hold a number that was typed, and never shrinks under the thumb.
+  const seen = useRef({
+    least: initial < 0 ? Math.min(-1, 2 * initial) : 0,
+    most: Math.max(isFloat ? 1 : 16, 2 * initial),
+  });
+  seen.current = { least: Math.min(seen.current.least, ...value), most: Math.max(seen.current.most, ...value) };
+  const [least, most] = [min?.[0] ?? Math.floor(seen.current.least), max?.[0] ?? Math.ceil(seen.current.most)];
   return (
     <input
       type="range"
       aria-label={`${uniform.name} slider`}
-      min={initial < 0 ? -reach : 0}
-      max={reach}
-      step={isFloat ? 0.01 : 1}
+      min={least}
+      max={most}
+      step={step || (!isFloat ? 1 : max ? "any" : 0.01)}
       value={value[0]}
       onInput={({ currentTarget }) => onChange([currentTarget.valueAsNumber])}
     />
@@ -126,18 +159,20 @@ function Numbers({
   );
 }
 
-function TextureControl({ scene, name }: { scene: Scene; name: string }): JSX.Element {
+function TextureControl({ scene, name, feed }: { scene: Scene; name: string; feed: Feed | undefined }): JSX.Element {
   const [problem, setProblem] = useState<string>();
-  const picture = scene.pictureOf(name);
-  const builtIn = typeof picture === "string" ? picture : undefined;
+  const [key, pictures] = [pictureKey(name, feed), scene.pictures.value];
+  const isMusic = feed?.kind === "music" && !pictures.has(key);
+  const picture = pictureIn({ pictures }, key);
+  const builtIn = typeof picture === "string" && !isMusic ? picture : undefined;
   const choices: Choice<BuiltInTexture | undefined>[] = choicesOf(TEXTURE_NAMES);
-  if (!builtIn) choices.push([undefined, "Your image"]);
+  if (!builtIn) choices.push([undefined, isMusic ? "Made-up sound" : "Your image"]);
 
   async function open([file]: File[]): Promise<void> {
     if (!file) return;
     const image = await readImage(file).catch(() => undefined);
     setProblem(image ? undefined : `${file.name} is not an image that this browser reads.`);
-    if (image) scene.setPicture(name, image);
+    if (image) scene.setPicture(key, image);
   }
 
   return (
@@ -146,8 +181,13 @@ function TextureControl({ scene, name }: { scene: Scene; name: string }): JSX.El
         label={`Picture for ${name}`}
         value={builtIn}
         choices={choices}
-        onChange={(chosen) => chosen && scene.setPicture(name, chosen)}
+        onChange={(chosen) => chosen && scene.setPicture(key, chosen)}
       />
+      {feed && typeof picture === "string" && (
+        <span class="sl-tag" title={`In place of the ${feed.kind} ${feed.source}, which this page does not have`}>
+          stand-in
+        </span>
+      )}
       <FileButton label={`Open an image for ${name}`} accept="image/*" look="icon" onFiles={open} />
       {problem && (
         <span class="sl-removed" role="alert">

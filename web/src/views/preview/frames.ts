@@ -2,7 +2,6 @@
 
 import { effect } from "@preact/signals";
 
-import type { Pixels } from "./gpu";
 import type { Scene } from "./scene";
 
 /** After a longer gap, as when the tab was hidden, the clock does not catch up. */
@@ -28,11 +27,12 @@ export function keepDrawing(
       const now = await new Promise(requestAnimationFrame);
       if (!isVisible) break;
       const isPlaying = isAnimated && scene.playing.peek();
-      if (isPlaying && lastFrameAt !== undefined)
-        scene.time.value += Math.min(now - lastFrameAt, LONGEST_FRAME_MS) / 1000;
+      if (isPlaying && lastFrameAt !== undefined) scene.advance(Math.min(now - lastFrameAt, LONGEST_FRAME_MS) / 1000);
       lastFrameAt = isPlaying ? now : undefined;
       isDirty = isPlaying;
-      await draw();
+      const drawn = draw();
+      if (isPlaying) scene.endKeyPresses();
+      await drawn;
     }
     [isBusy, lastFrameAt] = [false, undefined];
   }
@@ -43,7 +43,7 @@ export function keepDrawing(
   });
   observer.observe(element);
   const stopWatching = effect(() => {
-    for (const input of [scene.playing, scene.time, scene.mouse, scene.values, scene.pictures]) void input.value;
+    void [scene.settings(), scene.time.value, scene.keys.value, scene.viewed.value];
     isDirty = true;
     void run();
   });
@@ -55,26 +55,38 @@ export function keepDrawing(
 }
 
 /** Shows colours without their alpha, which most shaders leave to chance. */
-export function paint(canvas: HTMLCanvasElement | null, pixels: Pixels): void {
-  for (let alpha = 3; alpha < pixels.length; alpha += 4) pixels[alpha] = 255;
-  canvas?.getContext("2d")?.putImageData(new ImageData(pixels, canvas.width), 0, 0);
+export function paint(canvas: HTMLCanvasElement | null, image: ImageData, overlay?: ImageData): void {
+  const context = canvas?.getContext("2d");
+  if (!canvas || !context) return;
+  for (let alpha = 3; alpha < image.data.length; alpha += 4) image.data[alpha] = 255;
+  if (canvas.width !== image.width || canvas.height !== image.height)
+    [canvas.width, canvas.height] = [image.width, image.height];
+  context.putImageData(image, 0, 0);
+  if (!overlay) return;
+  const layer = new OffscreenCanvas(overlay.width, overlay.height);
+  layer.getContext("2d")?.putImageData(overlay, 0, 0);
+  context.imageSmoothingEnabled = false;
+  context.drawImage(layer, 0, 0, canvas.width, canvas.height);
 }
 
 /** Rounding differences would be invisible otherwise. */
 export const DIFFERENCE_GAIN = 8;
 
-export function differenceOf(first: Pixels, second: Pixels): { pixels: Pixels; differing: number; largest: number } {
-  const pixels = new Uint8ClampedArray(first.length);
+export function differenceOf(
+  { data: first, width, height }: ImageData,
+  { data: second }: ImageData,
+): { image: ImageData; differing: number; largest: number } {
+  const image = new ImageData(width, height);
   let [differing, largest] = [0, 0];
   for (let pixel = 0; pixel < first.length; pixel += 4) {
     let most = 0;
     for (let at = pixel; at < pixel + 3; at++) {
       const gap = Math.abs((first[at] ?? 0) - (second[at] ?? 0));
-      pixels[at] = gap * DIFFERENCE_GAIN;
+      image.data[at] = gap * DIFFERENCE_GAIN;
       most = Math.max(most, gap);
     }
     if (most > 0) differing++;
     largest = Math.max(largest, most);
   }
-  return { pixels, differing, largest };
+  return { image, differing, largest };
 }

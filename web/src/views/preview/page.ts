@@ -1,78 +1,65 @@
-// One HTML file that runs a step's WGSL with the preview's settings, and needs nothing else.
+// One HTML file that plays a step with the preview's settings, and needs nothing else.
 
-import type { BindingInfo } from "../../client";
-import { download } from "../download";
+import type { PageProject, PageShader } from "../../player/page";
+import template from "../../player/page.html?raw";
+import script from "../../player/page.ts?bundle";
+import type { Picture } from "../../player/textures";
+import { initialValue, roleOf } from "../../player/values";
+import { download, stemOf } from "../download";
 import type { Lens } from "../lens";
-import { PICTURE_SIZE } from "./gpu";
-import template from "./page.html?raw";
-import { shaderOf } from "./program";
-import type { Scene } from "./scene";
-import { takesPicture, type Texels } from "./textures";
-import { bufferSize, FRAMES_PER_SECOND, roleOf, setterOf, type Wiring } from "./uniforms";
-import { samplerDescriptor, textureDescriptors, vertexShader, writesDepth } from "./webgpu";
+import { NotDrawable, passesToDraw } from "./shaders";
 
 /** Downloads the current step as a page. It fails, with the reason, if there is no fragment shader to draw. */
 export async function downloadPage(lens: Lens): Promise<void> {
-  const compilation = lens.result.peek();
+  const [compilation, step] = [lens.result.peek(), lens.step.peek()];
   if (!compilation) throw new Error("There is no compiled shader.");
-  const shader = await shaderOf(compilation, lens.step.peek(), "wgsl", lens.scene.entry.peek());
-  if ("error" in shader) throw new Error(shader.error);
-  const name = shader.fileName.replace(/\.wgsl$/, "");
-  download(`${name}.html`, await pageOf(name, shader.code, shader.wiring, lens.scene));
-}
+  const inWgsl = await passesToDraw(lens, step, "wgsl");
+  const inGlsl = await passesToDraw(lens, step, "glsl").catch((error: unknown) => {
+    if (error instanceof NotDrawable) return [];
+    throw error;
+  });
 
-async function pageOf(name: string, code: string, wiring: Wiring, scene: Scene): Promise<string> {
-  const values = wiring.uniforms
-    .filter((uniform) => !roleOf(uniform))
-    .map((uniform) => `${json(uniform.name)}: ${json(scene.value(uniform, PICTURE_SIZE, wiring.yUp))}`);
-  const bindings = await Promise.all(wiring.bindings.map((info) => describe(info, wiring, scene)));
-  const settings = {
-    title: name,
-    entryPoint: wiring.entry.name,
-    constants: wiring.constants,
-    writesDepth: writesDepth(wiring),
-    yUp: wiring.yUp,
-    framesPerSecond: FRAMES_PER_SECOND,
-  };
-  const lines = (items: string[]): string => items.map((item) => `\n        ${item},`).join("") + "\n      ";
-  const parts: Record<string, string> = {
-    FRAGMENT_SHADER: templateLiteral(code),
-    VERTEX_SHADER: templateLiteral(vertexShader(wiring)),
-    UNIFORM_VALUES: `{${lines(values)}}`,
-    BINDINGS: `[${lines(bindings.map(json))}]`,
-    SETTINGS: json(settings),
-  };
-  return template.replace(/\$([A-Z_]+)/g, (_, part: string) => parts[part] ?? "");
-}
-
-async function describe(info: BindingInfo, { uniforms, yUp }: Wiring, scene: Scene): Promise<object> {
-  const { name, group, binding } = info;
-  if (info.sampler) return { name, group, binding, sampler: samplerDescriptor(info) };
-  if (info.buffer) {
-    const members = uniforms
-      .filter(({ buffer }) => buffer === name)
-      .map((uniform) => ({
-        name: uniform.name,
-        role: roleOf(uniform),
-        setter: setterOf(uniform),
-        offsets: uniform.offsets,
-      }));
-    return { name, group, binding, size: bufferSize(info), members };
+  const { mesh, orbit, values, pictures } = lens.moment();
+  const project: PageProject = { title: stemOf(compilation), mesh, orbit, passes: [], pictures: [] };
+  const [shaders, uniforms]: [PageShader[], Map<string, number[]>] = [[], new Map<string, number[]>()];
+  for (const [at, { shader, ...pass }] of inWgsl.entries()) {
+    if (!shader) throw new Error(`The pass \`${pass.name}\` has an error.`);
+    const { wiring, code } = shader;
+    project.passes.push({ ...pass, wiring });
+    shaders.push({ wgsl: code, glsl: inGlsl[at]?.shader?.code, glslVertex: inGlsl[at]?.shader?.vertexCode });
+    for (const uniform of wiring.uniforms.filter((each) => !roleOf(each, wiring)))
+      uniforms.set(uniform.name, values.get(uniform.name) ?? initialValue(uniform));
   }
-  const texels = scene.texels(info, yUp);
-  const [texture, view] = textureDescriptors(info, texels);
-  return { name, group, binding, texture, view, texels: takesPicture(info) ? await gzippedUrl(texels) : undefined };
+  for (const [key, picture] of pictures) project.pictures.push([key, await packed(picture)]);
+
+  const lines = (items: string[]): string => items.map((item) => `\n        ${item},`).join("") + "\n      ";
+  const texts = (shader: PageShader): string[] =>
+    Object.entries<string | undefined>({ ...shader }).flatMap(([language, text]) =>
+      text === undefined ? [] : `${language}: ${templateLiteral(text)}`,
+    );
+  const parts: Record<string, string> = {
+    VALUES: `{${lines([...uniforms].map(([name, value]) => `${json(name)}: ${json(value)}`))}}`,
+    SHADERS: `[${lines(shaders.map((shader) => `{${lines(texts(shader))}}`))}]`,
+    PROJECT: json(project),
+    PLAYER: script,
+  };
+  download(
+    `${project.title}.html`,
+    template.replace(/\$([A-Z_]+)/g, (_, part: string) => parts[part] ?? ""),
+  );
 }
 
-async function gzippedUrl({ data }: Texels): Promise<string> {
-  const blob = await new Response(new Blob([data]).stream().pipeThrough(new CompressionStream("gzip"))).blob();
+async function packed(picture: Picture): Promise<PageProject["pictures"][number][1]> {
+  if (typeof picture === "string") return picture;
+  const blob = await new Response(new Blob([picture.data]).stream().pipeThrough(new CompressionStream("gzip"))).blob();
   return new Promise((resolve) => {
     const reader = new FileReader();
-    reader.onload = () => resolve(reader.result as string);
+    reader.onload = () => resolve({ width: picture.width, url: reader.result as string });
     reader.readAsDataURL(blob);
   });
 }
 
 // Neither may let the user's text end the script element, or open a comment in it.
 const json = (value: unknown): string => JSON.stringify(value).replaceAll("<", "\\u003c");
-const templateLiteral = (text: string): string => `\`\n${text.replace(/[\\`$]|(?<=<)[/!]/g, "\\$&")}\``;
+// GLSL's `#version` has to be on the first line.
+const templateLiteral = (text: string): string => `\`\\\n${text.replace(/[\\`$]|(?<=<)[/!]/g, "\\$&")}\``;

@@ -27,13 +27,15 @@ interface ValuePictureProps {
 export function ValuePicture({ probe, shading, yUp }: ValuePictureProps): JSX.Element {
   const { width, height } = probe;
   const canvas = useRef<HTMLCanvasElement>(null);
-  const [[x, y], setPixel] = useState([width >> 1, height >> 1] as const);
+  // As shares, so that it stays in its place when the picture gets another size.
+  const [shares, setShares] = useState([0.5, 0.5] as readonly [number, number]);
+  const [x, y] = [Math.floor(shares[0] * width), Math.floor(shares[1] * height)];
   const { image, range } = useMemo(() => paintProbe(probe, shading), [probe, shading.lanes.join()]);
   useLayoutEffect(() => canvas.current?.getContext("2d")?.putImageData(image, 0, 0), [image]);
 
   function pick(column: number, row: number): void {
     const within = (value: number, size: number): number => Math.max(0, Math.min(size - 1, Math.floor(value)));
-    setPixel([within(column, width), within(row, height)]);
+    setShares([(within(column, width) + 0.5) / width, (within(row, height) + 0.5) / height]);
   }
 
   function onPointer({ buttons, currentTarget, clientX, clientY }: PointerEvent): void {
@@ -52,7 +54,7 @@ export function ValuePicture({ probe, shading, yUp }: ValuePictureProps): JSX.El
   const pixel = y * width + x;
   const values = lanesAt(probe, pixel, { ...shading, lanes: [...Array(probe.lanes).keys()] });
   const visits = probe.visits[pixel] ?? 0;
-  const missed = probe.visits.filter((count) => count <= (shading.visit ?? 0)).length;
+  const missed = probe.reached.filter((isReached) => !isReached).length;
   const flags = [
     ["NaN", probe.nanCount, cssColour(NOT_A_NUMBER)],
     ["Infinite", probe.infiniteCount, cssColour(INFINITE)],

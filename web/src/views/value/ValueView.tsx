@@ -1,53 +1,86 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 
-import type { Inputs, Probe, RemoteCompilation, Selection } from "../../client";
+import type { Probe, ProbeRun, RemoteCompilation, Selection } from "../../client";
+import { hasRole } from "../../player/values";
 import { Empty, Panel, Prose } from "../controls/Panel";
 import { Select } from "../controls/Select";
+import { doneIn } from "../debug/analysis";
 import { exact, plural } from "../format";
 import type { Lens } from "../lens";
-import { hasRole } from "../preview/uniforms";
-import { useWiring } from "../preview/wiring";
+import { caveatOf, settingOf, SMALL_SIZE } from "../preview/inputs";
+import { PICTURE_SIZE } from "../preview/scene";
 import { useAnswer } from "../query";
 import { excerpt } from "../request";
 import { lanesAt, type Shading } from "./colours";
 import { laneName, ValuePicture } from "./ValuePicture";
 
-const SIZE: [number, number] = [128, 72];
+/** A shader that takes longer at the small size, and so 16 times that at the preview's, waits to be asked. */
+const QUICK_MS = 300;
 
-/** A value that is gone by the current step is shown as it last was. */
-async function probeOf(
-  compilation: RemoteCompilation,
-  selection: Selection,
-  now: number,
-  inputs: Inputs,
-  signal: AbortSignal,
-) {
-  const highlightAt = (step: number) => compilation.call("highlight", [step, selection], { signal });
-  const { removed } = await highlightAt(now);
-  const step = removed ? removed.step - 1 : now;
-  const [instruction] = (await highlightAt(step)).instructions;
-  if (instruction === undefined) return undefined;
-  return { removed, attempt: await compilation.call("probe", [step, instruction, inputs], { signal }) };
+interface Picked {
+  of: Selection | undefined;
+  lane?: number | undefined;
+  /** Without one, a run that has a NaN, or else the last. */
+  visit?: number | "last" | undefined;
+  isPatient?: boolean;
+}
+
+/** The value is taken where it was selected: only there is it sure to be whole, for every call and trip. */
+async function probeOf(lens: Lens, compilation: RemoteCompilation, picked: Picked, signal: AbortSignal) {
+  if (!picked.of) return undefined;
+  const { origin, removed } = await compilation.call("highlight", [lens.step.peek(), picked.of], { signal });
+  if (!origin) return undefined;
+  let setting = await settingOf(lens, compilation, SMALL_SIZE);
+  let visit = picked.visit === "last" ? undefined : picked.visit;
+  const probe = () =>
+    compilation.call("probe", [origin.step, origin.instruction, { ...setting.inputs, visit }], { signal });
+
+  const started = performance.now();
+  let attempt = await probe();
+  const isQuick = performance.now() - started < QUICK_MS;
+  const { runs = [], nanCount = 0, height = 1 } = doneIn({ attempt }) ?? {};
+  const withNan = picked.visit === undefined && nanCount === 0 ? runs.find(({ hasNan }) => hasNan) : undefined;
+  const isSmall = height > 1 && setting.inputs.size === SMALL_SIZE;
+  const grows = isSmall && (isQuick || picked.isPatient === true);
+  if (grows) setting = await settingOf(lens, compilation, PICTURE_SIZE);
+  visit ??= withNan?.visit;
+  if (grows || withNan) attempt = await probe();
+  return { removed, attempt, setting, visit, isSmall: isSmall && !grows };
+}
+
+function runName({ path, isRest, hasNan, hasInfinity }: ProbeRun): string {
+  const turns = path.map((turn) => {
+    const what = turn.kind === "call" ? turn.function : `trip ${turn.trip + 1}`;
+    return turn.line === undefined ? what : `${what} at line ${turn.line}`;
+  });
+  const faults = [hasNan && "NaN", hasInfinity && "infinity"].filter(Boolean).join(", ");
+  return (isRest ? "All later runs" : turns.join(" › ")) + (faults && ` (${faults})`);
 }
 
 /** The selected value at every pixel, or in every invocation, from the interpreter. */
 export function ValueView({ lens }: { lens: Lens }): JSX.Element {
   const { scene } = lens;
   const [selection, step, time] = [lens.selection.value, lens.step.value, scene.time.value];
-  const wiring = useWiring(lens);
-  const [picked, setPicked] = useState<{ of: Selection | undefined; lane?: number; visit?: number }>();
-  const { lane, visit } = picked?.of === selection ? (picked ?? {}) : {};
+  const [chosen, setPicked] = useState<Picked>();
+  const picked = chosen && chosen.of === selection ? chosen : { of: selection };
+  const { lane } = picked;
   const answer = useAnswer(
     lens,
-    async (compilation, signal) => {
-      if (!selection) return undefined;
-      const inputs = { ...(wiring ? scene.inputs(wiring, SIZE) : { size: SIZE }), visit };
-      return probeOf(await lens.interpreter(compilation), selection, step, inputs, signal);
-    },
-    [selection, step, wiring, time, visit],
+    async (compilation, signal) => probeOf(lens, await lens.interpreter(compilation), picked, signal),
+    [
+      selection,
+      step,
+      time,
+      picked.visit,
+      picked.isPatient,
+      scene.values.value,
+      scene.pictures.value,
+      scene.entry.value,
+    ],
   );
-  const { attempt, removed } = answer?.value ?? {};
+  const { attempt, removed, setting, visit, isSmall } = answer?.value ?? {};
+  const [wiring, caveat] = [setting?.wiring, setting && caveatOf(setting)];
 
   if (!attempt) {
     return (
@@ -61,7 +94,7 @@ export function ValueView({ lens }: { lens: Lens }): JSX.Element {
   }
   const probe = "done" in attempt ? attempt.done : undefined;
   const lanes = [...Array(probe?.lanes ?? 0).keys()];
-  const visits = probe?.visits.reduce((a, b) => Math.max(a, b), 0) ?? 0;
+  const runs = probe?.runs ?? [];
   const isPicture = (probe?.height ?? 0) > 1;
   const tools = (
     <>
@@ -73,24 +106,19 @@ export function ValueView({ lens }: { lens: Lens }): JSX.Element {
           label="Lane"
           value={lane}
           choices={[[undefined, "As a colour"], ...lanes.map((each) => [each, laneName(each, lanes.length)] as const)]}
-          onChange={(chosen) => setPicked({ of: selection, lane: chosen, visit })}
+          onChange={(chosen) => setPicked({ ...picked, lane: chosen })}
         />
       )}
-      {visits > 1 && (
-        <label class="sl-field" title="It runs more than once for a pixel: in a loop, or from several calls">
-          Visit
-          <input
-            type="number"
-            class="sl-input"
-            min={1}
-            max={visits}
-            placeholder="last"
-            value={visit === undefined ? "" : visit + 1}
-            onInput={({ currentTarget: { validity, value } }) =>
-              validity.valid && setPicked({ of: selection, lane, visit: value ? Number(value) - 1 : undefined })
-            }
-          />
-        </label>
+      {runs.length > 1 && (
+        <Select<number | "last">
+          label="Call or trip"
+          value={visit ?? "last"}
+          choices={[
+            ["last", `The last of ${runs.length} runs`],
+            ...runs.map((run) => [run.visit, runName(run)] as const),
+          ]}
+          onChange={(run) => setPicked({ ...picked, visit: run })}
+        />
       )}
       {wiring && hasRole(wiring, "time", "frame") && (
         <label class="sl-field">
@@ -118,14 +146,23 @@ export function ValueView({ lens }: { lens: Lens }): JSX.Element {
         </Empty>
       );
     }
-    if (!isPicture) return <ValueTable probe={probe} shading={{ lanes, visit }} />;
+    if (!isPicture) return <ValueTable probe={probe} shading={{ lanes }} />;
     const shown = lane !== undefined && lane < probe.lanes ? [lane] : lanes.slice(0, 3);
-    return <ValuePicture probe={probe} shading={{ lanes: shown, visit }} yUp={wiring?.yUp ?? false} />;
+    return <ValuePicture probe={probe} shading={{ lanes: shown }} yUp={wiring?.yUp ?? false} />;
   }
 
   return (
     <Panel lens={lens} name="value" tools={tools}>
       {removed && <p class="sl-notice">As it was before {removed.pass} removed it.</p>}
+      {caveat && <p class="sl-notice">{caveat}</p>}
+      {isSmall && (
+        <p class="sl-notice">
+          Run at {SMALL_SIZE.join(" × ")}, because this shader is slow to interpret.{" "}
+          <button type="button" class="sl-link" onClick={() => setPicked({ ...picked, isPatient: true })}>
+            Use the preview's size
+          </button>
+        </p>
+      )}
       {body()}
     </Panel>
   );

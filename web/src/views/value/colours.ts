@@ -20,17 +20,15 @@ export const cssColour = (colour: Colour): string => `rgb(${colour.join(" ")})`;
 export interface Shading {
   /** The lanes shown: one on the ramp, or up to three as red, green and blue. */
   lanes: number[];
-  /** The visit shown, from 0; without one, the last. */
-  visit: number | undefined;
 }
 
 /** The shown lanes at a pixel; `undefined` where the instruction did not run. */
-export function lanesAt(probe: Probe, pixel: number, { lanes, visit = 0 }: Shading): number[] | undefined {
-  if ((probe.visits[pixel] ?? 0) <= visit) return undefined;
+export function lanesAt(probe: Probe, pixel: number, { lanes }: Shading): number[] | undefined {
+  if (!probe.reached[pixel]) return undefined;
   return lanes.map((lane) => probe.values[pixel * probe.lanes + lane] ?? 0);
 }
 
-function onRamp(share: number): Colour {
+export function onRamp(share: number): Colour {
   const at = share * (RAMP.length - 1);
   const [low = INFINITE, high = low] = RAMP.slice(Math.floor(at));
   const mix = (channel: 0 | 1 | 2): number => low[channel] + (high[channel] - low[channel]) * (at % 1);

@@ -103,6 +103,7 @@ impl Parser<'_> {
         let first = self.at;
         let base = if self.eat_keyword(Keyword::Struct) {
             let name = if self.is(Kind::OpenBrace) { None } else { Some(self.name("the struct's name")?) };
+            self.struct_names.extend(name.map(|name| name.symbol));
             TypeBase::Struct { name, members: self.nested(Self::members)? }
         } else {
             TypeBase::Named(self.name(what)?)

@@ -1,4 +1,4 @@
-//! The parser. It knows no types: two words in a row start a declaration.
+//! The parser. It resolves no types: two words in a row start a declaration.
 
 mod declaration;
 mod expression;
@@ -10,13 +10,13 @@ use super::limits::{MAX_ERRORS, MAX_NESTING};
 use super::syntax::ast::{Ast, Name};
 use super::syntax::stream::{Extent, Stream};
 use super::syntax::token::{Kind, Token};
-use super::syntax::words::{Keyword, Words};
+use super::syntax::words::{Keyword, Symbol, Words};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
 
 pub(crate) fn parse(stream: &Stream, words: &Words, diagnostics: &mut Vec<Diagnostic>) -> Ast {
     let ast = Ast { exprs: Vec::with_capacity(stream.tokens.len() / 2), ..Ast::default() };
-    let mut parser = Parser { stream, words, diagnostics, ast, at: 0, depth: 0, errors: 0 };
+    let mut parser = Parser { stream, words, diagnostics, ast, at: 0, depth: 0, errors: 0, struct_names: Vec::new() };
     while !parser.is(Kind::End) {
         let start = parser.at;
         match parser.item() {
@@ -45,6 +45,7 @@ struct Parser<'a> {
     at: u32,
     depth: usize,
     errors: usize,
+    struct_names: Vec<Symbol>,
 }
 
 impl<'a> Parser<'a> {

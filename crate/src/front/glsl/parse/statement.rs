@@ -1,6 +1,7 @@
 //! Statements.
 
 use super::{Parsed, Parser, Reported};
+use crate::front::glsl::lower::plain_type;
 use crate::front::glsl::syntax::ast::{Block, Case, Condition, Declaration, ExprId, Loop, Stmt, StmtKind};
 use crate::front::glsl::syntax::stream::Extent;
 use crate::front::glsl::syntax::token::Kind;
@@ -79,8 +80,15 @@ impl Parser<'_> {
         match self.keyword() {
             Some(keyword) => matches!(keyword, Keyword::Qualifier(_) | Keyword::Layout | Keyword::Struct),
             None if !self.is(Kind::Word) => false,
+            None if self.token(self.at + 1).kind == Kind::Comma => self.at_type_name(),
             None => self.token(self.after_brackets(self.at + 1)).kind == Kind::Word,
         }
+    }
+
+    /// `float, a = 1.0;` declares, and `b, a = 1.0;` assigns.
+    fn at_type_name(&self) -> bool {
+        let word = self.token(self.at);
+        self.struct_names.contains(&word.symbol) || plain_type(word.text(self.words)).is_some()
     }
 
     fn simple_statement(&mut self) -> Parsed<StmtKind> {

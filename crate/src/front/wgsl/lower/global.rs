@@ -7,7 +7,9 @@ use crate::front::wgsl::ast::{Attribute, DeclarationKind, Keyword, Variable};
 use crate::front::wgsl::link::DeclarationId;
 use crate::ir::{Binding, Build, Global, GlobalId, GlobalKind, Item, MAX_LANES, Resource, Space, Symbol, Type, Value};
 
-const ENABLES: &[&str] = &["f16", "clip_distances", "dual_source_blending", "subgroups", "primitive_index"];
+/// Those that Chromium ships, and wgpu's arrays of textures, which a pass splits.
+const ENABLES: &[&str] =
+    &["f16", "clip_distances", "dual_source_blending", "subgroups", "primitive_index", "wgpu_binding_array"];
 
 const LANGUAGE_EXTENSIONS: &[&str] = &[
     "readonly_and_readwrite_storage_textures",

@@ -92,7 +92,7 @@ fn texture_type(name: &str) -> Option<Texture> {
 pub(super) fn is_predeclared(name: &str) -> bool {
     plain_type(name).is_some()
         || Generic::named(name).is_some()
-        || matches!(name, "atomic" | "ptr")
+        || matches!(name, "atomic" | "ptr" | "binding_array")
         || texture_type(name).is_some()
 }
 
@@ -125,6 +125,12 @@ impl Context<'_> {
                 let length = size.first().map_or(Ok(Length::Runtime), |&size| self.array_length(size))?;
                 self.array_of(element, length)
             }
+            ("binding_array", &[element, size]) => match (self.resolve_type(element)?, self.array_length(size)?) {
+                (element @ (Type::Texture(_) | Type::Sampler { .. }), length @ Length::Fixed(_)) => {
+                    Ok(self.module.types.array(element, length))
+                }
+                _ => Err(self.fail("a `binding_array` holds a fixed number of textures or samplers")),
+            },
             ("atomic", &[inner]) => match self.resolve_type(inner)? {
                 Type::Scalar(scalar) if scalar.is_integer() => Ok(Type::Atomic(scalar)),
                 _ => Err(self.fail("an atomic holds an `i32` or a `u32`: WebGPU has no atomic floats")),

@@ -43,6 +43,7 @@ impl Pass for Polyfills {
     }
 
     fn transform_module(&mut self, cx: &mut Context) {
+        crate::passes::legalize::initializers::fold_initializers(cx, is_lacking);
         let module = cx.module();
         let users = functions_with(module, |function, inst| self.polyfill(module, function, inst).is_some());
         let mut warned = Vec::new();

@@ -1,6 +1,6 @@
-// A shader's uniforms as flat lists of numbers, and the values that the preview gives them.
+// What has to be bound to run a shader, with its uniforms as flat lists of numbers.
 
-import type { BindingInfo, EntryPointInfo, MemberInfo, Reflection } from "../../client";
+import type { BindingInfo, EntryPointInfo, MemberInfo, Reflection, VaryingInfo } from "../client";
 
 export interface Uniform {
   /** As the source spells it: `tint`, `light.colour`, `lights[1].colour`. */
@@ -42,6 +42,8 @@ function flatten(buffer: string, member: MemberInfo, prefix: string, start: numb
 /** One entry point with everything that has to be bound to run it. */
 export interface Wiring {
   entry: EntryPointInfo;
+  /** The vertex shader that is drawn with a fragment shader. Without one, a triangle covers the picture. */
+  vertex?: EntryPointInfo | undefined;
   /** All of the module's. */
   entries: EntryPointInfo[];
   bindings: BindingInfo[];
@@ -50,66 +52,44 @@ export interface Wiring {
   constants: Record<string, number>;
   /** Whether the source counts y from the bottom, which decides how images and coordinates are laid out. */
   yUp: boolean;
+  drawsToTexture: boolean;
+  host?: string | undefined;
+}
+
+export const locationsOf = (ports: VaryingInfo[]): VaryingInfo[] => ports.filter((port) => port.location !== undefined);
+
+/** The first vertex shader that has an input and gives a fragment shader all of its own. */
+export function vertexShaderFor(fragment: EntryPointInfo, entries: EntryPointInfo[]): EntryPointInfo | undefined {
+  const gives = ({ outputs }: EntryPointInfo, input: VaryingInfo): boolean =>
+    outputs.some(({ location, type }) => location === input.location && type === input.type);
+  return entries.find(
+    (entry) =>
+      entry.stage === "vertex" &&
+      entry.inputs.length > 0 &&
+      locationsOf(fragment.inputs).every((input) => gives(entry, input)),
+  );
 }
 
 /** For the entry point of that name; without one, for the first fragment shader, or else the first of any stage. */
-export function wiringOf(reflection: Reflection | undefined, entryName: string | undefined): Wiring | undefined {
+export function wiringOf(
+  reflection: Reflection | undefined,
+  entryName?: string,
+  usesVertex = true,
+): Wiring | undefined {
   const entries = reflection?.entryPoints ?? [];
   const entry =
     entries.find(({ name }) => name === entryName) ?? entries.find(({ stage }) => stage === "fragment") ?? entries[0];
   if (!reflection || !entry) return undefined;
-  const bindings = reflection.bindings.filter(({ name }) => entry.bindings.includes(name));
+  const vertex = entry.stage === "fragment" && usesVertex ? vertexShaderFor(entry, entries) : undefined;
+  const used = [...entry.bindings, ...(vertex?.bindings ?? [])];
+  const bindings = reflection.bindings.filter(({ name }) => used.includes(name));
   const uniforms = bindings
     .filter(({ kind }) => kind === "uniform")
     .flatMap(({ name, buffer }) => buffer?.members.flatMap((member) => flatten(name, member, "", 0)) ?? []);
   const required = reflection.overrides.filter((override) => override.required);
   const constants = Object.fromEntries(required.map(({ id, name }) => [id ?? name, 1]));
-  return { entry, entries, bindings, uniforms, constants, yUp: reflection.origin === "bottom-left" };
-}
-
-/** What the preview drives, rather than offering a control for. */
-export type Role = "time" | "resolution" | "mouse" | "frame";
-
-const ROLES: [Role, RegExp][] = [
-  ["time", /^(i|u_?)?(global|channel)?_?time$/i],
-  ["resolution", /^(i|u_?)?resolution$/i],
-  ["mouse", /^(i|u_?)?mouse$/i],
-  ["frame", /^(i|u_?)?frame$/i],
-];
-
-export function roleOf({ member }: Uniform): Role | undefined {
-  if (member.role === "target-size") return "resolution";
-  return ROLES.find(([, pattern]) => pattern.test(member.name))?.[0];
-}
-
-export function hasRole({ uniforms }: Wiring, ...roles: Role[]): boolean {
-  return uniforms.some((uniform) => roles.some((role) => roleOf(uniform) === role));
-}
-
-export const FRAMES_PER_SECOND = 60;
-
-const SHADERTOY_CONSTANTS = new Map([
-  ["iTimeDelta", [1 / FRAMES_PER_SECOND]],
-  ["iFrameRate", [FRAMES_PER_SECOND]],
-  ["iSampleRate", [44100]],
-  ["iDate", [2000, 0, 1, 0]],
-  ["iChannelResolution", [256, 256, 1]],
-]);
-
-export function isAdjustable(uniform: Uniform): boolean {
-  return !roleOf(uniform) && !SHADERTOY_CONSTANTS.has(uniform.name);
-}
-
-/** A value that is likely to show something: the source's own, an identity matrix, or a half. */
-export function initialValue({ name, member, offsets }: Uniform): number[] {
-  const given = member.default ?? SHADERTOY_CONSTANTS.get(name);
-  return offsets.map((_, lane) => {
-    if (given) return given[lane % given.length] ?? 0;
-    const within = lane % (member.rows * member.columns);
-    if (member.columns > 1) return Number(within % member.rows === Math.floor(within / member.rows));
-    if (member.scalar === "bool") return 0;
-    return member.scalar?.startsWith("f") && within < 3 ? 0.5 : 1;
-  });
+  const { origin, drawsToTexture = false, host } = reflection;
+  return { entry, vertex, entries, bindings, uniforms, constants, yUp: origin === "bottom-left", drawsToTexture, host };
 }
 
 /** The `DataView` method that stores a uniform's numbers. */

@@ -1,6 +1,6 @@
 // The pictures that can be bound to a shader's textures.
 
-import type { BindingInfo } from "../../client";
+import type { BindingInfo, Feed } from "../client";
 
 /** RGBA bytes: layer by layer, each from the row at v = 0. */
 export interface Texels {
@@ -53,6 +53,21 @@ export function takesPicture({ kind, texture }: BindingInfo): boolean {
   );
 }
 
+/** Media share a picture wherever they are read. */
+export const pictureKey = (texture: string, feed: Feed | undefined): string => feed?.source || texture;
+
+/** A spectrum that falls towards the high notes, over a wave. */
+export function musicAt(time: number): Texels {
+  const data = new Uint8ClampedArray(512 * 2 * 4).fill(255);
+  for (let column = 0; column < 512; column++) {
+    const spectrum = (1 - column / 600) * (0.4 + 0.5 * wave(2 * time + column / 37));
+    const sample = 0.25 + 0.5 * wave(3 * time + column / 128);
+    data.set([255 * spectrum, 0, 0], 4 * column);
+    data.set([255 * sample, 0, 0], 4 * (512 + column));
+  }
+  return { width: 512, height: 2, layers: 1, data };
+}
+
 const SHAPES: Record<string, [width: number, height: number, layers: number]> = {
   "1d": [256, 1, 1],
   cube: [64, 64, 6],
@@ -81,22 +96,12 @@ export function texelsOf(picture: Picture, viewDimension: string, yUp: boolean):
   return { width, height, layers, data };
 }
 
-export function upsideDown(rgba: Texels["data"], width: number): Texels["data"] {
-  const [flipped, row] = [new Uint8ClampedArray(rgba.length), width * 4];
+export function upsideDown<T extends Uint8ClampedArray<ArrayBuffer> | Float32Array<ArrayBuffer>>(
+  rgba: T,
+  width: number,
+): T {
+  const [flipped, row] = [rgba.slice() as T, width * 4];
   for (let start = 0; start < rgba.length; start += row)
     flipped.set(rgba.subarray(start, start + row), rgba.length - row - start);
   return flipped;
-}
-
-/** Larger images are scaled down to this many texels a side. */
-const MOST_IMAGE_SIDE = 512;
-
-export async function readImage(file: Blob): Promise<ImageData> {
-  const bitmap = await createImageBitmap(file);
-  const scale = Math.min(1, MOST_IMAGE_SIDE / Math.max(bitmap.width, bitmap.height));
-  const [width, height] = [Math.ceil(bitmap.width * scale), Math.ceil(bitmap.height * scale)];
-  const context = new OffscreenCanvas(width, height).getContext("2d") as OffscreenCanvasRenderingContext2D;
-  context.drawImage(bitmap, 0, 0, width, height);
-  bitmap.close();
-  return context.getImageData(0, 0, width, height);
 }
