@@ -8,6 +8,7 @@ mod timing;
 use std::error::Error;
 use std::path::{Path, PathBuf};
 
+use shaderlens::eval::Inputs;
 use shaderlens::{Compiler, Format, Input, Options};
 use timing::{best_of, median};
 
@@ -16,11 +17,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     let [command, folder, native_times] = &arguments[..] else {
         return Err("usage: shaderlens-bench SHADERLENS_COMMAND FOLDER NATIVE_TIMES.json".into());
     };
-    let shaders = read_shaders(folder)?;
+    let (modules, shaders): (Vec<_>, _) = read_shaders(folder)?.into_iter().partition(|it| it.name.ends_with(".wgsl"));
     println!("{} shaders\n", shaders.len());
     rivals::against_spirv_opt(command, &shaders)?;
     rivals::against_naga(&shaders);
+    rivals::reading_against_naga(&modules);
     tracking(&shaders);
+    watching(&shaders);
     let times = shaders.iter().map(|shader| (shader.name.clone(), best_of(3, || to_wgsl(shader, "opt", true)).into()));
     std::fs::write(native_times, serde_json::Value::Object(times.collect()).to_string())?;
     scaling::report();
@@ -49,6 +52,22 @@ fn to_wgsl(shader: &Input, passes: &str, trace: bool) -> bool {
 fn tracking(shaders: &[Input]) {
     let times = |shader| [true, false].map(|trace| best_of(3, || to_wgsl(shader, "opt", trace)));
     compare("`opt` with the full trace, against none", &shaders.iter().map(times).collect::<Vec<_>>());
+}
+
+fn watching(shaders: &[Input]) {
+    let mut inputs = Inputs::default();
+    inputs.size = [16, 8];
+    let (mut sanitizing, mut profiling) = (Vec::new(), Vec::new());
+    for shader in shaders {
+        let compilation = Compiler::new(options("none", false)).compile(std::slice::from_ref(shader));
+        if compilation.run_on(&inputs).is_ok() {
+            let plain = best_of(2, || compilation.run_on(&inputs));
+            sanitizing.push([best_of(2, || compilation.sanitize(&inputs)), plain]);
+            profiling.push([best_of(2, || compilation.profile(&inputs)), plain]);
+        }
+    }
+    compare("Sanitizing, against a plain run", &sanitizing);
+    compare("Profiling, against a plain run", &profiling);
 }
 
 /// Prints how pairs of times, in milliseconds, compare.

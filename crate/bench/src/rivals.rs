@@ -1,13 +1,13 @@
-//! The same Shadertoy shaders through spirv-opt and through naga.
+//! The same shaders through spirv-opt and through naga.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
 
 use naga::valid::{Capabilities, ValidationFlags, Validator};
-use shaderlens::Input;
+use shaderlens::{Compiler, Input};
 
 use crate::timing::best_of;
-use crate::{compare, to_wgsl};
+use crate::{compare, options, to_wgsl};
 
 /// Neither tool knows Shadertoy, so they get its inputs as Vulkan GLSL.
 fn as_vulkan(shader: &Input) -> String {
@@ -68,4 +68,18 @@ pub fn against_naga(shaders: &[Input]) {
         "GLSL to WGSL under `port` in process, against naga",
         &shaders.iter().filter_map(times).collect::<Vec<_>>(),
     );
+}
+
+pub fn reading_against_naga(modules: &[Input]) {
+    let times = |module: &Input| {
+        let text = String::from_utf8_lossy(&module.bytes);
+        let theirs = || {
+            let module = naga::front::wgsl::parse_str(&text).ok()?;
+            Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).ok()
+        };
+        theirs()?;
+        let ours = || Compiler::new(options("none", false)).compile(std::slice::from_ref(module));
+        Some([best_of(5, ours), best_of(5, theirs)])
+    };
+    compare("Reading and validating WGSL, against naga", &modules.iter().filter_map(times).collect::<Vec<_>>());
 }

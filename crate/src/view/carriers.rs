@@ -142,7 +142,8 @@ impl<'a> Advance<'a> {
         self.carriers.add_heirs(&heirs, hold, rank);
         let after = self.inspector.compilation.trace.steps[self.step].after.functions.get(place.function);
         let is_untouched = after.is_some_and(|after| Arc::ptr_eq(after, self.before(place)));
-        if is_untouched && heirs.whole.len() == 1 {
+        let is_copied_now = during(self.inspector.changes().offspring(place), self.step).iter().any(Dated::is_copy);
+        if is_untouched && heirs.whole.len() == 1 && !is_copied_now {
             return None;
         }
         let is_constant = heirs.whole.iter().any(|heir| heir.place().is_none());
@@ -159,7 +160,7 @@ impl<'a> Advance<'a> {
                 self.add_handed_constant(place, rank);
             }
             // A call can stay in a function that is no longer used, while its copies are inlined.
-            if is_gone || (is_copied && self.before(place)[place.inst].ty == Type::Void) {
+            if is_gone || (is_copied_now && self.before(place)[place.inst].ty == Type::Void) {
                 self.add_expansion(place, rank);
             }
         }

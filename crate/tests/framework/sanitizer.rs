@@ -7,7 +7,7 @@ use crate::compiler;
 
 fn findings(name: &str, text: &str) -> Vec<eval::Finding> {
     let mut inputs = Inputs::default();
-    (inputs.size, inputs.max_steps) = ([8, 4], Some(20_000));
+    inputs.size = [8, 4];
     let compilation = compiler("none").compile(&[Input::new(name, text)]);
     compilation.sanitize(&inputs).unwrap_or_else(|error| panic!("{error}")).findings
 }

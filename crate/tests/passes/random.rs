@@ -112,7 +112,8 @@ proptest! {
     fn the_pixels_are_the_same_before_and_after_spirv_opt(program in Programs(&[Shell::Shadertoy])) {
         let source = format!(
             "#version 450\nlayout(binding = 0) uniform Toy {{ vec3 iResolution; float iTime; vec4 iMouse; int iFrame; }};
-            layout(binding = 1) uniform sampler2D iChannel0;\nlayout(location = 0) out vec4 shown;
+            layout(binding = 1) uniform sampler2D iChannel0;
+            layout(binding = 2) uniform sampler2D iChannel1;\nlayout(location = 0) out vec4 shown;
             {program}\nvoid main() {{ mainImage(shown, gl_FragCoord.xy); }}"
         );
         let plain = tools::compile_glsl(&source, "frag", &[]);

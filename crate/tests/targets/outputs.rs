@@ -80,7 +80,7 @@ fn overrides_are_given_values() {
     let shader = shader.set("GAIN", "2");
     assert_has(
         &shader.messages(Spirv),
-        &["Warning: `BIAS` is fixed at its default, since this target has no overrides [override BIAS = 0.5;]"],
+        &["Warning: `BIAS` is fixed at its default, since this target has no overrides [@id(3) override BIAS = 0.5;]"],
     );
     assert_has(&shader.through(Spirv).run(), &["[0] = 2.5"]);
     assert_has(&shader.clone().set("3", "4").through(Spirv).run(), &["[0] = 6.0"]);
@@ -91,7 +91,10 @@ fn overrides_are_given_values() {
 fn a_refusal_names_its_cause_and_place() {
     let shader =
         Shader::kernel("@group(0) @binding(1) var video: texture_external;", "out[0] = textureLoad(video, vec2(0)).x;");
-    assert_has(&shader.messages(Spirv), &["SPIR-V has no external textures, and `video` is one [var video"]);
+    assert_has(
+        &shader.messages(Spirv),
+        &["SPIR-V has no external textures, and `video` is one [@group(0) @binding(1) var video"],
+    );
     assert_has(&shader.text(Msl), &["plane 2 of video"]);
 }
 

@@ -40,7 +40,7 @@ fn a_let_is_no_constant() {
     assert_gives("", "let zero = 0; let far = 33u; out[0] = f32(7 / zero) + f32(1u << far);", "9.0");
     assert_has(
         &Shader::kernel("", "const zero = 0; out[0] = f32(i32(lane) / zero);").messages(Format::Wgsl),
-        &["Error: the divisor is zero"],
+        &["Error: an integer divisor is zero"],
     );
 }
 

@@ -39,7 +39,10 @@ describe.for(["6.4.1", "7.3.1", "the checkout's"])("Vite %s", (version) => {
 
   beforeAll(async () => {
     const isOld = /^\d/.test(version);
-    const packages = [path.join(ROOT, `dist/shaderlens-${manifest.version}.tgz`), ...(isOld ? [`vite@${version}`] : [])];
+    const packages = [
+      path.join(ROOT, `dist/shaderlens-${manifest.version}.tgz`),
+      ...(isOld ? [`vite@${version}`] : []),
+    ];
     execFileSync("npm", ["install", "--prefer-offline", "--no-audit", "--no-fund", ...packages], { cwd: root });
     if (!isOld) symlinkSync(path.join(ROOT, "node_modules/vite"), path.join(root, "node_modules/vite"));
     const folder = path.dirname(createRequire(path.join(root, "api.js")).resolve("vite/package.json"));
@@ -80,7 +83,9 @@ describe.for(["6.4.1", "7.3.1", "the checkout's"])("Vite %s", (version) => {
 
     setGain("missing");
     const overlay = page.locator("vite-error-overlay");
-    await expect.poll(() => overlay.locator(".file").allTextContents()).toEqual([expect.stringContaining("gain.glsl:2:20")]);
+    await expect
+      .poll(() => overlay.locator(".file").allTextContents())
+      .toEqual([expect.stringContaining("gain.glsl:2:20")]);
     expect(await overlay.locator(".frame").textContent()).toContain("GAIN = missing");
     setGain("0.875");
     await shown.toContain("0.875");

@@ -32,7 +32,9 @@ async function newPage(): Promise<TestPage> {
 
 test("the playground opens a link, follows a value, draws, is edited and keeps the draft", async () => {
   const app = new Playground(await newPage());
-  await app.visit(await linkFragment(snapshotOf(toy("float gone = tan(pixel.y);\ncolour = vec4(0.25 + 0.0 * tanh(pixel.x));"))));
+  await app.visit(
+    await linkFragment(snapshotOf(toy("float gone = tan(pixel.y);\ncolour = vec4(0.25 + 0.0 * tanh(pixel.x));"))),
+  );
   await app.clickOn(app.source, "tanh(");
   await textOf(app.output.locator(".sl-selected")).toContain("tanh(");
   await app.step("remove-dead-code").click();
@@ -62,7 +64,9 @@ test("a widget from another origin compiles, steps, takes the page's theme and i
   await page.goto(host.url);
   await expect.poll(() => textIn(page, "Output")).toContain("0.75");
   const frame = page.locator(".sl-widget");
-  expect(await frame.evaluate((element) => [element.clientWidth > 780, getComputedStyle(element).colorScheme])).toEqual([true, "dark"]);
+  expect(await frame.evaluate((element) => [element.clientWidth > 780, getComputedStyle(element).colorScheme])).toEqual(
+    [true, "dark"],
+  );
   await page.getByLabel("Step shown").selectOption({ index: 0 });
   await expect.poll(() => textIn(page, "Output")).toContain("sin(");
 

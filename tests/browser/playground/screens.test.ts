@@ -67,9 +67,13 @@ function cutOff({ page }: Playground): Promise<string[]> {
   return page.evaluate(() =>
     [...document.querySelectorAll(":is(.pg-header, .pg-pane) :is(a, button, select, h2, .pg-status, .sl-step-name)")]
       .filter((element) => {
-        const [own, frame] = [element, element.closest(".pg-header, .pg-pane")].map((each) => each?.getBoundingClientRect());
+        const [own, frame] = [element, element.closest(".pg-header, .pg-pane")].map((each) =>
+          each?.getBoundingClientRect(),
+        );
         if (!own?.width || !frame || element.matches(".sl-unseen")) return false;
-        return own.left < frame.left - 1 || own.right > frame.right + 1 || element.scrollWidth > element.clientWidth + 1;
+        return (
+          own.left < frame.left - 1 || own.right > frame.right + 1 || element.scrollWidth > element.clientWidth + 1
+        );
       })
       .map((element) => element.ariaLabel ?? element.textContent),
   );

@@ -9,23 +9,26 @@ import { blankPlayground, openPlayground, snapshotOf, textOf, toy } from "./play
 
 const SINE = toy("colour = vec4(sin(pixel.x));");
 
-test.for(["opt", "port", "none"])("under %s a wrong rule is named while passes are edited, and is switched off", async (passes) => {
-  const app = await openPlayground(snapshotOf(SINE, { passes, rules: "sin(a) => tanh(a)" }));
-  await app.button("Edit passes").click();
-  await textOf(app.pane("Passes").getByRole("alert")).toContain("other results after user-rules");
-  await textOf(app.status).toContain("other results after user-rules");
-  expect(await app.button("Remove user-rules").isDisabled()).toBe(true);
+test.for(["opt", "port", "none"])(
+  "under %s a wrong rule is named while passes are edited, and is switched off",
+  async (passes) => {
+    const app = await openPlayground(snapshotOf(SINE, { passes, rules: "sin(a) => tanh(a)" }));
+    await app.button("Edit passes").click();
+    await textOf(app.pane("Passes").getByRole("alert")).toContain("other results after user-rules");
+    await textOf(app.status).toContain("other results after user-rules");
+    expect(await app.button("Remove user-rules").isDisabled()).toBe(true);
 
-  const box = app.page.getByRole("checkbox", { name: "user-rules" });
-  await box.uncheck();
-  await textOf(app.output).toContain("sin(");
-  await textOf(app.pane("Passes").getByRole("alert")).toBe("");
-  await app.button("Embed").click();
-  expect(await app.dialog.getByLabel("Snippet").inputValue()).not.toContain("tanh");
-  await app.page.keyboard.press("Escape");
-  await box.check();
-  await textOf(app.output).toContain("tanh(");
-});
+    const box = app.page.getByRole("checkbox", { name: "user-rules" });
+    await box.uncheck();
+    await textOf(app.output).toContain("sin(");
+    await textOf(app.pane("Passes").getByRole("alert")).toBe("");
+    await app.button("Embed").click();
+    expect(await app.dialog.getByLabel("Snippet").inputValue()).not.toContain("tanh");
+    await app.page.keyboard.press("Escape");
+    await box.check();
+    await textOf(app.output).toContain("tanh(");
+  },
+);
 
 test("the chosen step stays on its run of a pass when an edit adds rounds, and one that is gone is named", async () => {
   const app = await openPlayground(snapshotOf(`${SINE}\n`, {}, { step: "remove-dead-code#2" }));
@@ -58,7 +61,9 @@ test("a function that is chosen in the graph does not filter the changes, and gi
 
 test("a notice goes with its cause", async () => {
   const app = await openPlayground();
-  await app.page.evaluate(() => Object.assign(Storage.prototype, { allowed: Reflect.get(Storage.prototype, "setItem") as unknown, setItem: null }));
+  await app.page.evaluate(() =>
+    Object.assign(Storage.prototype, { allowed: Reflect.get(Storage.prototype, "setItem"), setItem: null }),
+  );
   await app.paste(SINE);
   await textOf(app.notices).toContain("not being saved");
   await app.page.evaluate(() => Object.assign(Storage.prototype, { setItem: localStorage.allowed as unknown }));
@@ -89,7 +94,8 @@ test("without a GPU the clock does not claim to be playing", async () => {
   await app.visit();
   await app.page.locator('[data-gpu="none"]').waitFor();
   const isHonest = async () =>
-    (await app.button("Pause").count()) === 0 || Number(await app.page.getByLabel("Time", { exact: true }).inputValue()) > 0;
+    (await app.button("Pause").count()) === 0 ||
+    Number(await app.page.getByLabel("Time", { exact: true }).inputValue()) > 0;
   await expect.poll(isHonest).toBe(true);
 });
 

@@ -13,7 +13,9 @@ function storedTexts({ page }: Playground): ReturnType<typeof expect.poll<string
     page.evaluate(() =>
       Object.entries<string>(localStorage)
         .filter(([key]) => key.startsWith("shaderlens.draft."))
-        .map(([, json]) => JSON.parse(json) as { savedAt: number; snapshot: { request: { inputs: [{ text: string }] } } })
+        .map(
+          ([, json]) => JSON.parse(json) as { savedAt: number; snapshot: { request: { inputs: [{ text: string }] } } },
+        )
         .sort((a, b) => a.savedAt - b.savedAt)
         .map(({ snapshot }) => snapshot.request.inputs[0].text),
     ),
@@ -87,18 +89,22 @@ test("undoing the removal of a file keeps what was typed since", async () => {
   await textOf(app.problems).toBe("");
 });
 
-test.for(["lower", "user-rules", "fold-constants", "flip-y"])("the IR after %s goes on to the same result", async (step) => {
-  const body = "float x = sin(pixel.y / iResolution.y) * iTime;\nfor (int i = 0; i < 2; i++) x += float(i + 2);\ncolour = vec4(x);";
-  const options = { rules: "fragment halved(x) = x * 0.5\nsin(a) => halved(sin(a))", set: { iTime: "7.5" } };
-  const app = await openPlayground(snapshotOf(toy(body), options, { panel: "ir" }));
-  const result = await app.wholeOutput();
-  expect(result).toMatch(/0\.5[^]*7\.5/);
-  await app.step(step).click();
-  await app.button("Edit this IR").click();
-  await textOf(app.status).toMatch(/^IR text · \d/);
-  expect(await app.wholeOutput()).toBe(result);
-  await textOf(app.problems).toBe("");
-});
+test.for(["lower", "user-rules", "fold-constants", "flip-y"])(
+  "the IR after %s goes on to the same result",
+  async (step) => {
+    const body =
+      "float x = sin(pixel.y / iResolution.y) * iTime;\nfor (int i = 0; i < 2; i++) x += float(i + 2);\ncolour = vec4(x);";
+    const options = { rules: "fragment halved(x) = x * 0.5\nsin(a) => halved(sin(a))", set: { iTime: "7.5" } };
+    const app = await openPlayground(snapshotOf(toy(body), options, { panel: "ir" }));
+    const result = await app.wholeOutput();
+    expect(result).toMatch(/0\.5[^]*7\.5/);
+    await app.step(step).click();
+    await app.button("Edit this IR").click();
+    await textOf(app.status).toMatch(/^IR text · \d/);
+    expect(await app.wholeOutput()).toBe(result);
+    await textOf(app.problems).toBe("");
+  },
+);
 
 test("a link and a draft keep the preview's settings and the open panels, and a link says what it leaves out", async () => {
   const source = `uniform float gain;\n${toy("colour = gain * iTime * texture(iChannel0, pixel);")}`;
@@ -125,7 +131,9 @@ test("a link and a draft keep the preview's settings and the open panels, and a 
   }
 
   const buffer = await app.button("Share").screenshot();
-  await app.page.getByLabel("Open an image for iChannel0").setInputFiles({ name: "a.png", mimeType: "image/png", buffer });
+  await app.page
+    .getByLabel("Open an image for iChannel0")
+    .setInputFiles({ name: "a.png", mimeType: "image/png", buffer });
   await textOf(app.pane("Preview")).toContain("Your image");
   await app.button("Share").click();
   await textOf(app.dialog.getByRole("alert")).toContain("cannot hold your image for iChannel0");
@@ -133,7 +141,11 @@ test("a link and a draft keep the preview's settings and the open panels, and a 
 
 test("opening a file twice makes one draft", async () => {
   const app = await openPlayground();
-  for (const [name, text] of [["a.glsl", MINE], ["b.glsl", THEIRS], ["a.glsl", MINE]] as const) {
+  for (const [name, text] of [
+    ["a.glsl", MINE],
+    ["b.glsl", THEIRS],
+    ["a.glsl", MINE],
+  ] as const) {
     await app.drop({ [name]: text });
     await textOf(app.page.getByRole("tablist", { name: "Source files" })).toContain(name);
   }

@@ -12,7 +12,10 @@ import { ANY_ORIGIN, textIn, TOY } from "./host";
 
 const WGSL = "@fragment\nfn main() -> @location(0) vec4f {\n    return vec4f(0.375);\n}";
 const EXCERPTS = ["let x = a + b;", "fn shade() -> f32 {\n    return declared_elsewhere;\n}"];
-const BLOCKS = [["glsl", TOY], ["wgsl", WGSL], ...EXCERPTS.map((code) => ["wgsl", code]), ["python", "print(1)"]] as [string, string][];
+const BLOCKS = [["glsl", TOY], ["wgsl", WGSL], ...EXCERPTS.map((code) => ["wgsl", code]), ["python", "print(1)"]] as [
+  string,
+  string,
+][];
 
 let cdn: Site;
 beforeAll(async () => void (cdn = await serve(SITE, ANY_ORIGIN)));
@@ -36,7 +39,9 @@ async function material(markdown: string, settings: string): Promise<string> {
 }
 
 async function sphinx(numbers: "inline" | "table"): Promise<string> {
-  const blocks = BLOCKS.map(([language, code]) => `.. code-block:: ${language}\n   :linenos:\n\n${code.replace(/^/gm, "   ")}\n\n`);
+  const blocks = BLOCKS.map(
+    ([language, code]) => `.. code-block:: ${language}\n   :linenos:\n\n${code.replace(/^/gm, "   ")}\n\n`,
+  );
   const folder = temporaryFolder({
     "conf.py": `html_js_files = [("${cdn.url}widget.js?fences&panes=output", {"type": "module"})]\nhtml_codeblock_linenos_style = "${numbers}"`,
     "index.rst": `Shaders\n=======\n\n${blocks.join("")}`,
@@ -53,28 +58,37 @@ async function markdownIt(markdown: string, head = ""): Promise<string> {
 }
 
 const sourcesIn = (page: TestPage): Promise<string[]> =>
-  page.locator("shader-lens:has(.sl-widget)").evaluateAll((all: ShaderLensElement[]) => all.map(({ source }) => source));
+  page
+    .locator("shader-lens:has(.sl-widget)")
+    .evaluateAll((all: ShaderLensElement[]) => all.map(({ source }) => source));
 
 const PYMDOWNX = "markdown_extensions: [pymdownx.highlight, pymdownx.superfences]";
 const SITES = {
   "Material with pymdownx's defaults": () => material(fences(BLOCKS), PYMDOWNX),
   "Material with line numbers": () =>
-    material(fences(BLOCKS, ' linenums="1"'), PYMDOWNX.replace("highlight", "highlight: { pygments_lang_class: true }")),
+    material(
+      fences(BLOCKS, ' linenums="1"'),
+      PYMDOWNX.replace("highlight", "highlight: { pygments_lang_class: true }"),
+    ),
   "Sphinx with line numbers": () => sphinx("inline"),
-  "markdown-it": () => markdownIt(fences(BLOCKS), `<script type="module" src="${cdn.url}widget.js?fences&panes=output"></script>`),
+  "markdown-it": () =>
+    markdownIt(fences(BLOCKS), `<script type="module" src="${cdn.url}widget.js?fences&panes=output"></script>`),
 };
 
-test.for(Object.keys(SITES) as (keyof typeof SITES)[])("%s: shaders become widgets, and excerpts stay code", async (name) => {
-  const page = await openPage(await SITES[name](), { viewport: { width: 1440, height: 3000 } });
-  await expect.poll(() => textIn(page, "Output")).toMatch(/0\.75[^]*0\.375/);
-  await expect.poll(() => sourcesIn(page)).toEqual([TOY, WGSL]);
-  const plain = await page.locator("pre:visible").allInnerTexts();
-  for (const code of ["a + b", "declared_elsewhere", "print(1)"]) expect(plain.join()).toContain(code);
-  expect(await page.locator(".sl-message-error").count()).toBe(0);
-  // The line numbers of a block that became a widget go with it.
-  expect(await page.locator(".linenos:visible").filter({ hasText: "4" }).count()).toBe(0);
-  expect(page.errors).toEqual([]);
-});
+test.for(Object.keys(SITES) as (keyof typeof SITES)[])(
+  "%s: shaders become widgets, and excerpts stay code",
+  async (name) => {
+    const page = await openPage(await SITES[name](), { viewport: { width: 1440, height: 3000 } });
+    await expect.poll(() => textIn(page, "Output")).toMatch(/0\.75[^]*0\.375/);
+    await expect.poll(() => sourcesIn(page)).toEqual([TOY, WGSL]);
+    const plain = await page.locator("pre:visible").allInnerTexts();
+    for (const code of ["a + b", "declared_elsewhere", "print(1)"]) expect(plain.join()).toContain(code);
+    expect(await page.locator(".sl-message-error").count()).toBe(0);
+    // The line numbers of a block that became a widget go with it.
+    expect(await page.locator(".linenos:visible").filter({ hasText: "4" }).count()).toBe(0);
+    expect(page.errors).toEqual([]);
+  },
+);
 
 test("a link in the contents lands on its heading, however many widgets load on the way", async () => {
   const sections = [1, 2, 3, 4, 5, 6].map((number) => `## Part ${number}\n\n${fences([["glsl", TOY]])}`);
@@ -83,7 +97,8 @@ test("a link in the contents lands on its heading, however many widgets load on 
   const top = () => page.locator("#part-5").evaluate((heading) => heading.getBoundingClientRect().top + scrollY);
   const before = await top();
   await page.locator(".md-sidebar--secondary").getByRole("link", { name: "Part 5" }).click();
-  for (const index of [3, 4]) await expect.poll(() => textIn(page.locator("shader-lens").nth(index), "Output")).toContain("0.75");
+  for (const index of [3, 4])
+    await expect.poll(() => textIn(page.locator("shader-lens").nth(index), "Output")).toContain("0.75");
   expect(await top()).toBe(before);
   expect(before - (await page.evaluate(() => scrollY))).toBeLessThan(120);
 });

@@ -14,7 +14,9 @@ test("it has a width in a flex row and in a centred flex or grid parent, and nev
     "display: grid; place-items: center",
     "float: left",
   ];
-  const { page } = await openHost(parents.map((style) => `<div style="${style}">${widget('panes="ir"')}</div>`).join(""));
+  const { page } = await openHost(
+    parents.map((style) => `<div style="${style}">${widget('panes="ir"')}</div>`).join(""),
+  );
   await page.locator(".sl-widget").first().waitFor();
   for (const width of [1440, 390]) {
     await page.setViewportSize({ width, height: 800 });
@@ -27,7 +29,9 @@ test("it has a width in a flex row and in a centred flex or grid parent, and nev
 test("the automatic theme follows any notation of colour, and an animated switch", async () => {
   const { page } = await openHost(widget('panes="ir"'));
   const isDark = expect.poll(() =>
-    page.locator(".sl-widget").evaluate((element) => getComputedStyle(element).backgroundColor !== "rgb(255, 255, 255)"),
+    page
+      .locator(".sl-widget")
+      .evaluate((element) => getComputedStyle(element).backgroundColor !== "rgb(255, 255, 255)"),
   );
   const themes = [
     ["color: oklch(0.95 0.01 250); background: oklch(0.2 0.01 250)", true],
@@ -48,7 +52,9 @@ test("the automatic theme follows any notation of colour, and an animated switch
 test("a bare code child is a source, and Reset tells the page", async () => {
   const { page } = await openHost(`<shader-lens panes="output"><code>${TOY}</code></shader-lens>`);
   await expect.poll(() => textIn(page, "Output")).toContain("0.75");
-  await page.evaluate(() => addEventListener("shaderlens-edit", ({ detail }) => (document.body.dataset.heard = detail.source)));
+  await page.evaluate(() =>
+    addEventListener("shaderlens-edit", ({ detail }) => (document.body.dataset.heard = detail.source)),
+  );
   const heard = expect.poll(() => page.locator("body").getAttribute("data-heard"));
   await replaceSource(page, "edited");
   await heard.toBe("edited");
@@ -82,7 +88,9 @@ test("the whole view goes from the playground into a snippet, and back through i
   await textOf(page.locator(".sl-source .sl-selected")).toContain("sin");
   await page.getByRole("tab", { name: "Preview" }).click();
   expect(await page.getByLabel("gain", { exact: true }).inputValue()).toBe("0.125");
-  expect(await page.locator("shader-lens").evaluate((element: ShaderLensElement) => element.source)).toBe(source.trimEnd());
+  expect(await page.locator("shader-lens").evaluate((element: ShaderLensElement) => element.source)).toBe(
+    source.trimEnd(),
+  );
 
   const link = page.getByRole("link", { name: "Open in playground" });
   expect(await readLink(new URL((await link.getAttribute("href")) ?? "").hash)).toMatchObject(view);

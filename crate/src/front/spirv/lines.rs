@@ -6,7 +6,8 @@ use spirv::Op;
 use super::binary::{Binary, Id, Instruction};
 use crate::source::{SourceFile, Sources, Span};
 
-const DEBUG_INFO: &str = "NonSemantic.Shader.DebugInfo.100";
+/// A version follows. Later ones only add instructions.
+const DEBUG_INFO: &str = "NonSemantic.Shader.DebugInfo.";
 // The instructions of that set.
 const DEBUG_SOURCE: u32 = 35;
 const DEBUG_SOURCE_CONTINUED: u32 = 102;
@@ -15,7 +16,7 @@ const DEBUG_NO_LINE: u32 = 104;
 
 /// Returns the place of the last instruction, after which a fault of the binary lies.
 pub(super) fn locate(binary: &mut Binary, name: &str, sources: &mut Sources) -> Span {
-    let debug_set = binary.instructions.iter().find(|it| it.op == Op::ExtInstImport && it.text == DEBUG_INFO);
+    let debug_set = binary.instructions.iter().find(|it| it.op == Op::ExtInstImport && it.text.starts_with(DEBUG_INFO));
     let debug_set = debug_set.map(|import| import.id);
     let debug_op = |it: &Instruction| (it.op == Op::ExtInst && Some(it.word(0)) == debug_set).then(|| it.word(1));
     let has_lines = binary.instructions.iter().any(|it| it.op == Op::Line || debug_op(it) == Some(DEBUG_LINE));

@@ -84,7 +84,8 @@ fn dump_logical(node: &Node) -> Option<Call> {
     Some(Call::new(match (node.op, *node.operands.last()?, node.result.scalar()?) {
         (Op::Eq, Type::BOOL, _) => "logical_eq",
         (Op::Ne, Type::BOOL, _) => "logical_ne",
-        // Khronos's converter has no `ne`.
+        // Khronos's converter has no `ne`, and gives `le` an op that its opset lacks.
+        (Op::Le, Type::F32, _) => "at_most",
         (Op::Ne, Type::F32, _) => "differs",
         (Op::Select, Type::BOOL, _) => "logical_select",
         (Op::Convert, Type::BOOL, Scalar::F32) => "to_scalar",

@@ -34,6 +34,11 @@ fn trailing(file: &File, code: Span) -> Option<&Comment> {
         .then_some(next)
 }
 
+fn are_adjacent(file: &File, first: &Comment, next: &Comment) -> bool {
+    let gap = Span { start: first.span.end, end: next.span.start };
+    !next.follows_empty_line && text_of(file, gap).trim().is_empty()
+}
+
 fn joined<'c>(file: &File, comments: impl IntoIterator<Item = &'c Comment>) -> Option<String> {
     let mut lines = Vec::new();
     for comment in comments {
@@ -126,7 +131,7 @@ impl Context<'_> {
         self.module.settings.comment =
             joined(main, between(main, 0, heading_end(main))).map(|text| self.module.symbol(&text));
         let runs = files.iter().flat_map(|file| {
-            file.comments.chunk_by(|_, next| !next.follows_empty_line && !next.is_trailing).map(move |run| (file, run))
+            file.comments.chunk_by(|first, next| are_adjacent(file, first, next)).map(move |run| (file, run))
         });
         self.module.rescue_notices(runs.filter_map(|(file, run)| joined(file, run)));
 
