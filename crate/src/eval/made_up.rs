@@ -128,6 +128,8 @@ pub(super) fn sources(program: &Program, scene: &Scene) -> Vec<Source> {
     for held in memory.allocations.iter().filter(|held| module.globals[held.global].init.is_none()) {
         let own = &mut sources[held.scalars.clone()];
         match held.space {
+            // A read-only scalar or vector is a setting, such as a grid's size, and not data.
+            Space::Storage if held.ty.scalar().is_some() => own.fill(Source::Placeholder),
             Space::Storage | Space::StorageReadWrite => own.fill(Source::MadeUp),
             Space::Uniform | Space::PushConstant => {
                 for (nth, source) in own.iter_mut().enumerate() {

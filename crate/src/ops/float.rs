@@ -82,9 +82,11 @@ pub(crate) static FMA: OpDef = OpDef::new("fma", &["a", "b", "c"], floats)
 
 pub(crate) static RADIANS: OpDef = OpDef::new("radians", &["x"], floats)
     .lanes(|e| e.map(|[x]: [Real; 1]| x * x.with(PI / 180.0)))
+    .approximate()
     .means("An angle in degrees, as radians.");
 pub(crate) static DEGREES: OpDef = OpDef::new("degrees", &["x"], floats)
     .lanes(|e| e.map(|[x]: [Real; 1]| x * x.with(180.0 / PI)))
+    .approximate()
     .means("An angle in radians, as degrees.");
 
 pub(crate) static SQRT: OpDef = unary!("sqrt", f64::sqrt)

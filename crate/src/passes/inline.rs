@@ -159,6 +159,11 @@ fn obstacle(cx: &Context, call: InstId, id: FunctionId, callee: &Callee) -> Opti
 fn inline(cx: &mut Context, call: InstId, function: FunctionId, returns: &[InstId]) -> ValueMap {
     cx.focus(call);
     let callee = cx.module().functions.get(function).expect("a callee exists").clone();
+    let has_constant = cx[call].args.iter().any(|&arg| is_constant_expression(cx.module(), cx.function(), arg, NEAR));
+    if has_constant {
+        // Copies take their roles from the originals. Asked for only halfway, the analysis would find them unused.
+        cx.feeds_hash(call);
+    }
     let mut map: ValueMap = callee.params().iter().copied().zip(cx[call].args.iter().copied()).collect();
     for &param in callee.params() {
         cx.substitute(Place { function, inst: param }, map[&param], "an inlined call gives it its argument");
@@ -175,7 +180,7 @@ fn inline(cx: &mut Context, call: InstId, function: FunctionId, returns: &[InstI
     for inst in callee.insts(callee.body()).filter(|&inst| !is_straight || inst != returns[0]) {
         cx.copy(Place { function, inst }, &mut map, INLINED);
     }
-    if cx[call].args.iter().any(|&arg| is_constant_expression(cx.module(), cx.function(), arg, NEAR)) {
+    if has_constant {
         keep_hashes_at_run_time(cx, call, &callee, &map);
     }
     let result: Option<Value> = match block {

@@ -48,10 +48,12 @@ fn project(shader: &Json) -> Result<Project, String> {
     let mut tabs = Vec::new();
     for pass in shader["renderpass"].as_array().ok_or("a shader has no list `renderpass`")? {
         let tab = tab_of(pass, &tabs)?;
-        if tabs.iter().any(|&(other, _)| other == tab) {
-            return Err(format!("it has two passes for `{}`", tab.name()));
+        match tabs.iter().find(|&&(other, _)| other == tab) {
+            // The site has saved some shaders with a pass twice.
+            Some((_, earlier)) if *earlier == pass => {}
+            Some(_) => return Err(format!("it has two passes for `{}`", tab.name())),
+            None => tabs.push((tab, pass)),
         }
-        tabs.push((tab, pass));
     }
     tabs.sort_by_key(|&(tab, _)| tab);
 

@@ -89,6 +89,23 @@ fn a_value_that_reaches_nothing_is_no_finding() {
 }
 
 #[test]
+fn a_sample_needs_its_neighbours_only_if_the_texture_may_have_mip_levels() {
+    let shader = toy("if (x > 1.0) c = texture(iChannel0, p / 8.0);");
+    assert_eq!(findings("a.glsl", &shader)[0].kind, FindingKind::Derivative);
+    let mut inputs = Inputs::default();
+    inputs.textures.insert("iChannel0".to_owned(), eval::Texture::zeros([4, 4], 1));
+    assert!(compiler("none").compile(&[Input::new("a.glsl", shader)]).sanitize(&inputs).unwrap().findings.is_empty());
+}
+
+#[test]
+fn a_size_that_was_made_up_is_not_blamed_on_the_shader() {
+    let shader = "@group(0) @binding(0) var<storage> size: vec2u;
+        @group(0) @binding(1) var<storage, read_write> cell: u32;
+        @compute @workgroup_size(1) fn main() { cell = 100 % size.x + 100 % size.y; }";
+    assert!(findings("a.wgsl", shader).is_empty());
+}
+
+#[test]
 fn races_and_partial_barriers_are_found_in_glsl() {
     let kernel = |body: &str| {
         let header = "#version 450\nlayout(local_size_x = 8) in;\nlayout(binding = 0) buffer B { uint sums[]; };\nshared uint tile[8];";

@@ -71,6 +71,21 @@ fn a_direction_that_large_numbers_cancel_to_is_left_to_the_gpu() {
 }
 
 #[test]
+fn inlining_and_unrolling_give_a_driver_no_new_constant_in_a_hash() {
+    let source = "float turn(float degrees) { return cos(radians(degrees)); }
+        void mainImage(out vec4 c, vec2 p) {
+            float scale = 3.0;
+            for (int i = 0; i < 2; i++) { p.x += p.y / scale; scale *= 0.3; }
+            c = vec4(fract(sin(p.x * turn(50.0)) * 43758.5));
+        }";
+    let compilation = compile("opt", source);
+    let module = compilation.module().unwrap();
+    let operand = |op, at: usize| instructions(module).find(|inst| inst.op == op).unwrap().args[at];
+    assert!(module.as_constant(operand(Op::Radians, 0)).is_none());
+    assert!(module.as_constant(operand(Op::Div, 1)).is_none());
+}
+
+#[test]
 fn a_large_first_value_does_not_make_a_hash() {
     let source = "void mainImage(out vec4 c, vec2 p) {
         float nearest = 1e9;

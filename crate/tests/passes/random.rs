@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestError, TestRunner};
-use shaderlens::eval::{Run, Verdict};
+use shaderlens::eval::{Inputs, Run, Verdict};
+use shaderlens::view::{Attempt, DebugQuery, DebugTarget, Inspector, Motion};
 use shaderlens::{Compilation, Compiler, Format, Input, ir};
 
 use crate::programs::{Program, Programs, Shell};
@@ -130,6 +131,31 @@ proptest! {
         let is_close = |(a, b): (&f32, &f32)| !a.is_finite() || (a - b).abs() <= 1e-3 * a.abs().max(1.0);
         for found in [plain, optimized] {
             prop_assert!(expected.iter().zip(&found).all(is_close), "{expected:?}\n{found:?}");
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(config(16))]
+
+    #[test]
+    fn the_debugger_ends_with_the_pixel_and_steps_both_ways(preset in any_preset(), program in Programs(&[Shell::Shadertoy])) {
+        let mut inputs = Inputs::default();
+        inputs.size = [4, 2];
+        let inspector = Inspector::new(compile(&program, preset, Format::Ir)?);
+        let step = inspector.compilation().steps().len() - 1;
+        let Attempt::Done(Run::Picture(picture)) = inspector.run(Some(step), &inputs) else { panic!("it did not run") };
+        let target = DebugTarget { invocation: [2, 0, 0], start: None };
+        prop_assert!(matches!(inspector.record(step, &inputs, &target), Attempt::Done(_)));
+        let go = |from, motion| inspector.pause(&DebugQuery { from, motion, breakpoints: Vec::new(), frame: 0 }).unwrap();
+
+        let end = go(usize::MAX, Motion::Stay);
+        if !picture.discarded[2] {
+            let lanes = end.outputs[0].1.trim_matches(['(', ')']).split(", ").map(|lane| lane.parse::<f32>().unwrap());
+            prop_assert_eq!(format!("{:?}", lanes.collect::<Vec<_>>()), format!("{:?}", &picture.pixels[8..12]));
+        }
+        for stop in (1..=end.stops).step_by(1 + end.stops / 20) {
+            prop_assert_eq!(go(go(stop, Motion::BackInto).stop, Motion::Into), go(stop, Motion::Stay));
         }
     }
 }

@@ -34,9 +34,25 @@ fn features_choose_declarations_and_statements() {
 }
 
 #[test]
+fn a_feature_chooses_a_group_of_declarations() {
+    let main = "@if(DARK) { const K = 1.0; @if(false) const L = 9.0; @else const L = 2.0; } @else { const K = 30.0; const L = K; }
+        fn shade() -> f32 { return K + L; }";
+    assert_eq!([None, Some("DARK")].map(|feature| red(&link(main, &[], feature))), ["60", "3"]);
+}
+
+#[test]
 fn errors_name_the_file_that_is_wrong_or_missing() {
     let main = "import package::tone::shade;";
     assert!(link(main, &[], None).module().unwrap_err().to_string().contains("tone.wesl"));
     let wrong = link(main, &[("tone.wesl", "\nfn shade() -> f32 { return true; }")], None);
     assert!(wrong.module().unwrap_err().to_string().contains("tone.wesl:2:"));
+}
+
+#[test]
+fn a_library_keeps_a_struct_whose_name_an_import_has_too() {
+    let main = "import package::shapes::Pair; struct Part { own: i32 } fn make() -> Pair { return Pair(); }";
+    let shapes = Input::new("shapes.wesl", "struct Part { other: u32 } struct Pair { part: Part }");
+    let library = Compiler::new(Options::default()).with_file(shapes).compile(&[Input::new("main.wesl", main)]);
+    let text = String::from_utf8(library.output(shaderlens::Format::Wgsl).unwrap().bytes).unwrap();
+    assert_eq!(red(&link(&format!("{text}\nfn shade() -> f32 {{ return f32(Part(3).own); }}"), &[], None)), "3");
 }

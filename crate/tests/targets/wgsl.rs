@@ -36,6 +36,13 @@ fn a_variable_that_hides_a_constant_is_not_folded() {
 }
 
 #[test]
+fn a_constant_may_use_an_op_that_glsl_es_lacks() {
+    let source = "const L = ldexp(3.0, -2); @fragment fn main() -> @location(0) vec4f { return vec4f(L); }";
+    let shader = Shader::new("a.wgsl", source).passes("port");
+    assert_eq!(shader.through(Format::Glsl).run(), shader.run());
+}
+
+#[test]
 fn a_let_is_no_constant() {
     assert_gives("", "let zero = 0; let far = 33u; out[0] = f32(7 / zero) + f32(1u << far);", "9.0");
     assert_has(

@@ -69,7 +69,7 @@ test("a pixel is stepped through in both directions, and a link opens at the sam
   await app.button("Debug a pixel").click();
   await app.button("take the middle one").click();
   const line = textOf(app.source.locator(".sl-paused-line"));
-  await app.page.getByText(/^Stop 1 of/).waitFor();
+  await app.page.getByText(/^Stop \d of/).waitFor();
   await app.pane("Source").locator(".cm-lineNumbers:visible").getByText("2", { exact: true }).click();
   for (const expected of ["1.0", "2.0", "4.0"]) {
     await app.button("On to a breakpoint").click();

@@ -15,7 +15,7 @@ const WGSL = `@fragment fn main(@location(0) x: f32) -> @location(0) vec4f {
 test("it opens on a compiled Shadertoy example, and asks nothing of another host", async () => {
   const app = await openPlayground();
   await textOf(app.source).toContain("mainImage");
-  await textOf(app.status).toMatch(/^Shadertoy · \d+ → \d+ instructions/);
+  await textOf(app.status).toMatch(/^Shadertoy · cost \d+ → \d+ · \d+ → \d+ instructions/);
   await textOf(app.source.locator(".tok-type")).toContain("vec3");
   expect(await wgslErrors(await app.wholeOutput())).toEqual([]);
   const asked = await app.page.evaluate(() => performance.getEntriesByType("resource").map(({ name }) => name));
@@ -38,7 +38,7 @@ test("a pasted shader is stepped to a pass, whose diff and JSON graph show its w
     const { name, text } = await app.download(app.button(/^JSON graph/));
     await app.page.keyboard.press("Escape");
     expect(name).toBe("shader.json");
-    expect(JSON.parse(text)).toMatchObject({ version: 1 });
+    expect(JSON.parse(text)).toMatchObject({ version: 2 });
     return text;
   };
   expect(await opsAt("lower")).toContain('"tan"');
@@ -170,10 +170,10 @@ test("every format downloads, and SPIR-V and NNEF open again", async () => {
   await app.page
     .getByLabel("Open", { exact: true })
     .setInputFiles({ name: spirv.name, mimeType: "", buffer: spirv.bytes });
-  await textOf(app.status).toMatch(/^SPIR-V · \d/);
+  await textOf(app.status).toMatch(/^SPIR-V · cost \d/);
   await textOf(app.output).toContain("0.375");
   await app.drop({ [nnef.name]: nnef.bytes });
-  await textOf(app.status).toMatch(/^NNEF · \d/);
+  await textOf(app.status).toMatch(/^NNEF · cost \d/);
   await textOf(app.source).toContain("external<scalar>");
   await textOf(app.output).toContain("0.375");
 });

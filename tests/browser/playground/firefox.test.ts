@@ -1,4 +1,5 @@
 // The main paths in the Firefox that is installed, which Playwright drives over WebDriver BiDi.
+// Playwright stays at 1.64: later ones send a command for media features that Firefox ESR does not know.
 
 import { existsSync } from "node:fs";
 import path from "node:path";

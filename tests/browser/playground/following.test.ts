@@ -11,6 +11,9 @@ ${toy(`  float first; first = cos(pixel.x);
 const selected = (app: Playground, editor: "source" | "ir" | "output") =>
   textOf(app[editor].locator(editor === "ir" ? ".sl-selected-line" : ".sl-selected"));
 
+/** The rows above those of the target. */
+const presetRows = (app: Playground) => app.page.locator(".sl-steps > [role=option]");
+
 test("a value is highlighted in every view, from whichever it is picked in, and from pass to pass", async () => {
   const app = await openPlayground(snapshotOf(SHADER, {}, { panel: "ir" }));
   await app.pointAt(app.source, "exp(");
@@ -58,18 +61,18 @@ test("the timeline gives figures and verdicts, folds idle passes, and steps by k
   const app = await openPlayground(
     snapshotOf(SHADER, { passes: "promote-variables,prune-branches,number-values,remove-dead-code" }),
   );
-  const names = app.page.locator(".sl-step-name");
+  const names = presetRows(app).locator(".sl-step-name");
   await textOf(names).toBe("lower\npromote-variables\nnumber-values\nremove-dead-code");
-  await textOf(app.page.locator(".sl-fold")).toBe("1 unchanged");
-  await textOf(app.step("number-values")).toMatch(/−\d+\n\d+\ncost −\d+ · <?[\d.]+ ms/);
-  await expect.poll(() => app.page.locator(".sl-verdict[data-verdict=same]").count()).toBe(3);
+  await textOf(presetRows(app).and(app.page.locator(".sl-fold"))).toBe("1 unchanged");
+  await textOf(app.step("number-values")).toMatch(/−\d+\n\d+\nexecutes −\d+ · <?[\d.]+ ms/);
+  await expect.poll(() => presetRows(app).locator(".sl-verdict[data-verdict=same]").count()).toBe(3);
   await textOf(app.pane("Details")).toMatch(/Check: same/);
 
   await app.page.getByRole("listbox", { name: "Passes" }).press("Home");
   await app.page.keyboard.press("ArrowDown");
   await app.page.keyboard.press("ArrowDown");
   await textOf(app.currentStep).toBe("number-values");
-  await app.page.getByLabel("Show 1 that changed nothing").check();
+  await app.page.getByLabel(/^Show \d+ that changed nothing/).check();
   await textOf(names).toContain("prune-branches");
 
   await textOf(app.output).toContain("tan(");
@@ -122,7 +125,7 @@ test("passes are switched off, reordered by key and by mouse, removed and added"
   await app.preset("none");
   await order().toBe("");
   await app.button("Done").click();
-  await textOf(app.page.locator(".sl-step-name")).toBe("lower");
+  await textOf(presetRows(app).locator(".sl-step-name")).toBe("lower");
 });
 
 test("rules and fragments are edited in a tab, and the check catches a wrong one", async () => {
@@ -150,7 +153,8 @@ test("the IR of a step is edited as input, and the shader is kept", async () => 
   await textOf(app.status).toMatch(/^IR text/);
   await app.paste((await app.source.locator(".cm-line").allTextContents()).join("\n").replace("exp(", "tanh("));
   await textOf(app.output).toContain("tanh(");
-  await app.button("Back to your draft").click();
+  await app.button("Examples").click();
+  await app.button(/^void mainImage/).click();
   await textOf(app.source).toContain("exp(-pixel.x)");
 });
 
@@ -159,39 +163,44 @@ test("a value is a picture with its range and NaNs, and a pixel gives exact numb
   await app.tab("Picture of a value");
   await app.clickOn(app.source, "sqrt(");
   const numbers = app.page.getByRole("group", { name: "Numbers" });
-  await textOf(numbers).toMatch(/0 to 9\.7468\s+NaN: 2,304 pixels/);
+  await textOf(numbers).toMatch(/0 to 21\.886\s+NaN: 9,216 pixels/);
   const picture = app.page.locator(".sl-probe-picture");
   const row = await picture
     .locator("canvas")
-    .evaluate((canvas: HTMLCanvasElement) => [...(canvas.getContext("2d")?.getImageData(0, 0, 128, 1).data ?? [])]);
+    .evaluate((canvas: HTMLCanvasElement) => [...(canvas.getContext("2d")?.getImageData(0, 0, 512, 1).data ?? [])]);
   const colourAt = (x: number): number[] => row.slice(4 * x, 4 * x + 3);
-  expect([colourAt(31), colourAt(32), colourAt(127)]).toEqual([
+  expect([colourAt(31), colourAt(32), colourAt(511)]).toEqual([
     [255, 0, 255],
     [16, 18, 56],
     [252, 240, 140],
   ]);
 
   const { width = 0, height = 0 } = (await picture.boundingBox()) ?? {};
-  await picture.click({ position: { x: (48.5 / 128) * width, y: (10.5 / 72) * height } });
+  await picture.click({ position: { x: (48.5 / 512) * width, y: (226.5 / 288) * height } });
+  // A pixel of the picture is smaller than one of the screen.
+  const [x = 0, y = 0] = (await numbers.getByRole("status").innerText()).match(/\d+/g)?.map(Number) ?? [];
+  expect(Math.hypot(x - 48, y - 61)).toBeLessThan(3);
+  for (let at = x; at !== 48; at += Math.sign(48 - x)) await picture.press(x < 48 ? "ArrowRight" : "ArrowLeft");
+  for (let at = y; at !== 61; at += Math.sign(61 - y)) await picture.press(y < 61 ? "ArrowUp" : "ArrowDown");
   await textOf(numbers.getByRole("status")).toMatch(/^Pixel 48, 61\s+4$/);
   await app.page.keyboard.press("ArrowRight");
   await textOf(numbers.getByRole("status")).toMatch(/^Pixel 49, 61\s+4\.1231055$/);
   await app.clickOn(app.source, "* 0.25");
   await textOf(numbers.getByRole("status")).toMatch(/x 12\.375\s+y 15\.375/);
   await app.choose("Lane", "y");
-  await textOf(numbers).toContain("0.125 to 17.875");
+  await textOf(numbers).toContain("0.125 to 71.875");
 });
 
 test("a value in a loop is seen on each visit, one that was removed as it was, and a compute shader's as a table", async () => {
   const app = await openPlayground(
-    snapshotOf(toy("float gone = floor(pixel.y);\nfor (float i = 0.; i < pixel.x; i++) colour += exp2(i / 16.);")),
+    snapshotOf(toy("float gone = floor(pixel.y);\nfor (float i = 0.; i < pixel.x / 128.; i++) colour += exp2(i);")),
   );
   await app.tab("Picture of a value");
   await app.clickOn(app.source, "floor(");
-  await textOf(app.pane("Preview")).toMatch(/before remove-dead-code removed it[^]*0 to 71/);
+  await textOf(app.pane("Preview")).toMatch(/before remove-dead-code removed it[^]*0 to 287/);
   await app.clickOn(app.source, "exp2(");
-  await app.page.getByLabel("Visit").fill("33");
-  await textOf(app.pane("Preview")).toMatch(/4 to 4\s+Not reached: 2,304 pixels[^]*Ran 65 times/);
+  await app.choose("Call or trip", "trip 3 at line 3");
+  await textOf(app.pane("Preview")).toMatch(/4 to 4\s+Not reached: 73,728 pixels[^]*Ran 3 times/);
 
   await app.example("A compute shader");
   await app.clickOn(app.source, "+ 1u");
@@ -208,12 +217,12 @@ test("the gutter gives each line's cost at the step, and remarks sit under their
   );
   const heat = app.pane("Source").locator(".sl-heat:visible");
   const titles = () => expect.poll(() => heat.evaluateAll((cells) => cells.map((cell) => cell.getAttribute("title"))));
-  await titles().toEqual(["Cost 4: 4 arithmetic", expect.stringContaining("4 transcendentals")]);
+  await titles().toEqual([expect.stringMatching(/^Executes 4 /), expect.stringMatching(/^Executes 20 /)]);
   await textOf(app.source.locator(".cm-line:has-text('sin(x)') + .sl-remark")).toMatch(/int.*float/);
   await app.choose("Remarks in the source", "No remarks");
   await expect.poll(() => app.source.locator(".sl-remark").count()).toBe(0);
   await app.page.locator(".sl-steps").press("End");
-  await titles().toEqual([expect.stringContaining("4 transcendentals")]);
+  await titles().toEqual([expect.stringMatching(/^Executes 20 /)]);
 });
 
 test("the graph nests regions, colours changes, pans, zooms and downloads", async () => {
@@ -258,10 +267,32 @@ test("a long function is listed only where it is in sight, and drawn only around
   expect(await app.ir.locator(".cm-line").count()).toBeLessThan(300);
   expect((await app.copied("Copy IR")).split("\n").length).toBeGreaterThan(3000);
   await app.tab("Graph");
-  await textOf(app.pane("IR")).toContain("too big to draw whole");
+  await textOf(app.pane("IR")).toContain("Click a box to open or close it");
   await app.clickOn(app.source, "tanh(");
   await expect
     .poll(() => app.page.locator(".node.sl-selected").allTextContents())
     .toEqual([expect.stringContaining("tanh")]);
   expect(await app.page.locator(".node").count()).toBeLessThan(150);
+});
+
+test("a parameter is followed into its arguments, and the picture opens on the call that has a NaN", async () => {
+  const root = "float root(float x) { return sqrt(x); }\n";
+  const app = await openPlayground(
+    snapshotOf(root + toy("colour.x = root(pixel.x - 8.5);\ncolour.y = root(pixel.y);")),
+  );
+  await app.tab("Picture of a value");
+  await app.clickOn(app.source, "x); }");
+  await textOf(app.page.locator(".sl-probe-range")).toBe("0.5 to 287.5");
+  expect(await app.source.locator(".sl-gone").count()).toBe(0);
+  await expect.poll(() => app.output.locator(".sl-selected").count()).toBeGreaterThan(0);
+  await app.clickOn(app.source, "sqrt(");
+  await textOf(app.page.getByRole("group", { name: "Numbers" })).toContain("NaN: 2,304 pixels");
+  expect(await app.page.getByLabel("Call or trip").locator("option:checked").innerText()).toMatch(/line 3 \(NaN\)$/);
+});
+
+test("what is hoisted out of a loop is shown as moved", async () => {
+  const body = "for (float i = 0.; i < pixel.x; i++) colour += i * tan(pixel.y);";
+  const app = await openPlayground(snapshotOf(toy(body), { passes: "promote-variables,hoist-invariants" }));
+  await textOf(app.ir.locator(".sl-row-moved.sl-row-added")).toContain("tan(");
+  await textOf(app.ir.locator(".sl-row-removed")).not.toContain("loop");
 });

@@ -182,7 +182,12 @@ test.for([
   const output = await app.wholeOutput();
   for (const part of ["0.125", "0.375", "0.625"]) expect(output).toContain(part);
   await app.tab("Options");
-  await textOf(app.page.locator(".pg-file .sl-tag")).toBe("compiled\nfor #include\ndata");
+  const compiled = app.page.getByLabel(/^Compile /);
+  expect(await compiled.evaluateAll((boxes: HTMLInputElement[]) => boxes.map((box) => box.checked))).toEqual([
+    true,
+    false,
+    false,
+  ]);
 });
 
 test("the Embed snippet makes a widget of what is on screen", async () => {

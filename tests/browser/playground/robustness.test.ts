@@ -63,7 +63,7 @@ test("the editor works before the wasm arrives, and a failed download is tried a
 test("an internal error names its pass, keeps the text and the steps before, and links to itself", async () => {
   const app = await openBroken("panic");
   await textOf(app.problems).toContain("Internal error in number-values. The compiler was restarted");
-  await textOf(app.page.locator(".sl-step-name")).toBe("lower\npromote-variables");
+  await textOf(app.page.locator(".sl-step .sl-step-name")).toBe("lower\npromote-variables");
   await textOf(app.ir).toContain("tan(");
   await textOf(app.source).toContain("tanh(pixel.x)");
   const link = await app.page.getByRole("link", { name: "A link that reproduces it" }).getAttribute("href");
@@ -89,7 +89,7 @@ test("a long job shows progress, lets the user type, is cancelled, and in the en
   await app.page.keyboard.type("// still typing");
   await textOf(app.source).toContain("// still typing");
   await app.page.getByRole("radio", { name: "none" }).click();
-  await textOf(app.status).toMatch(/^Shadertoy · \d/);
+  await textOf(app.status).toMatch(/^Shadertoy · cost \d/);
 });
 
 /** Gives a worker's wasm memory a global name. */

@@ -21,7 +21,7 @@ test("on a phone, an action goes to the screen of its result, and an old output 
   const goTo = (name: string) => screens(app).getByRole("tab", { name }).click();
 
   await goTo("Passes");
-  await app.pane("Details").getByRole("button", { name: /^5:/ }).click();
+  await app.pane("Details").getByRole("button", { name: /^5:/ }).first().click();
   await current.toBe("Source");
   await app.source.locator(".sl-selected").first().waitFor();
 

@@ -34,7 +34,7 @@ test("a link names the pass, and opens on it when the steps before it have chang
   expect(stored.step).toBe("flip-y#1");
 
   await app.visit(await linkFragment({ ...stored, request: snapshotOf(RINGS, { passes: "opt" }).request }));
-  await textOf(app.pane("Passes")).toContain("fold-constants");
+  await textOf(app.pane("Passes")).toContain("promote-variables");
   await textOf(app.currentStep).toBe("flip-y");
 });
 

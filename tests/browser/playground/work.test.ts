@@ -100,7 +100,7 @@ test.for(["lower", "user-rules", "fold-constants", "flip-y"])(
     expect(result).toMatch(/0\.5[^]*7\.5/);
     await app.step(step).click();
     await app.button("Edit this IR").click();
-    await textOf(app.status).toMatch(/^IR text · \d/);
+    await textOf(app.status).toMatch(/^IR text · cost \d/);
     expect(await app.wholeOutput()).toBe(result);
     await textOf(app.problems).toBe("");
   },

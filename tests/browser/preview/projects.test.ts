@@ -221,7 +221,7 @@ test("each pass is inspected on its buffers' real contents, and a link holds the
   expect([projectPasses?.map(({ name }) => name), pass]).toEqual([["buffer-a", "image"], "buffer-a"]);
 
   await app.tab("Common");
-  await app.append("\nfloat broken(");
+  await app.append("\nfloat broken = nothing;");
   await expect.poll(() => app.problems.locator(".sl-message-error").count()).toBeGreaterThan(0);
   expect(await app.page.getByRole("tab", { name: /error/ }).count()).toBe(0);
   expect(app.page.errors).toEqual([]);
@@ -275,6 +275,6 @@ test("a filter's header gives its controls and passes, and a library's function 
   await isAll([255, 51, 0, 255]).toBe(0);
 
   await app.paste("vec3 teal(vec2 st) { return vec3(0.0, 0.6, 0.6); }");
-  await app.choose("Function to draw", "teal");
+  await app.choose("Function to draw", "teal(vec2f)");
   await isAll([0, 153, 153, 255]).toBe(0);
 });

@@ -14,7 +14,7 @@ test("every stop of the tour compiles and shows a pass at work, with no serious 
   const requests: string[] = [];
   page.on("request", (request) => requests.push(request.url()));
   await page.goto(`${site.url}tour.html`);
-  const stops = await page.locator("shader-lens").all();
+  const stops = await page.locator("section:not(#sanitizer, #profiler, #debugger) shader-lens").all();
   expect(stops.length).toBeGreaterThanOrEqual(6);
   for (const stop of stops) {
     await stop.evaluate((element) => element.scrollIntoView());
@@ -24,11 +24,16 @@ test("every stop of the tour compiles and shows a pass at work, with no serious 
       .toContain((await stop.getAttribute("step")) ?? "");
     expect(await stop.locator(".sl-empty, .sl-message, [role=alert]").allTextContents()).toEqual([]);
   }
+  const shown = { sanitizer: "is outside its domain", profiler: "operations for each pixel", debugger: /^Stop \d+ of/ };
+  for (const [id, text] of Object.entries(shown)) {
+    await page.locator(`#${id} shader-lens`).evaluate((element) => element.scrollIntoView());
+    await page.locator(`#${id}`).getByText(text).waitFor();
+  }
   await page.evaluate(axe.source);
   for (const colorScheme of ["light", "dark"] as const) {
     await page.emulateMedia({ colorScheme });
     const { violations } = await page.evaluate(() =>
-      (Reflect.get(self, "axe") as typeof axe).run("#lowering, #variables"),
+      (Reflect.get(self, "axe") as typeof axe).run("#lowering, #variables, #sanitizer, #profiler, #debugger"),
     );
     expect(violations.filter(({ impact }) => impact === "serious" || impact === "critical")).toEqual([]);
   }

@@ -32,11 +32,11 @@ export async function glslOfEntry(
   const lastOfPreset = steps.findLastIndex(({ phase }) => phase !== "target");
   const single = await lens.variant(whole, { entry, to: "glsl" });
   try {
-    const name = step === undefined ? undefined : (nameOfStep(steps, Math.min(step, lastOfPreset)) ?? 0);
-    return await single.call("output", [
-      name === undefined ? undefined : stepNamed(single.summary.steps, name),
-      "glsl",
-    ]);
+    if (step === undefined) return await single.call("output", [undefined, "glsl"]);
+    const named = stepNamed(single.summary.steps, nameOfStep(steps, Math.min(step, lastOfPreset)) ?? 0);
+    // Before that step the module still has its other entry points.
+    const selecting = single.summary.steps.findIndex(({ pass }) => pass === "select-entry");
+    return await single.call("output", [named === undefined ? undefined : Math.max(named, selecting), "glsl"]);
   } finally {
     single.dispose();
   }

@@ -41,8 +41,9 @@ test("a bare name is the first run that changed anything, and an unknown one is 
 });
 
 test("a number does not count the passes that finish reading", () => {
-  const steps = trace("lower merge tidy fold").map(
-    (step, index) => ({ ...step, phase: index < 2 ? "reading" : "preset" }),
-  );
+  const steps = trace("lower merge tidy fold").map((step, index) => ({
+    ...step,
+    phase: index < 2 ? "reading" : "preset",
+  }));
   expect([0, 1, 2].map((number) => steps[stepNamed(steps, number)!]?.pass)).toEqual(["lower", "tidy", "fold"]);
 });

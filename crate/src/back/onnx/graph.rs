@@ -6,6 +6,9 @@ use rustc_hash::FxHashMap;
 use crate::registry::onnx::proto::{self, Attribute, attribute_type};
 use crate::registry::onnx::{DOMAIN, OPSET, function};
 
+/// A tensor's type, shape and bytes.
+type ConstantKey = (i32, Vec<i64>, Option<Vec<u8>>);
+
 /// The nodes of one graph, loop body or function.
 #[derive(Default)]
 pub(super) struct Scope {
@@ -13,7 +16,7 @@ pub(super) struct Scope {
     pub initializers: Vec<proto::Tensor>,
     /// The result of each op and operands that [`Graph::shared`] was asked for.
     shared: FxHashMap<(&'static str, Vec<String>), String>,
-    constants: FxHashMap<(i32, Vec<i64>, Option<Vec<u8>>), String>,
+    constants: FxHashMap<ConstantKey, String>,
 }
 
 /// What new nodes stand for in the source.

@@ -190,8 +190,10 @@ impl Builder<'_> {
             return Known::Computed(value);
         }
         let expected = Operand { ty, bits: &value };
+        // The shortest digits of a value that was folded are near it, and a sine magnifies the gap.
+        let is_written = !matches!(self.tree[args[first]].kind, Kind::Literal { .. });
         if op != Op::Select
-            && let Some(number) = hazards::abstract_result(self.module, op, expected, &all)
+            && let Some(number) = hazards::abstract_result(self.module, op, expected, &all, is_written)
         {
             return Known::Abstract([value[0]], number);
         }

@@ -30,7 +30,14 @@ fn compute(module: &Module, op: Op, result: Type, args: &[Operand]) -> Lanes {
 }
 
 /// For an op on WGSL's abstract numbers, which are 64 bits wide: its result, if that rounds to the `expected` one.
-pub(crate) fn abstract_result(module: &Module, op: Op, expected: Operand, args: &[(Type, f64)]) -> Option<f64> {
+/// With `is_written`, for operands that are expressions of the source, an approximate op may round otherwise.
+pub(crate) fn abstract_result(
+    module: &Module,
+    op: Op,
+    expected: Operand,
+    args: &[(Type, f64)],
+    is_written: bool,
+) -> Option<f64> {
     let narrow = expected.number(0);
     let is_arithmetic = matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Rem | Op::Neg | Op::Min | Op::Max);
     match expected.ty {
@@ -41,7 +48,8 @@ pub(crate) fn abstract_result(module: &Module, op: Op, expected: Operand, args: 
             let bits: SmallVec<[[Bits; 1]; 3]> = bits.collect();
             let args: SmallVec<[Operand; 3]> = bits.iter().map(|bits| Operand { ty: wide, bits }).collect();
             let found = f64::from_bits(compute(module, op, wide, &args)[0]);
-            let agrees = f64::from(found as f32) == narrow || (!op.def().portable && (found as f32).is_finite());
+            let agrees =
+                f64::from(found as f32) == narrow || (is_written && !op.def().portable && (found as f32).is_finite());
             agrees.then_some(found)
         }
         _ => None,

@@ -7,10 +7,10 @@ use super::taint::{Mark, Nature, Shadow, Taint};
 use super::values::Plan;
 use crate::eval::machine::{Machine, Mask, Observer, Registers, Wave};
 use crate::eval::made_up::{self, Source};
-use crate::eval::program::{Block, Exit, Program, Slot, Step};
+use crate::eval::program::{Block, Exit, Program, Slot, Step, address};
 use crate::eval::run::{Inputs, Job};
 use crate::eval::scene::{Port, input_ports, output_ports};
-use crate::ir::{Builtin, FunctionId, GlobalId, Io, Place, Space, Type, Value};
+use crate::ir::{Builtin, FunctionId, GlobalId, Id, Io, Place, Space, Type, Value};
 use crate::ops::{Effect, Op};
 use crate::options::Stage;
 
@@ -27,6 +27,8 @@ pub(super) struct Facts {
     pub is_dispatch_made_up: bool,
     /// Whether the user gave the textures.
     pub has_pictures: bool,
+    /// Those that are known to have no mip levels, so that a sample needs no derivative.
+    without_mips: Vec<GlobalId>,
     /// Whether the shader exchanges atomics, which is how invocations wait for each other without a barrier.
     pub exchanges: bool,
     /// Whether the fourth channel of a colour is never shown.
@@ -98,12 +100,16 @@ impl<'a> Sanitizer<'a> {
         let module = program.module;
         let is_exchange =
             |step: &Step| matches!(step, Step::Stateful { op: Op::AtomicExchange | Op::AtomicCompareExchange, .. });
+        let has_one_level = |&id: &GlobalId| {
+            job.scene.textures.get(&module[module.globals[id].name]).is_some_and(|levels| levels.len() == 1)
+        };
         let facts = Facts {
             starts_unset: module.settings.lenient.edge_cases,
             out_parameter_resets: out_parameter_resets(module),
             measured: made_up::measurements(module, entry).iter().map(|it| it.resource).collect(),
             is_dispatch_made_up: inputs.dispatch.is_none(),
             has_pictures: job.scene.image.is_some() || !job.scene.textures.is_empty(),
+            without_mips: module.globals.ids().into_iter().filter(has_one_level).collect(),
             exchanges: program.blocks.iter().flat_map(|block| &block.steps).any(is_exchange),
             ignores_alpha,
         };
@@ -348,6 +354,7 @@ impl Cursor<'_, '_> {
                     self.texture(op, args, out, outside_texture);
                 }
                 match op.def().effect {
+                    Effect::Derivative if takes_texture && self.lacks_mips(args[0]) => {}
                     Effect::Derivative => self.derivative(op, args, out, takes_texture),
                     Effect::Subgroup => self.subgroup(op, args, out),
                     Effect::Writes if !takes_texture => self.atomic(op, args, out),
@@ -357,6 +364,11 @@ impl Cursor<'_, '_> {
             }
             Step::Watch { .. } => {}
         }
+    }
+
+    fn lacks_mips(&self, texture: Slot) -> bool {
+        let handle = self.registers.get(texture, 0, self.now.mask.trailing_zeros() as usize);
+        self.facts.without_mips.contains(&GlobalId::new(address(handle)))
     }
 
     /// Makes every scalar of a result depend on every scalar of some operands.

@@ -64,6 +64,10 @@ impl Visitor for Unroll {
             Err(unknown) => return self.remarks.remark(cx, span, |cx| explain(cx, id, unknown)),
         };
         let written = || count(trips.whole, "trip");
+        if trips.whole > 1 && divides_hash_by_carried_value(cx, id) {
+            let reason = "would make the divisor of a hash a constant, which drivers replace by its reciprocal";
+            return self.remarks.remark(cx, span, |_| format!("not unrolled: {} {reason}", written()));
+        }
         match self.growth_of(cx, id, &trips) {
             Ok(growth) => {
                 self.growth += growth;
@@ -123,6 +127,25 @@ impl Unroll {
             added => Ok(added * length),
         }
     }
+}
+
+/// Whether a loop divides what feeds a hash by a value that it carries from a constant start.
+fn divides_hash_by_carried_value(cx: &mut Context, id: InstId) -> bool {
+    let body = cx[id].regions()[0];
+    let carried = cx[body].params().iter().zip(&cx[id].args);
+    let from_constants: Vec<Value> = carried
+        .filter(|&(_, &start)| cx.module().as_constant(cx.resolve(start)).is_some())
+        .map(|(&it, _)| it.into())
+        .collect();
+    let divides = |&inner: &InstId| {
+        cx[inner].op == Op::Div && {
+            let divisor = cx.arg(inner, 1);
+            let splatted = cx.definition(divisor).filter(|inst| inst.op == Op::Splat).map(|splat| splat.args[0]);
+            from_constants.contains(&splatted.unwrap_or(divisor))
+        }
+    };
+    let divisions: Vec<InstId> = cx.function().walk_region(body).filter(divides).collect();
+    divisions.into_iter().any(|division| cx.feeds_hash(division))
 }
 
 fn explain(cx: &Context, id: InstId, unknown: Unknown) -> String {

@@ -86,6 +86,7 @@ fn dump_logical(node: &Node) -> Option<Call> {
         (Op::Ne, Type::BOOL, _) => "logical_ne",
         // Khronos's converter has no `ne`, and gives `le` an op that its opset lacks.
         (Op::Le, Type::F32, _) => "at_most",
+        (Op::Ge, Type::F32, _) => "at_least",
         (Op::Ne, Type::F32, _) => "differs",
         (Op::Select, Type::BOOL, _) => "logical_select",
         (Op::Convert, Type::BOOL, Scalar::F32) => "to_scalar",

@@ -20,6 +20,8 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::{Control, ControlKind, GlobalKind, HostControls, Module, Type};
 use crate::options::Stage;
 
+/// Gives the name of a uniform, and its control.
+type ReadControl = fn(&str) -> Option<(String, Control)>;
 type Recognise = fn(&Evidence) -> Result<Option<Host>, Diagnostic>;
 
 /// The first that recognises a shader is its host.
@@ -48,7 +50,7 @@ pub(crate) struct Host {
     /// The same for names that follow a pattern.
     pub control_named: Option<fn(&str) -> Option<Control>>,
     /// Reads a control from what follows a `#pragma`.
-    pub control_in_pragma: Option<fn(&str) -> Option<(String, Control)>>,
+    pub control_in_pragma: Option<ReadControl>,
     /// Whether the shader draws to a texture, whatever its role.
     pub draws_to_texture: bool,
     pub warnings: Vec<Diagnostic>,

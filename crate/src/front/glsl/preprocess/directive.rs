@@ -84,7 +84,8 @@ impl Preprocessor<'_, '_> {
             ("once", ..) => _ = self.included_once.insert(file.name.clone()),
             ("stage", [stage], Some(own)) => self.is_in_other_section = stage.text(self.words) != own.name(),
             ("include_optional", [path], Some(_)) if path.kind == Kind::Text => {
-                if (self.reader.load)(&file.name, path.text(self.words).trim_matches('"')).is_ok() {
+                let exists = (self.reader.load)(&file.name, path.text(self.words).trim_matches('"')).is_ok();
+                if exists {
                     self.include_directive(file, rest, path.span)?;
                 }
             }

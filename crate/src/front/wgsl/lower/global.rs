@@ -108,6 +108,18 @@ impl Context<'_> {
         declared.unwrap_or_else(|| self.module.symbol("unnamed"))
     }
 
+    /// Structs of one name count as forms of one struct, so one that is imported gives way to any other declaration.
+    pub(super) fn struct_name(&mut self, id: DeclarationId) -> Symbol {
+        let (name, program) = (self.name_of(id), self.program);
+        let has_the_name =
+            |&other: &DeclarationId| other != id && program[other].name.is_some_and(|it| it.symbol == name);
+        if id.file < program.roots || !program.order.iter().any(|other| other.file < id.file && has_the_name(other)) {
+            return name;
+        }
+        let numbered = format!("{}_{}", &self.module[name], id.file);
+        self.module.symbol(&numbered)
+    }
+
     pub(super) fn new_global(&mut self, id: DeclarationId, ty: Type, kind: GlobalKind) -> Global {
         Global::new(self.name_of(id), ty, kind, self.program[id].span)
     }

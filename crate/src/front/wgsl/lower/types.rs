@@ -341,7 +341,7 @@ impl Context<'_> {
         }
         whole.size = whole.size.next_multiple_of(whole.align);
         let (members, comment) = (members.into_iter().collect::<Lowered<_>>()?, self.comment_of(id));
-        let mut definition = StructType { name: self.name_of(id), members, size: Some(whole.size as u32), comment };
+        let mut definition = StructType { name: self.struct_name(id), members, size: Some(whole.size as u32), comment };
         Layouter::new(Layout::Wgsl).simplify(&self.module.types, &mut definition);
         let ty = self.module.types.structure(definition);
         if let Type::Struct(id) = ty {

@@ -20,6 +20,10 @@ impl Parser<'_> {
             self.refuse(&attributes, "a directive")?;
             return self.directive(attributes.is_kept);
         }
+        if self.at > first && self.is("{") {
+            self.refuse(&attributes, "a group of declarations")?;
+            return self.bracketed(|parser| parser.group(attributes.is_kept));
+        }
         let Some((name, mut kind)) = self.conditional(attributes.is_kept, Self::declaration)? else {
             self.file.references.truncate(first_reference);
             return Ok(());
@@ -41,6 +45,22 @@ impl Parser<'_> {
             gap_start,
             references,
         });
+        Ok(())
+    }
+
+    /// `@if(FEATURE) { … }` around declarations.
+    fn group(&mut self, is_kept: bool) -> Parsed<()> {
+        let (declarations, imports) = (self.file.declarations.len(), self.file.imports.len());
+        let (references, mut chain) = (self.file.references.len(), None);
+        self.expect("{")?;
+        while !self.eat("}") {
+            self.global(&mut chain)?;
+        }
+        if !is_kept {
+            self.file.declarations.truncate(declarations);
+            self.file.imports.truncate(imports);
+            self.file.references.truncate(references);
+        }
         Ok(())
     }
 

@@ -11,6 +11,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{Build, Function, Inst, InstId, Module, Type, Value};
 use crate::ops::polyfill::{Polyfill, Replacement, Use};
 use crate::ops::{Op, fragment};
+use crate::passes::legalize::initializers::fold_initializers;
 use crate::passes::legalize::shared::{edit_functions, functions_with, rewrite};
 use crate::registry::{Registry, Stack};
 use crate::transform::{Context, Pass, Scope};
@@ -43,7 +44,9 @@ impl Pass for Polyfills {
     }
 
     fn transform_module(&mut self, cx: &mut Context) {
-        crate::passes::legalize::initializers::fold_initializers(cx, is_lacking);
+        fold_initializers(cx, |module, code, inst| {
+            is_lacking(module, code, inst) || !(module.settings.glsl.is_vulkan || inst.op.def().is_in_glsl_es)
+        });
         let module = cx.module();
         let users = functions_with(module, |function, inst| self.polyfill(module, function, inst).is_some());
         let mut warned = Vec::new();
