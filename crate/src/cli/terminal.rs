@@ -38,12 +38,12 @@ pub(super) fn cannot(verb: &str, path: &Path, error: &io::Error) -> u8 {
     fail(Diagnostic::error(Span::NONE, format!("cannot {verb} `{}`: {error}", path.display())), BAD_INPUT)
 }
 
-/// A reader that has had enough, such as `head`, ends the command quietly.
+/// A reader that has had enough, such as `head`, is no error, and must not hide a finding or a failed check.
 pub(super) fn print(bytes: &[u8]) -> Outcome {
     let mut stdout = io::stdout().lock();
-    stdout.write_all(bytes).and_then(|()| stdout.flush()).map_err(|error| match error.kind() {
-        io::ErrorKind::BrokenPipe => 0,
-        _ => cannot("write", Path::new("standard output"), &error),
+    stdout.write_all(bytes).and_then(|()| stdout.flush()).or_else(|error| match error.kind() {
+        io::ErrorKind::BrokenPipe => Ok(()),
+        _ => Err(cannot("write", Path::new("standard output"), &error)),
     })
 }
 

@@ -81,8 +81,8 @@ fn inlining_and_unrolling_give_a_driver_no_new_constant_in_a_hash() {
     let compilation = compile("opt", source);
     let module = compilation.module().unwrap();
     let operand = |op, at: usize| instructions(module).find(|inst| inst.op == op).unwrap().args[at];
-    assert!(module.as_constant(operand(Op::Radians, 0)).is_none());
-    assert!(module.as_constant(operand(Op::Div, 1)).is_none());
+    assert!(matches!(operand(Op::Radians, 0), shaderlens::ir::Value::Inst(_)));
+    assert!(matches!(operand(Op::Div, 1), shaderlens::ir::Value::Inst(_)));
 }
 
 #[test]

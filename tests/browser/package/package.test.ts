@@ -136,6 +136,26 @@ describe("the API in Node.js", () => {
     await expect(api.run("fn helper() {}")).rejects.toThrow(api.ShaderError);
   });
 
+  test("a shader is sanitized and profiled, and a project compiles pass by pass", async () => {
+    const root = "void mainImage(out vec4 c, vec2 p) {\nc = vec4(sqrt(p.x - 1.0));\n}";
+    const { findings } = await api.sanitize(root, { size: [4, 2] });
+    expect(findings).toMatchObject([{ kind: "domain", share: 0.25, range: { line: 2 } }]);
+    expect((await api.profile(root, { passes: "none" })).lines).toMatchObject([{ line: 2, cost: 5 }]);
+
+    const tabs = [
+      { name: "image.glsl", text: "void mainImage(out vec4 c, vec2 p) { c = texture(iChannel0, p * HALF); }" },
+      { name: "Buffer A.glsl", text: "void mainImage(out vec4 c, vec2 p) { c = vec4(p.y * HALF); }" },
+      { name: "common.glsl", text: "const float HALF = 0.5;" },
+    ];
+    const [project] = await api.compileProjects(tabs);
+    expect(project?.passes).toMatchObject([{ name: "buffer-a" }, { name: "image", feeds: [{ source: "buffer-a" }] }]);
+    // Its rows stay in OpenGL's order, so the first is that of the least y.
+    expect(await api.run(project!.passes[0]!.text, { size: [1, 2] })).toMatchObject({
+      pixels: [0.25, 0.25, 0.25, 0.25, 0.75, 0.75, 0.75, 0.75],
+    });
+    await expect(api.compileProjects('{"renderpass": 1}')).rejects.toThrow(api.ShaderError);
+  });
+
   test("a bad option is a TypeError that names it, and an undefined one is left out", async () => {
     await expect(api.compile(TOY, { pases: "min" } as never)).rejects.toThrow(/pases/);
     await expect(api.compile(TOY, { to: "cg" } as never)).rejects.toThrow(TypeError);

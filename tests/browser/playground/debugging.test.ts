@@ -2,6 +2,7 @@
 
 import { expect, test } from "vitest";
 import { linkFragment } from "../../../web/src/share/link";
+import type { Snapshot } from "../../../web/src/share/snapshot";
 import { openPlayground, type Playground, snapshotOf, textOf, toy } from "./playground";
 
 const findingsOf = (app: Playground) => app.page.getByRole("log", { name: "Findings" });
@@ -89,6 +90,31 @@ test("a pixel is stepped through in both directions, and a link opens at the sam
   await textOf(app.source.locator(".sl-paused-line")).toContain("sum = twice(sum)");
   await variable(app, "sum").toBe("1.0");
   expect(app.page.errors).toEqual([]);
+});
+
+test("the debugger follows the uniforms, and leaves the user typing in another tab", async () => {
+  const debugging = {
+    picture: "debugger",
+    step: 0,
+    debugger: { invocation: [1, 1, 0], stop: 99 },
+  } satisfies Partial<Snapshot>;
+  const app = await openPlayground(
+    snapshotOf(`uniform float gain;\n${toy("colour = vec4(2.0 * gain);")}`, {}, debugging),
+  );
+  const outputs = () => textOf(app.page.getByRole("table", { name: "Outputs" }));
+  await outputs().toContain("1.0, 1.0");
+  await app.tab("Preview");
+  await app.page.getByLabel("gain", { exact: true }).fill("0.125");
+  await app.tab("Debugger");
+  await outputs().toContain("0.25, 0.25");
+
+  await app.button("Step back").click();
+  await app.source.locator(".sl-paused-line").waitFor();
+  await app.tab("Rules");
+  await app.append("sub(a, b) => add(a, neg(b))");
+  await app.settled();
+  await app.page.getByText(/^Stop \d+ of/).waitFor();
+  await textOf(app.source).toContain("neg(b)");
 });
 
 test("a compute shader runs on typed numbers and files, and beside the GPU", async () => {

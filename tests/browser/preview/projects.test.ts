@@ -258,6 +258,24 @@ test("a widget plays the export that it names", async () => {
   await textOf(page.locator(".sl-source")).toContain("texelFetch");
 });
 
+test("a RetroArch shader fills the picture, upright", async () => {
+  const [expected] = await plainFrames(
+    [{ type: "image", code: image("c = vec4(uv.x, 1.0 - uv.y, 0.4, 1);"), channels: [] }],
+    [null],
+  );
+  const app = await openPlayground();
+  await app.paste(`#version 450
+layout(binding = 0) uniform Frame { mat4 MVP; float blue; } frame;
+#pragma parameter blue "Blue" 0.4 0.0 1.0 0.1
+#pragma stage vertex
+layout(location = 0) in vec4 Position; layout(location = 1) in vec2 TexCoord; layout(location = 0) out vec2 place;
+void main() { gl_Position = frame.MVP * Position; place = TexCoord; }
+#pragma stage fragment
+layout(location = 0) in vec2 place; layout(location = 0) out vec4 colour;
+void main() { colour = vec4(place, frame.blue, 1); }`);
+  await expect.poll(() => mismatch(app.page.getByRole("img", { name: "Preview" }), expected!)).toBeLessThan(0.1);
+});
+
 test("a filter's header gives its controls and passes, and a library's function is drawn", async () => {
   const app = await openPlayground();
   const isAll = (colour: number[]) =>

@@ -180,9 +180,11 @@ export class Player {
 
   private meshFor(wiring: Wiring, moment: Moment): Mesh {
     const name = wiring.host ? "quad" : (moment.mesh ?? (hasCamera(wiring) ? "sphere" : "quad"));
-    const key = `${name} ${wiring.yUp}`;
+    const key = `${name} ${wiring.yUp} ${wiring.host}`;
     const mesh = this.meshes.get(key) ?? meshOf(name, wiring.yUp);
     this.meshes.set(key, mesh);
+    // RetroArch's quad runs from 0 to 1, and its matrix takes that to the picture.
+    if (wiring.host === "retroarch") mesh.attributes.position = mesh.attributes.uv;
     return mesh;
   }
 }

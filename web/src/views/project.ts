@@ -49,8 +49,9 @@ export class Project {
     this.stop = new AbortController();
     if (toJson(passes) !== toJson(this.passes.peek())) this.passes.value = passes;
     this.current.value = current;
-    for (const name of this.others.peek().keys()) if (!passes.some((pass) => pass.name === name)) this.set(name);
     const others = passes.filter(({ name }) => name !== current);
+    // What is kept of the current pass would be older than its edits.
+    for (const name of this.others.peek().keys()) if (!others.some((pass) => pass.name === name)) this.set(name);
     this.work = this.compileEach(whole, others, this.stop.signal);
   }
 

@@ -74,7 +74,7 @@ export function FileList({ workspace, onShow }: { workspace: Workspace; onShow: 
   const remove = (name: string): void => editWithUndo((project) => without(project, name), [name], "removed");
 
   function addFiles(files: InputFile[]): void {
-    const known = workspace.project.value.request.files ?? [];
+    const known = filesOf(workspace.project.value.request);
     const replaced = files.map(({ name }) => name).filter((name) => known.some((file) => file.name === name));
     editWithUndo((project) => withFiles(project, files), replaced, "replaced");
   }

@@ -20,7 +20,11 @@ export function filesOf({ inputs, files = [] }: Request): InputFile[] {
 }
 
 export function isBlank({ request }: Project): boolean {
-  return request.inputs.every(({ text }) => text?.trim() === "");
+  const texts = [
+    ...filesOf(request).map(({ text }) => text),
+    ...OPTION_TEXTS.map((name) => request.options?.[name] ?? ""),
+  ];
+  return texts.every((text) => text?.trim() === "");
 }
 
 /** Whether two projects hold the same, in whatever order their fields were set. */
@@ -88,8 +92,13 @@ function arePair(...files: (InputFile | undefined)[]): boolean {
 /** Adds files that the inputs can name, in place of any of the same name. */
 export function withFiles(project: Project, added: InputFile[]): Project {
   const { request } = project;
-  const kept = (request.files ?? []).filter(({ name }) => !added.some((file) => file.name === name));
-  return { ...project, request: { ...request, files: [...kept, ...added] } };
+  const newer = (file: InputFile): InputFile | undefined => added.find(({ name }) => name === file.name);
+  const inputs = request.inputs.map((input) => newer(input) ?? input);
+  const kept = (request.files ?? []).filter((file) => !newer(file));
+  return {
+    ...project,
+    request: { ...request, inputs, files: [...kept, ...added.filter((file) => !inputs.includes(file))] },
+  };
 }
 
 export function withInput(project: Project, input: InputFile): Project {

@@ -2,8 +2,9 @@
 
 import { batch, effect, signal, untracked } from "@preact/signals";
 
-import type { Client } from "../../client";
+import type { Client, Data } from "../../client";
 import { messageOf } from "../../client/crash";
+import type { Moment } from "../../player/moment";
 import { linkFragment } from "../../share/link";
 import { readLink } from "../../share/read";
 import type { IrPanel, PicturePanel, Snapshot } from "../../share/snapshot";
@@ -40,6 +41,8 @@ interface Replacement {
   before: Snapshot;
   draft: DraftId | undefined;
   after: Project;
+  /** The user's own images and buffers, which a snapshot does not hold. */
+  own: Pick<Moment, "pictures"> & { buffers: ReadonlyMap<string, Data> };
 }
 
 const SAVE_DELAY_MS = 300;
@@ -233,7 +236,8 @@ export class Workspace {
     const { project: after, name } = isOtherShader
       ? withOtherShader(project, text, draft !== undefined)
       : { project: withText(project, oldName, text), name: oldName };
-    this.replacements.push({ text: old, name, before, draft, after });
+    const own = { pictures: this.lens.scene.pictures.peek(), buffers: this.lens.scene.buffers.peek() };
+    this.replacements.push({ text: old, name, before, draft, after, own });
     this.belongTo(undefined);
     batch(() => {
       this.edit(() => after);
@@ -247,7 +251,7 @@ export class Workspace {
     return this.replacements[at]?.text === text ? this.replacements.splice(at, 1)[0] : undefined;
   }
 
-  private undoReplacement({ name, text, before, draft, after }: Replacement): void {
+  private undoReplacement({ name, text, before, draft, after, own }: Replacement): void {
     if (!isSameProject(withText(this.project.peek(), name, text), withText(after, name, text))) {
       // Other things have been changed since, and they stay.
       return this.edit((project) => withSurroundings(withText(project, name, text), before));
@@ -260,6 +264,7 @@ export class Workspace {
     const { request, projectPasses, title, skipped, ...view } = before;
     batch(() => {
       this.lens.show({ ...view, format: this.lens.format.peek() });
+      [this.lens.scene.pictures.value, this.lens.scene.buffers.value] = [own.pictures, own.buffers];
       this.project.value = { request, projectPasses, title, skipped };
       this.notice.value = undefined;
     });

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
 
 import type { Profile } from "../../client";
+import { Button } from "../controls/Button";
 import { Empty, Panel, Prose } from "../controls/Panel";
 import { Rows } from "../controls/Rows";
 import { mean, plural } from "../format";
@@ -30,8 +31,10 @@ export function CostView({ lens }: { lens: Lens }): JSX.Element {
             <p>
               No profile: <Prose text={outcome.attempt.failed} />.
             </p>
-          ) : (
+          ) : lens.analysis.isOn.value ? (
             "Counting…"
+          ) : (
+            <Button label="Resume the sanitizer and the profiler" onClick={() => lens.analysis.repeat()} />
           )}
         </Empty>
       </Panel>

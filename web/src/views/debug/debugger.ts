@@ -23,6 +23,9 @@ interface Target extends StoredDebugger {
   witness?: { of: RemoteCompilation; start: Finding["start"]; setting: Setting };
 }
 
+/** Given the stop that the debugger is at: where to start, how to move, and which call to show. */
+type Query = (from: number) => [from: number, motion: Motion, frame: number];
+
 export class Debugger {
   readonly target = signal<Target>();
   readonly breakpoints = signal<[number, number][]>([]);
@@ -35,8 +38,13 @@ export class Debugger {
   /** The source of the call whose variables are shown. */
   readonly place = computed(() => this.pause.value?.stack[this.state.value?.frame ?? 0]?.range);
 
-  private session: { ask(query: (from: number) => [number, Motion, number]): void } | undefined;
+  private session: { ask(query: Query): void } | undefined;
   private stop: { at: number | undefined; step: number } = { at: undefined, step: 0 };
+
+  /** Whether the user asked for the pause that is on its way. One that follows an edit leaves them where they are. */
+  private isAsked = false;
+  private recorded: RemoteCompilation | undefined;
+  private recordedTarget: Target | undefined;
 
   constructor(private readonly lens: Lens) {}
 
@@ -45,7 +53,13 @@ export class Debugger {
     return effect(() => {
       const [target, result, step] = [this.target.value, this.lens.result.value, this.lens.step.value];
       this.state.value = this.session = undefined;
+      if (this.recorded && this.recorded !== result && target === this.recordedTarget) this.isAsked = false;
+      [this.recorded, this.recordedTarget] = [result, target];
       if (!target || !result) return undefined;
+      const { values, pictures, buffers, dispatch, entry, playing, time } = this.lens.scene;
+      // A witness keeps the inputs that it was found with.
+      if (target.witness?.of !== result)
+        void [values.value, pictures.value, buffers.value, dispatch.value, entry.value, playing.value || time.value];
       const life = new AbortController();
       untracked(() => this.open(target, result, step, life.signal));
       return () => life.abort();
@@ -57,7 +71,7 @@ export class Debugger {
     batch(() => {
       this.lens.scene.playing.value = false;
       this.lens.selectStep(0);
-      this.stop = { at: undefined, step: 0 };
+      [this.stop, this.isAsked] = [{ at: undefined, step: 0 }, true];
       this.target.value = target;
     });
   }
@@ -70,12 +84,13 @@ export class Debugger {
 
   /** Another invocation, on the same inputs and at the same step. */
   retarget(invocation: DebugTarget["invocation"]): void {
-    this.stop.at = undefined;
+    [this.stop.at, this.isAsked] = [undefined, true];
     this.target.value = { invocation, trial: this.target.peek()?.trial };
   }
 
   restore(stored: StoredDebugger | undefined): void {
     this.stop = { at: stored?.stop, step: -1 };
+    this.isAsked = stored !== undefined;
     this.breakpoints.value = stored?.breakpoints ?? [];
     this.target.value = stored && { invocation: stored.invocation, trial: stored.trial };
   }
@@ -87,20 +102,25 @@ export class Debugger {
   }
 
   move(motion: Motion): void {
-    this.session?.ask((from) => [from, motion, 0]);
+    this.ask((from) => [from, motion, 0]);
   }
 
   goTo(stop: number): void {
-    this.session?.ask(() => [stop, "stay", 0]);
+    this.ask(() => [stop, "stay", 0]);
   }
 
   showFrame(frame: number): void {
-    this.session?.ask((from) => [from, "stay", frame]);
+    this.ask((from) => [from, "stay", frame]);
   }
 
   toggleBreakpoint(file: number, line: number): void {
     const others = this.breakpoints.peek().filter((point) => point[0] !== file || point[1] !== line);
     this.breakpoints.value = others.length < this.breakpoints.peek().length ? others : [...others, [file, line]];
+  }
+
+  private ask(query: Query): void {
+    this.isAsked = true;
+    this.session?.ask(query);
   }
 
   private open(target: Target, result: RemoteCompilation, step: number, signal: AbortSignal): void {
@@ -112,7 +132,7 @@ export class Debugger {
     this.stop.step = step;
     let setting = witness?.setting;
 
-    const ask = async (query: (from: number) => [number, Motion, number]): Promise<void> => {
+    const ask = async (query: Query): Promise<void> => {
       const twin = await lens.interpreter(result);
       const isFirst = this.state.peek() === undefined;
       setting ??= await settingOf(lens, twin, isWitness ? SMALL_SIZE : PICTURE_SIZE, isWitness);
@@ -142,7 +162,7 @@ export class Debugger {
           });
       },
     };
-    this.showFrame(0);
+    this.session.ask((from) => [from, "stay", 0]);
   }
 
   private accept(pause: Pause, frame: number, step: number, setting: Setting | undefined): void {
@@ -152,6 +172,7 @@ export class Debugger {
     this.stop.at = pause.stop;
     batch(() => {
       this.state.value = { attempt: { done: pause }, frame, setting };
+      if (!this.isAsked) return;
       lens.select(instruction === undefined ? undefined : { kind: "instruction", step, instruction });
       if (name !== undefined) lens.shownFile.value = name;
     });

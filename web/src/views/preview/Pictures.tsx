@@ -68,6 +68,7 @@ function Drawn({ lens, wiring, comparing = false, overlay, isStill = false, onPi
   const [current, original] = [useLoaded(lens, lens.playback, gpu, lens.step.value), useLoaded(lens, second, gpu, 0)];
   const frame = useRef<HTMLDivElement>(null);
   const [currentCanvas, originalCanvas, differenceCanvas] = [useCanvas(), useCanvas(), useCanvas()];
+  const [hasDrawn, setDrawn] = useState(false);
   const [verdict, setVerdict] = useState("");
   const [failure, setFailure] = useState<{ of: unknown; message: string }>();
   const plays = moves(lens, wiring) && !isStill;
@@ -91,6 +92,7 @@ function Drawn({ lens, wiring, comparing = false, overlay, isStill = false, onPi
         );
         if (!isWanted || !after) return;
         paint(currentCanvas.current, after, overlay);
+        setDrawn(true);
         if (!before) return;
         const { image, differing, largest } = differenceOf(before, after);
         paint(originalCanvas.current, before);
@@ -119,7 +121,7 @@ function Drawn({ lens, wiring, comparing = false, overlay, isStill = false, onPi
   }
   const hands = onPick ? picking(onPick) : handlers(lens, wiring);
   return (
-    <div class="sl-pictures" ref={frame} data-comparing={comparing} data-gpu={gpu?.name}>
+    <div class="sl-pictures" ref={frame} aria-busy={!hasDrawn} data-comparing={comparing} data-gpu={gpu?.name}>
       {comparing && <Picture key="original" name="Original" caption="Original" canvas={originalCanvas} hands={hands} />}
       <Picture
         key="current"
