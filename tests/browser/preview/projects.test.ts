@@ -293,6 +293,6 @@ test("a filter's header gives its controls and passes, and a library's function 
   await isAll([255, 51, 0, 255]).toBe(0);
 
   await app.paste("vec3 teal(vec2 st) { return vec3(0.0, 0.6, 0.6); }");
-  await app.choose("Function to draw", "teal(vec2f)");
+  await app.choose("Function to draw", "teal(vec2<f32>)");
   await isAll([0, 153, 153, 255]).toBe(0);
 });

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 
-import type { Probe, ProbeRun, RemoteCompilation, Selection } from "../../client";
+import type { Probe, ProbeRun, RemoteCompilation, Selection, Turn } from "../../client";
 import { hasRole } from "../../player/values";
 import { Empty, Panel, Prose } from "../controls/Panel";
 import { Select } from "../controls/Select";
@@ -49,9 +49,12 @@ async function probeOf(lens: Lens, compilation: RemoteCompilation, picked: Picke
   return { removed, attempt, setting, visit, isSmall: isSmall && !grows };
 }
 
-function runName({ path, isRest, hasNan, hasInfinity }: ProbeRun): string {
-  const turns = path.map((turn) => {
-    const what = turn.kind === "call" ? turn.function : `trip ${turn.trip + 1}`;
+/** Without the calls that the first and the last run, and so all between, start with. */
+function runName({ path, isRest, hasNan, hasInfinity }: ProbeRun, ends: ProbeRun[]): string {
+  const differs = (turn: Turn, at: number): boolean =>
+    ends.some((run) => JSON.stringify(run.path[at]) !== JSON.stringify(turn));
+  const turns = path.slice(Math.max(0, path.findIndex(differs))).map((turn) => {
+    const what = turn.kind === "call" ? turn.function : `trip ${turn.trip}`;
     return turn.line === undefined ? what : `${what} at line ${turn.line}`;
   });
   const faults = [hasNan && "NaN", hasInfinity && "infinity"].filter(Boolean).join(", ");
@@ -115,7 +118,10 @@ export function ValueView({ lens }: { lens: Lens }): JSX.Element {
           value={visit ?? "last"}
           choices={[
             ["last", `The last of ${runs.length} runs`],
-            ...runs.map((run) => [run.visit, runName(run)] as const),
+            ...runs.map(
+              (run) =>
+                [run.visit, runName(run, [runs[0] ?? run, runs.findLast(({ isRest }) => !isRest) ?? run])] as const,
+            ),
           ]}
           onChange={(run) => setPicked({ ...picked, visit: run })}
         />
