@@ -88,6 +88,15 @@ fn overrides_are_given_values() {
 }
 
 #[test]
+fn push_constants_whose_use_was_optimised_away_are_no_obstacle() {
+    let source =
+        "#version 450\nlayout(push_constant) uniform Pushed { float scale; };\nlayout(location = 0) out vec4 c;
+        void main() { float unused = scale; c = vec4(1); }";
+    let shader = Shader::new("a.frag", source).passes("opt");
+    assert_eq!(shader.through(Spirv).run(), shader.run());
+}
+
+#[test]
 fn a_refusal_names_its_cause_and_place() {
     let shader =
         Shader::kernel("@group(0) @binding(1) var video: texture_external;", "out[0] = textureLoad(video, vec2(0)).x;");

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::memory::Pointer;
 use super::{Exporter, Expr, Result, naga_span, types};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::ir::{Const, Function, FunctionId, InstId, Item, Scalar, Table, Type, Value};
+use crate::ir::{Const, Function, FunctionId, InstId, Item, Scalar, Space, Table, Type, Value};
 use crate::ops::{self, Effect, Op};
 use crate::source::Span;
 
@@ -87,7 +87,9 @@ impl<'a> FunctionExporter<'a> {
     fn mention_resources(&mut self) -> Result<()> {
         let Some(entry) = &self.function.entry else { return Ok(()) };
         for &global in &entry.static_use.globals {
-            if self.module.ir.globals[global].resource().is_some() {
+            // Push constants have no binding to keep, and naga refuses a mere mention of them.
+            let declared = &self.module.ir.globals[global];
+            if declared.resource().is_some() && declared.ty.space() != Some(Space::PushConstant) {
                 let expression = self.expression(global.into())?;
                 self.out.named_expressions.insert(expression, "phony".to_owned());
             }
