@@ -46,6 +46,8 @@ pub struct Output {
     /// What this format could not keep.
     pub warnings: Vec<Diagnostic>,
     pub(crate) marks: Vec<Mark>,
+    /// For each mark, its place in the source.
+    pub(crate) origins: Vec<Span>,
 }
 
 impl Output {
@@ -176,8 +178,16 @@ impl Compilation {
             return Err(self.error(self.wgsl_errors.clone()));
         }
         let (module, mut diagnostics) = self.legalized(step, format)?;
+        if format == Format::Glsl && options.fits_a_host() {
+            let message = "GLSL output keeps the source's names, bindings and loose uniforms";
+            let note = "`--rename`, `--bind` and `--block` are for WGSL, SPIR-V, HLSL and MSL";
+            diagnostics.push(Diagnostic::warning(Span::NONE, message).with_note(note).with_code(Code::BadOption));
+        }
         match (Writer { options, registries, sources, diagnostics: &mut diagnostics }).write(&module, format) {
-            Some((bytes, marks)) => Ok(Output { format, bytes, warnings: diagnostics, marks }),
+            Some((bytes, marks)) => {
+                let origins = marks.iter().map(|mark| mark.origin(&module)).collect();
+                Ok(Output { format, bytes, warnings: diagnostics, marks, origins })
+            }
             None => Err(self.error(diagnostics.into_iter().map(|it| it.or_code(Code::Unsupported)).collect())),
         }
     }

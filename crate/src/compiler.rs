@@ -15,6 +15,7 @@ use crate::source::{Sources, Span};
 use crate::transform::{Pass, Stopwatch, Trace};
 
 type OnProgress = Box<dyn Fn(&str, usize)>;
+type ReadFile = Box<dyn Fn(&Path) -> std::io::Result<Input>>;
 
 /// Options, and whatever else a compilation needs besides its input.
 ///
@@ -33,7 +34,7 @@ pub struct Compiler {
     passes: Vec<Box<dyn Fn() -> Box<dyn Pass>>>,
     files: Vec<Input>,
     include_dirs: Vec<PathBuf>,
-    reads_disk: bool,
+    read_file: Option<ReadFile>,
     /// What messages call [`Options::prelude`].
     prelude_name: String,
     on_progress: Option<OnProgress>,
@@ -44,16 +45,7 @@ impl Compiler {
     pub fn new(options: Options) -> Self {
         let (registries, passes, files, include_dirs) = Default::default();
         let prelude_name = "prelude".to_owned();
-        Compiler {
-            options,
-            registries,
-            passes,
-            files,
-            include_dirs,
-            reads_disk: false,
-            prelude_name,
-            on_progress: None,
-        }
+        Compiler { options, registries, passes, files, include_dirs, read_file: None, prelude_name, on_progress: None }
     }
 
     /// Registers a pass that [`Options::passes`] can then name.
@@ -75,7 +67,16 @@ impl Compiler {
 
     /// Lets inputs name files on disk, beside themselves or in one of these folders. Without it nothing is read.
     pub fn with_file_system(self, include_dirs: Vec<PathBuf>) -> Self {
-        Compiler { include_dirs, reads_disk: true, ..self }
+        self.with_reader(include_dirs, Input::read)
+    }
+
+    /// The same, where the files are reached in another way.
+    pub(crate) fn with_reader(
+        self,
+        include_dirs: Vec<PathBuf>,
+        read: impl Fn(&Path) -> std::io::Result<Input> + 'static,
+    ) -> Self {
+        Compiler { include_dirs, read_file: Some(Box::new(read)), ..self }
     }
 
     /// Puts a file before the source, in place of [`Options::prelude`]. Messages then name that file.
@@ -113,7 +114,7 @@ impl Compiler {
     }
 
     /// Whether [`Options::passes`] names only passes and presets that exist.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "command")]
     pub(crate) fn check_pass_names(&self) -> Result<(), Diagnostic> {
         let setup = Setup { options: &self.options, registries: &self.registries, rules: None, custom: &self.passes };
         passes::pipeline(&setup, &[]).map(drop)
@@ -196,7 +197,7 @@ impl Compiler {
             if let Some(file) = self.files.iter().find(|file| normalize(Path::new(&file.name)) == candidate) {
                 return Ok(file.clone());
             }
-            match self.reads_disk.then(|| Input::read(&candidate)) {
+            match self.read_file.as_ref().map(|read| read(&candidate)) {
                 Some(Ok(file)) => return Ok(file),
                 Some(Err(error)) if error.kind() != std::io::ErrorKind::NotFound => cause = error.to_string(),
                 _ => {}
@@ -210,7 +211,7 @@ impl Compiler {
 }
 
 /// A path without `.` and `a/..`, so that one file has one name.
-fn normalize(path: &Path) -> PathBuf {
+pub(crate) fn normalize(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
     for component in path.components() {
         match component {

@@ -1,5 +1,8 @@
 //! The JavaScript bindings. Everything crosses as plain data, whose TypeScript types come from the Rust ones.
 
+use std::io;
+use std::path::Path;
+
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer, Serialize};
 use tsify::Tsify;
@@ -34,6 +37,13 @@ pub struct Request {
     /// The pass of a project that the inputs are. It adds its role, channels and fixed uniforms to the options.
     #[serde(default)]
     pass: Option<ProjectPass>,
+    /// Gives a file that a source names and that `files` lacks.
+    #[serde(default, rename = "readFile", with = "serde_wasm_bindgen::preserve")]
+    #[tsify(type = "(path: string) => Uint8Array | undefined")]
+    read_file: JsValue,
+    /// Where `readFile` is asked to look, after the folder of the file that names another.
+    #[serde(default, rename = "includeDirs")]
+    include_dirs: Vec<String>,
 }
 
 /// A project, with its sources as text.
@@ -71,6 +81,13 @@ fn through_json<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Options, D
     serde_json::from_str(&text).and_then(serde_json::from_value).map_err(D::Error::custom)
 }
 
+fn read_through(read: &js_sys::Function, path: &Path) -> io::Result<Input> {
+    let name = path.to_string_lossy();
+    let given = read.call1(&JsValue::NULL, &name.as_ref().into()).map_err(|_| io::Error::other("`readFile` threw"))?;
+    let bytes = given.dyn_into::<js_sys::Uint8Array>().map_err(|_| io::ErrorKind::NotFound)?;
+    Ok(Input::new(name, bytes.to_vec()))
+}
+
 fn answer(value: &impl Serialize) -> Answer {
     Ok(value.serialize(&serde_wasm_bindgen::Serializer::new().serialize_maps_as_objects(true))?)
 }
@@ -91,6 +108,12 @@ fn start() {
 #[wasm_bindgen(js_name = lastPanic)]
 pub fn last_panic() -> Option<String> {
     LAST_PANIC.take()
+}
+
+/// Throws its argument. In the site's wasm, a function that has not been downloaded calls this with its part's number.
+#[wasm_bindgen(js_name = missPart)]
+pub fn miss_part(part: u32) {
+    wasm_bindgen::throw_val(part.into());
 }
 
 /// The presets, passes and ops.
@@ -139,12 +162,16 @@ impl Compilation {
         #[wasm_bindgen(js_name = onProgress, unchecked_optional_param_type = "(pass: string, step: number) => void")]
         on_progress: Option<js_sys::Function>,
     ) -> Result<Compilation, JsError> {
-        let Request { inputs, files, options, pass } = read("request", request)?;
+        let Request { inputs, files, options, pass, read_file, include_dirs } = read("request", request)?;
         let options = pass.unwrap_or_default().options(options);
         let inputs: Vec<Input> = inputs.into_iter().map(InputFile::into_input).collect::<Result<_, _>>()?;
         let mut compiler = Compiler::new(options);
         for file in files {
             compiler = compiler.with_file(file.into_input()?);
+        }
+        if let Ok(read) = read_file.dyn_into::<js_sys::Function>() {
+            let include_dirs = include_dirs.into_iter().map(Into::into).collect();
+            compiler = compiler.with_reader(include_dirs, move |path| read_through(&read, path));
         }
         if let Some(report) = on_progress {
             // A callback that throws must not unwind through the compiler.
@@ -181,6 +208,15 @@ impl Compilation {
         #[wasm_bindgen(unchecked_param_type = "Format")] format: JsValue,
     ) -> Answer {
         answer(&self.0.output(step, read("format", format)?))
+    }
+
+    /// Of the final WGSL or GLSL, as JSON text.
+    #[wasm_bindgen(js_name = sourceMap)]
+    pub fn source_map(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "Format")] format: JsValue,
+    ) -> Result<Option<String>, JsError> {
+        Ok(self.0.source_map(read("format", format)?))
     }
 
     #[wasm_bindgen(unchecked_return_type = "Reflection | undefined")]

@@ -10,7 +10,7 @@
 mod analysis;
 mod back;
 mod checking;
-#[cfg(feature = "cli")]
+#[cfg(feature = "command")]
 #[doc(hidden)]
 pub mod cli;
 mod compilation;

@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    shaderlens::cli::main()
+    shaderlens::cli::run(std::env::args_os()).into()
 }

@@ -80,6 +80,10 @@ impl Format {
         }
     }
 
+    pub(crate) fn has_source_map(self) -> bool {
+        matches!(self, Format::Wgsl | Format::Glsl)
+    }
+
     /// Whether it is a language for a GPU, and not a graph or a description.
     pub(crate) fn is_shader(self) -> bool {
         matches!(self, Format::Wgsl | Format::Glsl | Format::Spirv | Format::Hlsl | Format::Msl)
@@ -191,6 +195,12 @@ pub struct Options {
     pub depth_range: Option<DepthRange>,
     /// Values for uniforms and overrides, as numbers with commas.
     pub set: BTreeMap<String, String>,
+    /// New names for entry points and resources, by their old ones.
+    pub rename: BTreeMap<String, String>,
+    /// The group and binding of resources, by name.
+    pub bind: BTreeMap<String, [u32; 2]>,
+    /// Blocks for loose uniforms, each with its members in order: `name`, or `name@offset` in bytes.
+    pub blocks: BTreeMap<String, Vec<String>>,
     /// Width and height in pixels, where a picture is made.
     pub size: [u32; 2],
     /// Rewrite rules and fragments of the user's own.
@@ -199,6 +209,12 @@ pub struct Options {
     pub trace: bool,
     /// Runs only this many passes.
     pub stop_after: Option<usize>,
+}
+
+impl Options {
+    pub(crate) fn fits_a_host(&self) -> bool {
+        !(self.rename.is_empty() && self.bind.is_empty() && self.blocks.is_empty())
+    }
 }
 
 impl Default for Options {
@@ -219,6 +235,9 @@ impl Default for Options {
             function: None,
             depth_range: None,
             set: BTreeMap::new(),
+            rename: BTreeMap::new(),
+            bind: BTreeMap::new(),
+            blocks: BTreeMap::new(),
             size: [64, 36],
             rules: String::new(),
             trace: false,

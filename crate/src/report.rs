@@ -30,20 +30,16 @@ pub(crate) fn render(sources: &Sources, diagnostics: &[Diagnostic]) -> String {
     rendered.collect()
 }
 
-/// Writes diagnostics to standard error, in colour if that is a terminal.
-#[cfg(feature = "cli")]
-pub(crate) fn print(sources: &Sources, diagnostics: &[Diagnostic]) {
-    use std::io::IsTerminal;
-    use term::termcolor::{BufferedStandardStream, ColorChoice};
-    if diagnostics.is_empty() {
-        return;
-    }
-    let colour = if std::io::stderr().is_terminal() { ColorChoice::Auto } else { ColorChoice::Never };
-    let mut stream = BufferedStandardStream::stderr(colour);
+/// The same with a terminal's colours.
+#[cfg(feature = "command")]
+pub(crate) fn render_in_colour(sources: &Sources, diagnostics: &[Diagnostic]) -> Vec<u8> {
+    let mut text = term::termcolor::Ansi::new(Vec::new());
     for diagnostic in diagnostics {
-        // There is nowhere left to report a failure to write to standard error.
-        _ = term::emit_to_write_style(&mut stream, &Config::default(), sources, &convert(sources, diagnostic));
+        if term::emit_to_write_style(&mut text, &Config::default(), sources, &convert(sources, diagnostic)).is_err() {
+            text.get_mut().extend(format!("{diagnostic}\n").bytes());
+        }
     }
+    text.into_inner()
 }
 
 fn convert(sources: &Sources, diagnostic: &Diagnostic) -> codespan::Diagnostic<usize> {

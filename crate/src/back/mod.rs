@@ -15,10 +15,10 @@ mod wgsl;
 use std::ops::Range;
 
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Module, Place};
+use crate::ir::{Id, Module, Place};
 use crate::options::{Format, Options};
 use crate::registry::Stack;
-use crate::source::Sources;
+use crate::source::{Sources, Span};
 
 /// Text, and where its parts came from.
 #[derive(Clone, Debug, Default)]
@@ -33,6 +33,15 @@ pub(crate) struct Printed {
 pub(crate) struct Mark {
     pub bytes: Range<usize>,
     pub place: Place,
+}
+
+impl Mark {
+    /// Where in the source its instruction came from.
+    pub(crate) fn origin(&self, module: &Module) -> Span {
+        let function = module.functions.get(self.place.function);
+        let function = function.filter(|function| self.place.inst.index() < function.id_bound());
+        function.map_or(Span::NONE, |function| function[self.place.inst].span)
+    }
 }
 
 /// What every back end works with.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::options::{Channel, DepthRange, Dialect, Format, Language, Options, Origin, Role, Stage};
 
@@ -21,6 +21,7 @@ Examples:
   shaderlens compile a.vert a.frag -o a.wgsl         Link two GLSL stages into one module
   shaderlens compile export.json -o out              Port every pass of a Shadertoy export
   shaderlens compile blur.wgsl --passes min          Minify
+  shaderlens compile shaders -o out --check          Fail if a folder's outputs are out of date
   shaderlens trace toy.glsl --passes fast            See what each pass did
   shaderlens check toy.glsl --rules mine.rules       Test each pass by running it
   shaderlens run toy.glsl --set iTime=2 -o toy.png   Draw without a GPU
@@ -35,6 +36,15 @@ Exit status: 0 fine, 1 bad input, a failed check or a finding, 2 bad usage.";
 pub(crate) struct Arguments {
     #[command(subcommand)]
     pub command: Command,
+    /// How errors and warnings go to standard error: for people, or as one JSON object a line
+    #[arg(long, global = true, value_name = "STYLE", default_value = "text")]
+    pub diagnostics: Style,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Style {
+    Text,
+    Json,
 }
 
 #[derive(Subcommand)]
@@ -43,9 +53,8 @@ pub(crate) enum Command {
     Compile {
         #[command(flatten)]
         shader: Shader,
-        /// Write here, in the format that the extension names; for a project, a folder; for NNEF, a folder or a .nnef.tgz
-        #[arg(short, long, value_name = "PATH")]
-        output: Option<PathBuf>,
+        #[command(flatten)]
+        writing: Writing,
     },
     /// Print the IR after each pass, with its remarks
     Trace {
@@ -89,6 +98,24 @@ pub(crate) enum Command {
     },
 }
 
+/// What `compile` does with its results.
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Writing")]
+pub(crate) struct Writing {
+    /// Write here, in the format that the extension names; for a project or many shaders, a folder; for NNEF, a folder or a .nnef.tgz
+    #[arg(short, long, value_name = "PATH")]
+    pub output: Option<PathBuf>,
+    /// Write nothing; fail if a shader is refused, or if what -o names is out of date
+    #[arg(long)]
+    pub check: bool,
+    /// Take the files as separate shaders, even if they could be a project or two stages
+    #[arg(long)]
+    pub each: bool,
+    /// Write a source map beside each WGSL or GLSL output, as NAME.map
+    #[arg(long, requires = "output")]
+    pub source_map: bool,
+}
+
 /// What the interpreter runs a shader on.
 #[derive(Args)]
 #[command(next_help_heading = "Running")]
@@ -107,9 +134,9 @@ pub(crate) struct Data {
     pub max_steps: Option<u32>,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub(crate) struct Shader {
-    /// A shader, a GLSL vertex and fragment shader, or a project: an export, its tabs or their folder; - is standard input
+    /// A shader, a GLSL vertex and fragment shader, or a project: an export, its tabs or their folder; - is standard input. `compile` also takes many shaders, and folders of them
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
     /// A preset (none, port, opt, fast, min) or pass names with commas [default: opt; for sanitize and profile, none]
@@ -139,6 +166,16 @@ pub(crate) struct Shader {
     /// Rewrite rules and fragments of your own, one a line
     #[arg(long, value_name = "FILE")]
     pub rules: Option<PathBuf>,
+
+    /// Give an entry point or a resource another name, as in fs_main=shade
+    #[arg(long, value_name = "OLD=NEW", value_parser = assignment, help_heading = "Fitting a host")]
+    rename: Vec<(String, String)>,
+    /// Put a resource or a block at a group and binding, as in paint=1:0
+    #[arg(long, value_name = "NAME=GROUP:BINDING", value_parser = binding, help_heading = "Fitting a host")]
+    bind: Vec<(String, [u32; 2])>,
+    /// Gather these loose uniforms into a block, in this order or at these bytes, as in frame=time,tint@32
+    #[arg(long = "block", value_name = "NAME=UNIFORMS", value_parser = block, help_heading = "Fitting a host")]
+    blocks: Vec<(String, Vec<String>)>,
 
     /// Work on this pass of a project, such as image or buffer-a
     #[arg(long, value_name = "NAME", help_heading = "Projects")]
@@ -191,6 +228,9 @@ impl Shader {
             origin: self.origin,
             depth_range: self.depth_range,
             set: self.set.iter().cloned().collect(),
+            rename: self.rename.iter().cloned().collect(),
+            bind: self.bind.iter().cloned().collect(),
+            blocks: self.blocks.iter().cloned().collect(),
             size: self.size,
             ..Options::default()
         }
@@ -204,6 +244,17 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
 
 fn definition(text: &str) -> Result<(String, String), &'static str> {
     if text.contains('=') { assignment(text) } else { Ok((text.to_owned(), "1".to_owned())) }
+}
+
+fn binding(text: &str) -> Result<(String, [u32; 2]), &'static str> {
+    let (name, place) = assignment(text)?;
+    let numbers = place.split_once(':').and_then(|(group, binding)| Some([group.parse().ok()?, binding.parse().ok()?]));
+    Ok((name, numbers.ok_or("expected a name, a group and a binding, as in paint=1:0")?))
+}
+
+fn block(text: &str) -> Result<(String, Vec<String>), &'static str> {
+    let (name, members) = assignment(text)?;
+    Ok((name, members.split(',').map(|member| member.trim().to_owned()).collect()))
 }
 
 fn size(text: &str) -> Result<[u32; 2], &'static str> {

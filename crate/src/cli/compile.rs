@@ -1,17 +1,18 @@
-//! `shaderlens compile`.
+//! `shaderlens compile`, for one shader or project.
 
-use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::arguments::Shader;
-use super::destination::format_named_by;
-use super::terminal::{BAD_USAGE, Outcome, STANDARD_STREAM, cannot, fail, finish, json, print, shown};
-use super::workspace::Workspace;
+use super::arguments::{Shader, Writing};
+use super::destination::{Files, format_named_by};
+use super::system;
+use super::terminal::{BAD_USAGE, Outcome, STANDARD_STREAM, fail, finish, json, report, shown};
+use super::workspace::{Workspace, has_extension};
+use crate::compiler::normalize;
 use crate::project::{Project, ProjectPass};
 use crate::registry::nnef::GRAPH_FILE;
-use crate::{Compilation, Diagnostic, Format, Options, Output, Span, Stage, report};
+use crate::{Compilation, Diagnostic, Format, Options, Output, Span, Stage, view};
 
 const WIRING_FILE: &str = "project.json";
 const WIRING_VERSION: u32 = 1;
@@ -25,29 +26,42 @@ struct Wiring<'a> {
     passes: Vec<ProjectPass>,
 }
 
-pub(super) fn compile(shader: &Shader, path: Option<&Path>) -> Outcome {
-    let path = path.filter(|&path| path != STANDARD_STREAM);
-    let named = path.and_then(format_named_by);
-    let format = shader.to.or(named).unwrap_or(Format::Wgsl);
-    let folder = path.filter(|_| named.is_none() && shader.tab.is_none());
+/// Makes the outputs of a workspace.
+pub(super) struct Maker<'a> {
+    pub format: Format,
+    pub has_maps: bool,
+    pub files: &'a mut Files,
+}
+
+pub(super) fn format(shader: &Shader, writing: &Writing) -> Outcome<Format> {
+    let format = shader.to.or(writing.output.as_deref().and_then(format_named_by)).unwrap_or(Format::Wgsl);
+    let is_printed = writing.output.as_ref().is_some_and(|path| path == STANDARD_STREAM);
+    if writing.source_map && (is_printed || !format.has_source_map()) {
+        return Err(fail(Diagnostic::error(Span::NONE, "a source map goes beside a WGSL or GLSL file"), BAD_USAGE));
+    }
+    Ok(format)
+}
+
+pub(super) fn compile(shader: &Shader, writing: &Writing, files: &mut Files) -> Outcome {
+    let path = writing.output.as_deref().filter(|&path| path != STANDARD_STREAM);
+    let format = format(shader, writing)?;
+    let mut maker = Maker { format, has_maps: writing.source_map, files };
+    let folder = path.filter(|path| format_named_by(path).is_none() && shader.tab.is_none());
     if let Some(folder) = folder {
-        match &Workspace::open_all(shader, Some(format))?[..] {
-            [lone] if lone.project.passes[0].role.is_none() => return write_one(lone, 0, format, path),
-            [only] => return write_project(only, format, folder),
-            list => {
-                let write = |(index, each)| write_project(each, format, &folder.join(format!("{}", index + 1)));
-                return list.iter().enumerate().map(write).fold(Ok(()), Outcome::and);
-            }
-        }
+        return match &Workspace::open_all(shader, Some(format))?[..] {
+            [lone] if lone.project.passes[0].role.is_none() => maker.one(lone, 0, folder),
+            projects => maker.projects(projects, folder),
+        };
     }
     let mut workspace = Workspace::open(shader, Some(format))?;
-    let passes = &workspace.project.passes;
-    // The passes of an ISF filter are one shader.
-    if shader.tab.is_none() && passes.iter().all(|pass| pass.files == passes[0].files && !pass.set.is_empty()) {
-        workspace.project = Project::of_one(&workspace.project.files);
+    if shader.tab.is_none() {
+        join_filter_passes(&mut workspace.project);
     }
     match workspace.chosen()?[..] {
-        [only] => write_one(&workspace, only, format, path),
+        [only] => maker.one(&workspace, only, path.unwrap_or(Path::new(STANDARD_STREAM))),
+        _ if writing.check && path.is_none() => {
+            Maker { files: &mut Files::default(), ..maker }.project(&workspace, Path::new(""))
+        }
         ref all => {
             let error = Diagnostic::error(Span::NONE, format!("this project has {} passes", all.len()));
             Err(fail(error.with_note("`-o DIR` writes all of them, and `--tab image` one"), BAD_USAGE))
@@ -55,75 +69,117 @@ pub(super) fn compile(shader: &Shader, path: Option<&Path>) -> Outcome {
     }
 }
 
-fn output(compilation: &Compilation, format: Format) -> Outcome<Output> {
-    let output = shown(compilation, compilation.output(format))?;
-    report::print(compilation.sources(), &output.warnings);
-    Ok(output)
+/// The passes of an ISF filter are one shader.
+fn join_filter_passes(project: &mut Project) {
+    let passes = &project.passes;
+    if passes.iter().all(|pass| pass.files == passes[0].files && !pass.set.is_empty()) {
+        *project = Project::of_one(&project.files);
+    }
 }
 
-fn write_one(workspace: &Workspace, pass: usize, format: Format, path: Option<&Path>) -> Outcome {
-    let compilation = workspace.compile(pass);
-    finish(&compilation)?;
-    let output = output(&compilation, format)?;
-    let weights = compilation.weights().filter(|_| format.is_shader());
-    let Some(path) = path else {
-        if weights.is_some() {
-            let warning =
-                Diagnostic::warning(Span::NONE, "this network's weights are in a buffer, which is not printed");
-            report::print(compilation.sources(), &[warning.with_note("`-o FILE` writes it beside the shader")]);
+impl Maker<'_> {
+    fn output(&self, compilation: &Compilation) -> Outcome<Output> {
+        let output = shown(compilation, compilation.output(self.format))?;
+        report(compilation.sources(), &output.warnings);
+        Ok(output)
+    }
+
+    fn add(&mut self, compilation: &Compilation, output: Output, path: PathBuf) {
+        if self.has_maps {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let folder = absolute(path.parent().unwrap_or(Path::new("")));
+            let locate = |source: &str| {
+                let relative = pathdiff::diff_paths(absolute(Path::new(source)), &folder);
+                relative.map_or(source.to_owned(), |path| path.to_string_lossy().replace('\\', "/"))
+            };
+            let map = view::source_map(compilation, &output, &name, locate);
+            self.files.outputs.push((path.with_added_extension("map"), map.into_bytes()));
         }
-        return print(&output.bytes);
-    };
-    if let Some(weights) = weights {
-        workspace.save(&compilation, &path.with_extension("weights.bin"), &weights)?;
+        self.files.outputs.push((path, output.archive().unwrap_or(output.bytes)));
     }
-    let is_archive =
-        path.extension().is_some_and(|extension| ["tgz", "gz"].iter().any(|end| extension.eq_ignore_ascii_case(end)));
-    match output.archive() {
-        Some(archive) if is_archive => workspace.save(&compilation, path, &archive),
-        Some(_) => {
-            fs::create_dir_all(path).map_err(|error| cannot("write", path, &error))?;
-            workspace.save(&compilation, &path.join(GRAPH_FILE), &output.bytes)
+
+    fn one(&mut self, workspace: &Workspace, pass: usize, path: &Path) -> Outcome {
+        let compilation = workspace.compile(pass);
+        self.files.append(workspace.files(std::slice::from_ref(&compilation)));
+        finish(&compilation)?;
+        let output = self.output(&compilation)?;
+        let weights = compilation.weights().filter(|_| self.format.is_shader());
+        if path == STANDARD_STREAM {
+            if weights.is_some() {
+                let warning =
+                    Diagnostic::warning(Span::NONE, "this network's weights are in a buffer, which is not printed");
+                report(compilation.sources(), &[warning.with_note("`-o FILE` writes it beside the shader")]);
+            }
+            self.files.outputs.push((path.to_owned(), output.bytes));
+            return Ok(());
         }
-        None => workspace.save(&compilation, path, &output.bytes),
+        self.files.outputs.extend(weights.map(|weights| (path.with_extension("weights.bin"), weights)));
+        if matches!(self.format, Format::Nnef | Format::NnefTract) && !has_extension(path, &["tgz", "gz"]) {
+            self.files.folders.push(path.to_owned());
+            self.files.outputs.push((path.join(GRAPH_FILE), output.bytes));
+        } else {
+            self.add(&compilation, output, path.to_owned());
+        }
+        Ok(())
+    }
+
+    /// A list of projects gets a folder for each.
+    pub(super) fn projects(&mut self, workspaces: &[Workspace], folder: &Path) -> Outcome {
+        if let [only] = workspaces {
+            return self.project(only, folder);
+        }
+        let make = |(index, each)| self.project(each, &folder.join(format!("{}", index + 1)));
+        workspaces.iter().enumerate().map(make).fold(Ok(()), Outcome::and)
+    }
+
+    /// There is nothing to write unless every pass has an output.
+    fn project(&mut self, workspace: &Workspace, folder: &Path) -> Outcome {
+        let compilations = workspace.compile_all()?;
+        let mut wiring = Wiring { version: WIRING_VERSION, title: &workspace.project.title, passes: Vec::new() };
+        let mut files = workspace.files(&compilations);
+        let mut maker = Maker { files: &mut files, ..*self };
+        for (pass, compilation) in workspace.project.passes.iter().zip(&compilations) {
+            let names = maker.pass(workspace, pass, compilation, folder)?;
+            wiring.passes.push(ProjectPass { files: names, ..pass.clone() });
+        }
+        files.outputs.push((folder.join(WIRING_FILE), json(&wiring)));
+        files.folders.push(folder.to_owned());
+        self.files.append(files);
+        Ok(())
+    }
+
+    /// Gives the names of the outputs. A GLSL file holds one stage, so a pair has two.
+    pub(super) fn pass(
+        &mut self,
+        workspace: &Workspace,
+        pass: &ProjectPass,
+        compilation: &Compilation,
+        folder: &Path,
+    ) -> Outcome<Vec<String>> {
+        let module = shown(compilation, compilation.portable())?;
+        let entries: Vec<_> =
+            module.entry_points().filter_map(|(_, it)| Some((&module[it.name], it.entry.as_ref()?.stage))).collect();
+        if self.format != Format::Glsl || entries.len() < 2 {
+            let name = format!("{}.{}", pass.name, self.format.extension());
+            self.add(compilation, self.output(compilation)?, folder.join(&name));
+            return Ok(vec![name]);
+        }
+        let stage_file = |(entry, stage): (&str, Stage)| {
+            let options = Options { entry: Some(entry.to_owned()), ..pass.options(workspace.options.clone()) };
+            let compilation = workspace.compile_with(pass, options);
+            let name = match stage {
+                Stage::Vertex => format!("{}.vert", pass.name),
+                Stage::Fragment => format!("{}.frag", pass.name),
+                Stage::Compute => format!("{}.{entry}.comp", pass.name),
+            };
+            self.add(&compilation, self.output(&compilation)?, folder.join(&name));
+            Ok(name)
+        };
+        entries.into_iter().map(stage_file).collect()
     }
 }
 
-/// Nothing is written unless every pass has an output.
-fn write_project(workspace: &Workspace, format: Format, folder: &Path) -> Outcome {
-    let compilations = workspace.compile_all()?;
-    let mut wiring = Wiring { version: WIRING_VERSION, title: &workspace.project.title, passes: Vec::new() };
-    let mut files = Vec::new();
-    for (pass, compilation) in workspace.project.passes.iter().zip(&compilations) {
-        let outputs = outputs_of(workspace, pass, compilation, format)?;
-        wiring
-            .passes
-            .push(ProjectPass { files: outputs.iter().map(|(name, _)| name.clone()).collect(), ..pass.clone() });
-        files.extend(outputs);
-    }
-    files.push((WIRING_FILE.to_owned(), json(&wiring)));
-    fs::create_dir_all(folder).map_err(|error| cannot("write", folder, &error))?;
-    files.iter().try_for_each(|(name, bytes)| workspace.save(&compilations[0], &folder.join(name), bytes))
-}
-
-/// A GLSL file holds one stage, so a pair has two.
-fn outputs_of(
-    workspace: &Workspace,
-    pass: &ProjectPass,
-    compilation: &Compilation,
-    format: Format,
-) -> Outcome<Vec<(String, Vec<u8>)>> {
-    let module = shown(compilation, compilation.portable())?;
-    let entries: Vec<_> =
-        module.entry_points().filter_map(|(_, it)| Some((&module[it.name], it.entry.as_ref()?.stage))).collect();
-    if format != Format::Glsl || entries.len() < 2 {
-        let output = output(compilation, format)?;
-        return Ok(vec![(format!("{}.{}", pass.name, format.extension()), output.archive().unwrap_or(output.bytes))]);
-    }
-    let stage_file = |(name, stage): (&str, Stage)| {
-        let options = Options { entry: Some(name.to_owned()), ..pass.options(workspace.options.clone()) };
-        let extension = if stage == Stage::Vertex { "vert" } else { "frag" };
-        Ok((format!("{}.{extension}", pass.name), output(&workspace.compile_with(pass, options), format)?.bytes))
-    };
-    entries.into_iter().map(stage_file).collect()
+/// Also for a path that does not exist yet.
+fn absolute(path: &Path) -> PathBuf {
+    normalize(&system::real_path(Path::new(".")).unwrap_or_default().join(path))
 }

@@ -1,11 +1,14 @@
 //! Where `-o` sends a result.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::Format;
+use rustc_hash::FxHashSet;
+
+use super::system;
+use super::terminal::{BAD_INPUT, Outcome, STANDARD_STREAM, cannot, fail, print};
 use crate::front::GLSL_EXTENSIONS;
+use crate::{Diagnostic, Format, Span};
 
 /// The format that a file's extension names, in any letter case.
 pub(super) fn format_named_by(path: &Path) -> Option<Format> {
@@ -22,34 +25,78 @@ pub(super) fn format_named_by(path: &Path) -> Option<Format> {
     }
 }
 
-/// A file that is about to be written, and is none of the inputs.
-pub(super) struct Destination(PathBuf);
+/// What a command is about to write, and what it has read and so must leave alone.
+#[derive(Default)]
+pub(super) struct Files {
+    pub inputs: Vec<PathBuf>,
+    /// The inputs that a source named itself.
+    pub included: Vec<PathBuf>,
+    /// Those to make first.
+    pub folders: Vec<PathBuf>,
+    pub outputs: Vec<(PathBuf, Vec<u8>)>,
+}
 
-impl Destination {
-    pub(super) fn new<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> io::Result<Destination> {
-        // A file that does not exist yet has no canonical name, and is no input either.
-        let Ok(existing) = path.canonicalize() else { return Ok(Destination(path.to_owned())) };
-        if inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == existing)) {
-            return Err(io::Error::other("it is one of the inputs"));
-        }
-        // A device or a pipe keeps the name that it was given, and a link stays a link.
-        Ok(Destination(if existing.is_file() { existing } else { path.to_owned() }))
+impl Files {
+    pub(super) fn append(&mut self, other: Files) {
+        self.inputs.extend(other.inputs);
+        self.included.extend(other.included);
+        self.folders.extend(other.folders);
+        self.outputs.extend(other.outputs);
     }
 
-    /// Writes all of `bytes`, or leaves the file as it was.
-    pub(super) fn write(&self, bytes: &[u8]) -> io::Result<()> {
-        let Destination(path) = self;
-        let old = fs::metadata(path).ok();
-        if old.as_ref().is_some_and(|old| !old.is_file()) {
-            return fs::write(path, bytes);
+    pub(super) fn deliver(&self, only_check: bool) -> Outcome {
+        if only_check { self.compare() } else { self.write() }
+    }
+
+    pub(super) fn write(&self) -> Outcome {
+        self.refuse_overwriting()?;
+        for folder in &self.folders {
+            system::create_folder(folder).map_err(|error| cannot("write", folder, &error))?;
         }
-        let folder = path.parent().unwrap_or(Path::new(""));
-        let mut staged = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        staged.write_all(bytes)?;
-        if let Some(old) = old {
-            staged.as_file().set_permissions(old.permissions())?;
+        self.outputs.iter().try_for_each(|(path, bytes)| match path == STANDARD_STREAM {
+            true => print(bytes),
+            false => system::write(path, bytes).map_err(|error| cannot("write", path, &error)),
+        })
+    }
+
+    fn named_outputs(&self) -> impl Iterator<Item = &(PathBuf, Vec<u8>)> {
+        self.outputs.iter().filter(|(path, _)| path != STANDARD_STREAM)
+    }
+
+    fn refuse_overwriting(&self) -> Outcome {
+        let inputs: FxHashSet<PathBuf> =
+            self.inputs.iter().chain(&self.included).filter_map(|path| system::real_path(path)).collect();
+        let mut written = FxHashSet::default();
+        for (path, _) in self.named_outputs() {
+            if system::real_path(path).is_some_and(|path| inputs.contains(&path)) {
+                return Err(cannot("write", path, &io::Error::other("it is one of the inputs")));
+            }
+            if !written.insert(path) {
+                return Err(cannot("write", path, &io::Error::other("two outputs have that name")));
+            }
         }
-        staged.persist(path)?;
         Ok(())
+    }
+
+    fn compare(&self) -> Outcome {
+        let mut outcome = Ok(());
+        for (path, bytes) in self.named_outputs() {
+            let problem = match system::read(path) {
+                Ok(file) if is_same_content(&file.bytes, bytes) => continue,
+                Ok(_) => "is out of date".to_owned(),
+                Err(error) if error.kind() == io::ErrorKind::NotFound => "is missing".to_owned(),
+                Err(error) => format!("cannot be read: {error}"),
+            };
+            outcome = Err(fail(Diagnostic::error(Span::NONE, format!("`{}` {problem}", path.display())), BAD_INPUT));
+        }
+        outcome
+    }
+}
+
+/// A checkout may have changed a text's line endings.
+fn is_same_content(found: &[u8], made: &[u8]) -> bool {
+    match (str::from_utf8(found), str::from_utf8(made)) {
+        (Ok(found), Ok(made)) => found.lines().eq(made.lines()),
+        _ => found == made,
     }
 }

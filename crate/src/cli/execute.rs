@@ -1,15 +1,15 @@
 //! The commands that run a shader in the interpreter: `run`, `sanitize` and `profile`.
 
 use std::fmt::Write;
-use std::fs;
 use std::io;
 use std::path::Path;
 
 use super::arguments::{Data, Shader};
-use super::terminal::{BAD_INPUT, Outcome, cannot, json, print, shown};
+use super::destination::Files;
+use super::terminal::{BAD_INPUT, Outcome, cannot, json, print, report, shown};
 use super::workspace::Workspace;
 use crate::eval::{Inputs, Profile, Run};
-use crate::{Compilation, Diagnostic, Sources, report};
+use crate::{Compilation, Diagnostic, Sources};
 
 /// The lines and the functions that the text of a profile lists.
 const SHOWN_ROWS: usize = 20;
@@ -18,13 +18,15 @@ pub(super) fn run(shader: &Shader, data: &Data, path: Option<&Path>) -> Outcome 
     let workspace = Workspace::open(shader, shader.to)?;
     let (pass, compilations) = (workspace.main_pass()?, workspace.compile_all()?);
     let (compilation, inputs) = (&compilations[pass], workspace.inputs(&compilations, pass, data)?);
+    let mut files = workspace.files(&compilations);
     match (shown(compilation, compilation.run_on(&inputs))?, path) {
         (run, None) => print(run.to_string().as_bytes()),
         (Run::Picture(picture), Some(path)) => {
             let png = encode_png([picture.width, picture.height], &picture.to_rgba8());
-            workspace.save(compilation, path, &png.map_err(|error| cannot("write", path, &error))?)
+            files.outputs.push((path.to_owned(), png.map_err(|error| cannot("write", path, &error))?));
+            files.write()
         }
-        (_, Some(path)) if path.extension().is_none() => save_results(&workspace, compilation, &inputs, path),
+        (_, Some(path)) if path.extension().is_none() => save_results(files, compilation, &inputs, path),
         (_, Some(path)) => {
             let problem = "only a fragment shader gives a picture; a compute shader's buffers go into a folder";
             Err(cannot("write", path, &io::Error::other(problem)))
@@ -33,20 +35,20 @@ pub(super) fn run(shader: &Shader, data: &Data, path: Option<&Path>) -> Outcome 
 }
 
 /// Each buffer as the bytes that a host would read back, and each storage texture as a picture.
-fn save_results(workspace: &Workspace, compilation: &Compilation, inputs: &Inputs, folder: &Path) -> Outcome {
+fn save_results(mut files: Files, compilation: &Compilation, inputs: &Inputs, folder: &Path) -> Outcome {
     let results = shown(compilation, compilation.dispatch(inputs))?;
-    fs::create_dir_all(folder).map_err(|error| cannot("write", folder, &error))?;
+    files.folders.push(folder.to_owned());
     let file = |name: &str, extension: &str| folder.join(format!("{}.{extension}", name.replace(['/', '\\'], "_")));
     for buffer in results.buffers.iter().filter(|buffer| buffer.is_writable) {
-        workspace.save(compilation, &file(&buffer.name, "bin"), &buffer.after)?;
+        files.outputs.push((file(&buffer.name, "bin"), buffer.after.clone()));
     }
     for texture in &results.textures {
         let (path, scale) = (file(&texture.name, "png"), if texture.scalar.is_float() { 255.0 } else { 1.0 });
         let rgba: Vec<u8> = texture.texels.iter().map(|channel| (scale * channel).round() as u8).collect();
         let png = encode_png([texture.width, texture.height], &rgba).map_err(|error| cannot("write", &path, &error))?;
-        workspace.save(compilation, &path, &png)?;
+        files.outputs.push((path, png));
     }
-    Ok(())
+    files.write()
 }
 
 fn encode_png([width, height]: [u32; 2], rgba: &[u8]) -> io::Result<Vec<u8>> {
@@ -79,7 +81,7 @@ pub(super) fn sanitize(shader: &Shader, data: &Data) -> Outcome {
         is_whole &= !found.gaps.iter().any(Diagnostic::is_error);
         let diagnostics: Vec<Diagnostic> =
             found.findings.into_iter().map(|finding| finding.diagnostic).chain(found.gaps).collect();
-        report::print(compilation.sources(), &diagnostics);
+        report(compilation.sources(), &diagnostics);
     }
     match count {
         0 if is_whole => return print(b"No findings on these inputs.\n"),

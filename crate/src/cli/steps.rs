@@ -1,11 +1,11 @@
 //! The commands that go through a compilation step by step: `trace` and `check`.
 
 use super::arguments::Shader;
-use super::terminal::{BAD_INPUT, Outcome, finish, print};
+use super::terminal::{BAD_INPUT, Outcome, finish, print, report};
 use super::workspace::Workspace;
 use crate::eval::Verdict;
 use crate::view::{Inspector, step_title};
-use crate::{Compilation, Diagnostic, Format, Severity, Span, report};
+use crate::{Compilation, Diagnostic, Format, Severity, Span};
 
 fn open_traced(shader: &Shader) -> Outcome<Workspace<'_>> {
     let mut workspace = Workspace::open(shader, Some(shader.to.unwrap_or(Format::Wgsl)))?;
@@ -52,7 +52,7 @@ fn check_pass(shader: &Shader, compilation: &Compilation) -> Outcome {
             let span = difference.first.map_or(Span::NONE, |first| first.span);
             let culprit = if step.is_some() { format!("the pass `{name}`") } else { "writing the output".to_owned() };
             let error = Diagnostic::error(span, format!("{culprit} changed the shader's result"));
-            report::print(compilation.sources(), &[error]);
+            report(compilation.sources(), &[error]);
             outcome = Err(BAD_INPUT);
         }
     }
@@ -65,13 +65,13 @@ fn finish_target(shader: &Shader, compilation: &Compilation) -> Outcome {
     let Some(run) = &compilation.target_run else { return Ok(()) };
     let is_refused = run.diagnostics.iter().any(Diagnostic::is_error);
     if shader.to.is_some() {
-        report::print(compilation.sources(), &run.diagnostics);
+        report(compilation.sources(), &run.diagnostics);
         return if is_refused { Err(BAD_INPUT) } else { Ok(()) };
     }
     let note = "so the passes for WGSL stopped here; `--to` chooses another target";
     for error in run.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()) {
         let warning = Diagnostic { severity: Severity::Warning, ..error.clone() };
-        report::print(compilation.sources(), &[warning.with_note(note)]);
+        report(compilation.sources(), &[warning.with_note(note)]);
     }
     Ok(())
 }

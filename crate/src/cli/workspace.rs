@@ -1,21 +1,23 @@
 //! From the files that a command names to the compilations that it works on.
 
-use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use super::arguments::{Data, Shader};
-use super::destination::Destination;
-use super::terminal::{BAD_INPUT, BAD_USAGE, Outcome, STANDARD_STREAM, cannot, fail, finish, print, shown};
+use super::destination::Files;
+use super::system;
+use super::terminal::{BAD_INPUT, BAD_USAGE, Outcome, STANDARD_STREAM, cannot, fail, finish, report, shown};
 use crate::eval::{self, Inputs};
 use crate::front::GLSL_EXTENSIONS;
 use crate::project::{Feed, FeedKind, Project, ProjectPass};
 use crate::registry::nnef::GRAPH_FILE;
-use crate::{Compilation, Compiler, Diagnostic, Format, Input, Options, Sources, Span, report};
+use crate::{Compilation, Compiler, Diagnostic, Format, Input, Options, Sources, Span};
 
 /// A project, and what the command line says about compiling it.
 pub(super) struct Workspace<'a> {
     shader: &'a Shader,
+    /// The files that the command line names.
+    paths: Vec<PathBuf>,
     pub project: Project,
     pub options: Options,
     prelude: Option<Input>,
@@ -24,25 +26,17 @@ pub(super) struct Workspace<'a> {
 impl<'a> Workspace<'a> {
     /// One for each project in the files.
     pub(super) fn open_all(shader: &'a Shader, to: Option<Format>) -> Outcome<Vec<Workspace<'a>>> {
-        let mut options = Options { to, ..shader.options() };
-        if let Some(path) = &shader.rules {
-            options.rules = String::from_utf8_lossy(&read(path)?.bytes).into_owned();
-        }
-        if let Err(error) = Compiler::new(options.clone()).check_pass_names() {
-            return Err(fail(error, BAD_USAGE));
-        }
+        let options = options(shader, to)?;
         let prelude = shader.prelude.as_deref().map(read).transpose()?;
-        let mut files = Vec::new();
-        for path in &shader.files {
-            files.extend(files_at(path)?.iter().map(|path| read(path)).collect::<Outcome<Vec<_>>>()?);
-        }
+        let paths = shader.files.iter().map(|path| files_at(path)).collect::<Outcome<Vec<_>>>()?.concat();
+        let files = paths.iter().map(|path| read(path)).collect::<Outcome<Vec<_>>>()?;
         let open = |mut project: Project| {
             rewire(&mut project, &shader.feeds).map_err(|error| fail(error, BAD_USAGE))?;
             if shader.feeds.is_empty() {
-                report::print(&Sources::default(), &project.warnings);
+                report(&Sources::default(), &project.warnings);
             }
             let prelude = project.common.clone().or_else(|| prelude.clone());
-            Ok(Workspace { shader, project, options: options.clone(), prelude })
+            Ok(Workspace { shader, paths: paths.clone(), project, options: options.clone(), prelude })
         };
         Project::read(&files).map_err(|error| fail(error, BAD_INPUT))?.into_iter().map(open).collect()
     }
@@ -76,7 +70,7 @@ impl<'a> Workspace<'a> {
     }
 
     pub(super) fn compile_with(&self, pass: &ProjectPass, options: Options) -> Compilation {
-        let mut compiler = Compiler::new(options).with_file_system(self.shader.include_dirs.clone());
+        let mut compiler = Compiler::new(options).with_reader(self.shader.include_dirs.clone(), system::read);
         if let Some(prelude) = &self.prelude {
             compiler = compiler.with_prelude(prelude);
         }
@@ -94,7 +88,7 @@ impl<'a> Workspace<'a> {
             let diagnostics = std::slice::from_ref(diagnostic);
             let text = compilation.render(diagnostics);
             if !said.contains(&text) {
-                report::print(compilation.sources(), diagnostics);
+                report(compilation.sources(), diagnostics);
                 said.push(text);
             }
         }
@@ -118,20 +112,25 @@ impl<'a> Workspace<'a> {
         shown(&compilations[pass], self.project.inputs_at(compilations, pass, last, &inputs))
     }
 
-    /// Writes a file, unless it is one that was read.
-    pub(super) fn save(&self, compilation: &Compilation, path: &Path, bytes: &[u8]) -> Outcome {
-        if path == STANDARD_STREAM {
-            return print(bytes);
+    /// What has been read for some compilations, with nothing to write yet.
+    pub(super) fn files(&self, compilations: &[Compilation]) -> Files {
+        let Shader { rules, prelude, .. } = self.shader;
+        let included = compilations.iter().flat_map(|compilation| &compilation.loaded_files).map(PathBuf::from);
+        Files {
+            inputs: self.paths.clone(),
+            included: included.chain(rules.iter().chain(prelude).cloned()).collect(),
+            ..Files::default()
         }
-        let Shader { files, rules, prelude, .. } = self.shader;
-        let mut inputs: Vec<PathBuf> = rules.iter().chain(prelude).cloned().collect();
-        inputs.extend(compilation.loaded_files.iter().map(PathBuf::from));
-        for path in files {
-            inputs.extend(files_at(path)?);
-        }
-        let written = Destination::new(path, inputs.iter().map(PathBuf::as_path)).and_then(|it| it.write(bytes));
-        written.map_err(|error| cannot("write", path, &error))
     }
+}
+
+pub(super) fn options(shader: &Shader, to: Option<Format>) -> Outcome<Options> {
+    let mut options = Options { to, ..shader.options() };
+    if let Some(path) = &shader.rules {
+        options.rules = String::from_utf8_lossy(&read(path)?.bytes).into_owned();
+    }
+    Compiler::new(options.clone()).check_pass_names().map_err(|error| fail(error, BAD_USAGE))?;
+    Ok(options)
 }
 
 fn position(project: &Project, name: &str) -> Result<usize, Diagnostic> {
@@ -169,26 +168,32 @@ fn rewire(project: &mut Project, feeds: &[(String, usize, String)]) -> Result<()
 
 /// The file itself, or of a folder its NNEF graph or its GLSL files.
 fn files_at(path: &Path) -> Outcome<Vec<PathBuf>> {
-    if !path.is_dir() {
+    if !system::is_folder(path) {
         return Ok(vec![path.to_owned()]);
     }
-    if path.join(GRAPH_FILE).is_file() {
+    let mut files = entries(path)?;
+    if files.contains(&path.join(GRAPH_FILE)) {
         return Ok(vec![path.join(GRAPH_FILE)]);
     }
-    let entries =
-        fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>());
-    let mut files = entries.map_err(|error| cannot("read", path, &error))?;
-    files.retain(|file| {
-        file.extension().is_some_and(|it| GLSL_EXTENSIONS.iter().any(|known| it.eq_ignore_ascii_case(known)))
-    });
-    files.sort();
+    files.retain(|file| has_extension(file, GLSL_EXTENSIONS));
     if files.is_empty() {
         return Err(cannot("read", path, &io::Error::other("the folder has no GLSL files and no NNEF graph")));
     }
     Ok(files)
 }
 
-fn read(path: &Path) -> Outcome<Input> {
-    let input = if path == STANDARD_STREAM { Input::from_reader("<stdin>", io::stdin()) } else { Input::read(path) };
+/// In the order of their names.
+pub(super) fn entries(folder: &Path) -> Outcome<Vec<PathBuf>> {
+    let mut entries = system::entries(folder).map_err(|error| cannot("read", folder, &error))?;
+    entries.sort();
+    Ok(entries)
+}
+
+pub(super) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|it| extensions.iter().any(|known| it.eq_ignore_ascii_case(known)))
+}
+
+pub(super) fn read(path: &Path) -> Outcome<Input> {
+    let input = if path == STANDARD_STREAM { system::read_standard_input("<stdin>") } else { system::read(path) };
     input.map_err(|error| cannot("read", path, &error))
 }

@@ -14,7 +14,7 @@ mod wgsl;
 
 use std::borrow::Cow;
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "command")]
 pub(crate) use detect::GLSL_EXTENSIONS;
 pub use detect::detect_language;
 

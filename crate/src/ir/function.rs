@@ -268,17 +268,7 @@ impl Function {
 
     /// Every instruction in a region, at any depth.
     pub fn walk_region(&self, region: RegionId) -> impl Iterator<Item = InstId> {
-        let mut next = self[region].first;
-        let mut pending = SmallVec::<[InstId; 16]>::new();
-        std::iter::from_fn(move || {
-            let id = next.or_else(|| pending.pop())?;
-            next = self[id].next;
-            if let Some(nested) = &self[id].nested {
-                pending.extend(next.take());
-                pending.extend(nested.regions.iter().rev().filter_map(|&region| self[region].first));
-            }
-            Some(id)
-        })
+        Walk { function: self, next: self[region].first, pending: SmallVec::new() }
     }
 
     /// The parameters of an instruction's regions, then its results.
@@ -361,6 +351,37 @@ impl Function {
     /// The instruction count that users see: comments aside.
     pub fn size(&self) -> usize {
         self.walk().filter(|&id| !matches!(self[id].op, Op::Comment { .. })).count()
+    }
+}
+
+struct Walk<'a> {
+    function: &'a Function,
+    next: Option<InstId>,
+    /// Where to go on when a region ends.
+    pending: SmallVec<[InstId; 16]>,
+}
+
+impl Walk<'_> {
+    #[inline(never)]
+    fn descend(&mut self, nested: &Nested) {
+        self.pending.extend(self.next.take());
+        self.pending.extend(nested.regions.iter().rev().filter_map(|&region| self.function[region].first));
+    }
+}
+
+impl Iterator for Walk<'_> {
+    type Item = InstId;
+
+    /// The compiler's hottest loop, so the common step is kept small enough to inline.
+    #[inline]
+    fn next(&mut self) -> Option<InstId> {
+        let id = self.next.or_else(|| self.pending.pop())?;
+        let inst = &self.function[id];
+        self.next = inst.next;
+        if let Some(nested) = &inst.nested {
+            self.descend(nested);
+        }
+        Some(id)
     }
 }
 

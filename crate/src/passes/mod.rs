@@ -35,6 +35,8 @@ pub(crate) use self::legalize::is_packed_tightly;
 use self::legalize::{Api, Passable};
 pub(crate) use self::legalize::{LOOSE_STRUCT, glsl, prepare_for, verify_for};
 use self::presets::{END, IMPLIED, MAX_ROUNDS, PRESETS, REPEAT};
+#[cfg(feature = "command")]
+pub(crate) use self::rewrite::Rewrite;
 use crate::diagnostic::Diagnostic;
 use crate::options::Options;
 use crate::registry::Stack;
@@ -110,6 +112,7 @@ const PASSES: &[Maker] = &[
     |_| Ok(Box::new(legalize::NumberResources(Api::WebGpu))),
     |_| Ok(Box::new(legalize::NumberResources(Api::Native))),
     |_| Ok(Box::new(legalize::GatherUniforms)),
+    |_| Ok(Box::new(legalize::FitHost)),
     |_| Ok(Box::new(legalize::ChooseSpaces(Api::WebGpu))),
     |_| Ok(Box::new(legalize::ChooseSpaces(Api::Native))),
     |_| Ok(Box::new(legalize::ChangeProvokingVertex::TO_FIRST)),

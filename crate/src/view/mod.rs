@@ -19,6 +19,7 @@ mod pointing;
 mod position;
 mod selection;
 mod shuffles;
+mod source_map;
 mod summary;
 mod transcript;
 mod trips;
@@ -40,18 +41,17 @@ pub use output::Output;
 pub use position::{InstructionKey, Message, Range};
 pub use selection::{Highlight, Selection};
 pub use summary::{Cost, LineCost, Phase, Step, Summary};
-#[cfg(feature = "cli")]
-pub(crate) use transcript::step_title;
+#[cfg(feature = "command")]
+pub(crate) use {position::Positions, source_map::source_map, transcript::step_title};
 
 use crate::Compilation;
 pub use crate::back::reflection::Reflection;
 use crate::ir::{FunctionId, Module};
-use position::Positions;
 
 /// A compilation, with a method for each panel.
 pub struct Inspector {
     compilation: Compilation,
-    positions: Positions,
+    positions: position::Positions,
     changes: OnceCell<changes::ChangeIndex>,
     users: RefCell<FxHashMap<(usize, FunctionId), Rc<users::Users>>>,
     checks: RefCell<execution::Checks>,
@@ -62,7 +62,7 @@ pub struct Inspector {
 
 impl Inspector {
     pub fn new(compilation: Compilation) -> Self {
-        let positions = Positions::new(&compilation.sources);
+        let positions = position::Positions::new(&compilation.sources);
         Inspector {
             compilation,
             positions,

@@ -55,6 +55,13 @@ impl Inspector {
         }
     }
 
+    /// The source map of the last pass's WGSL or GLSL, if that is not refused.
+    pub fn source_map(&self, format: Format) -> Option<String> {
+        let output = self.compilation.output(format).ok().filter(|_| format.has_source_map())?;
+        let file_name = format!("{}.{}", self.compilation.stem, format.extension());
+        Some(super::source_map::source_map(&self.compilation, &output, &file_name, str::to_owned))
+    }
+
     /// How to wire up the WGSL of a step, or of the last pass. There is none if WGSL is refused.
     pub fn reflection(&self, step: Option<usize>) -> Option<Reflection> {
         let (module, _) = self.compilation.legalized(step, Format::Reflection).ok()?;

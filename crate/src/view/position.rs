@@ -96,7 +96,7 @@ impl Utf16 {
 }
 
 /// Turns spans into ranges and back.
-pub(super) struct Positions {
+pub(crate) struct Positions {
     sources: Sources,
     encodings: Vec<Utf16>,
 }

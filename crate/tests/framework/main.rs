@@ -1,9 +1,11 @@
 //! The pass framework, the views and the command line, as programs and users meet them.
 #![cfg(not(target_arch = "wasm32"))]
 
+mod batch;
 mod cli;
 mod context;
 mod debugger;
+mod fitting;
 mod folder;
 mod hooks;
 mod hosts;

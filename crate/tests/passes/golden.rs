@@ -1,5 +1,6 @@
 //! Each `tests/passes/NAME.slir` goes through the pass of that name, and must give the reviewed text beside it.
-//! Comments in the file can say otherwise: `// passes: a,b`, `// set: name=value`, `// rule: a * 2 => a + a`.
+//! Comments in the file can say otherwise: `// passes: a,b`, `// set: name=value`, `// rule: a * 2 => a + a`,
+//! and `// options: {…}` for those that fit a host.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -32,6 +33,10 @@ fn passes<'a>(name: &'a str, source: &'a str) -> &'a str {
 fn each_case_gives_its_reviewed_text_and_keeps_its_meaning() {
     for (name, source) in cases() {
         let mut options = options(passes(&name, &source));
+        if let Some(given) = settings(&source, "options").next() {
+            let shaderlens::Options { rename, bind, blocks, .. } = serde_json::from_str(given).unwrap();
+            (options.rename, options.bind, options.blocks) = (rename, bind, blocks);
+        }
         let set = settings(&source, "set").filter_map(|pair| pair.split_once('='));
         options.set = set.map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
         options.rules = settings(&source, "rule").collect::<Vec<_>>().join("\n");

@@ -38,8 +38,8 @@ pub(crate) struct Reading {
 /// Checks a series of states of one module, each against the one before it, and runs each only once.
 pub(crate) struct Checker {
     scene: Scene,
-    /// The only entry point that counts, if the user has chosen one.
-    entry: Option<String>,
+    /// The names of the only entry point that counts, if the user has chosen one: its own, and any that it is given.
+    entry: Vec<String>,
     /// The most scenes that are tried.
     seeds: u64,
     state: State,
@@ -63,7 +63,12 @@ impl Checker {
         let state = State { wiring: Rc::new(Wiring::new(&module, &scene)), module };
         Checker {
             scene,
-            entry: options.entry.clone(),
+            entry: options
+                .entry
+                .iter()
+                .flat_map(|name| [name, options.rename.get(name).unwrap_or(name)])
+                .cloned()
+                .collect(),
             seeds: SEEDS,
             state,
             records: FxHashMap::default(),
@@ -177,7 +182,7 @@ impl Checker {
 
     /// The entry points that count.
     fn chosen(&self, module: &Module) -> Vec<FunctionId> {
-        let is_chosen = |name: &str| self.entry.as_ref().is_none_or(|wanted| wanted == name);
+        let is_chosen = |name: &str| self.entry.is_empty() || self.entry.iter().any(|wanted| wanted == name);
         module.entry_points().filter(|(_, function)| is_chosen(&module[function.name])).map(|(id, _)| id).collect()
     }
 

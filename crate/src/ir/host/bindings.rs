@@ -28,6 +28,16 @@ impl Module {
     }
 }
 
+impl Binding {
+    /// This binding, or the lowest above it in its group that is not taken.
+    pub(crate) fn next_free(mut self, taken: &[Binding]) -> Binding {
+        while taken.contains(&self) {
+            self.binding = self.binding.wrapping_add(1);
+        }
+        self
+    }
+}
+
 fn assign(module: &Module) -> Table<GlobalId, Option<Binding>> {
     let resources = || module.globals.iter().filter_map(|(id, global)| Some((id, global.ty, global.resource()?)));
     let (mut bindings, mut taken) = (Table::<GlobalId, Option<Binding>>::default(), Taken::default());
@@ -37,7 +47,7 @@ fn assign(module: &Module) -> Table<GlobalId, Option<Binding>> {
     let is_loose = |id: GlobalId| {
         module.globals[id].ty.space().is_some() && module.globals[id].resource().is_some_and(|it| it.loose)
     };
-    for (id, _, resource) in resources().filter(|(id, _, resource)| resource.sampler_of.is_none() && !is_loose(*id)) {
+    for (id, _, resource) in resources().filter(|&(id, ..)| !is_loose(id)) {
         bindings[id] = resource.binding.filter(|&stated| taken.claim(stated) || (may_share && !clashing.contains(&id)));
     }
     let first = Binding { group: 0, binding: 0 };

@@ -1,4 +1,4 @@
-//! GLSL's loose uniforms become the members of one std140 block.
+//! GLSL's loose uniforms become the members of std140 blocks: those that the user lays out, and one for the rest.
 //!
 //! ```text
 //! uniform float time;          struct Uniforms { time: f32, tint: vec3f }
@@ -9,10 +9,13 @@
 use rustc_hash::FxHashMap;
 
 use super::shared::{edit_functions, functions_with};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{
-    Build, Const, Global, GlobalId, GlobalKind, Item, Layout, Member, Resource, Space, StructType, Type, Value,
+    Binding, Build, Const, Global, GlobalId, GlobalKind, Item, Layout, Layouter, Member, Module, Resource, Space,
+    StructType, Type, Value,
 };
 use crate::passes::shared::remarks::count;
+use crate::source::Span;
 use crate::transform::{Context, InterfaceChange, Pass, Scope};
 
 pub(crate) const LOOSE_STRUCT: &str = "Uniforms";
@@ -28,7 +31,7 @@ impl Pass for GatherUniforms {
     }
 
     fn help(&self) -> &'static str {
-        "Puts GLSL's loose uniforms into one block"
+        "Puts GLSL's loose uniforms into blocks"
     }
 
     fn scope(&self) -> Scope {
@@ -36,27 +39,111 @@ impl Pass for GatherUniforms {
     }
 
     fn transform_module(&mut self, cx: &mut Context) {
-        let globals = cx.module().globals.iter();
-        let loose: Vec<GlobalId> = globals.filter(|(_, global)| is_loose(global)).map(|(id, _)| id).collect();
-        // The block takes the place of the first, and so is printed where the source declared its uniforms.
-        let Some((&block, others)) = loose.split_first() else { return };
-        let members = loose.iter().map(|&id| member_for(cx, id)).collect();
-        let definition = StructType { name: cx.tables().symbol(LOOSE_STRUCT), members, size: None, comment: None };
-        let ty = Type::pointer(Space::Uniform, cx.tables().structure(definition));
-        let first = &cx.module().globals[block];
-        let (span, binding) = (first.span, first.resource().and_then(|resource| resource.binding));
-        let kind = GlobalKind::Resource(Resource { binding, layout: Layout::Std140, ..Resource::default() });
-        *cx.edit_global(block) = Global::new(cx.tables().symbol(LOOSE_BLOCK), ty, kind, span);
-        access_members(cx, block, &loose);
-        for (member, &uniform) in loose.iter().enumerate() {
-            cx.declare(InterfaceChange::Gathered { uniform, block, member });
+        match plan(cx) {
+            Ok(blocks) => blocks.iter().for_each(|block| gather(cx, block)),
+            Err(error) => cx.report(error.with_code(Code::BadOption)),
         }
-        for &id in others {
-            cx.replace_static_use(id, &[block]);
-            cx.remove_item(Item::Global(id), REASON);
-        }
-        cx.remark(span, |_| format!("the block `{LOOSE_BLOCK}` holds {}", count(loose.len(), "loose uniform")));
     }
+}
+
+struct Block {
+    name: String,
+    /// Each with its offset, if the user gave one.
+    members: Vec<(GlobalId, Option<u32>)>,
+}
+
+fn plan(cx: &Context) -> Result<Vec<Block>, Diagnostic> {
+    let module = cx.module();
+    let mut rest: Vec<GlobalId> = module.globals.iter().filter(|(_, it)| is_loose(it)).map(|(id, _)| id).collect();
+    let name_of = |id: GlobalId| &module[module.globals[id].name];
+    let mut blocks = Vec::new();
+    for (name, listed) in &cx.options.blocks {
+        let known_as = cx.options.rename.get(name).unwrap_or(name);
+        let taken = module.globals.iter().find(|(_, global)| module[global.name] == **known_as);
+        if let Some((_, global)) = taken {
+            // The pass has run before.
+            if rest.is_empty() && global.ty.space() == Some(Space::Uniform) {
+                continue;
+            }
+            return Err(Diagnostic::error(global.span, format!("a block cannot be named `{name}`: the name is taken")));
+        }
+        let mut members = Vec::new();
+        for member in listed {
+            let (uniform, offset) = name_and_offset(member)?;
+            let Some(position) = rest.iter().position(|&id| name_of(id) == uniform) else {
+                let message = format!("there is no loose uniform `{uniform}` left for the block `{name}`");
+                let note = "to skip a member that only the host has, give the next one its offset, as in `tint@16`";
+                let error = Diagnostic::error(Span::NONE, message).with_note(note);
+                return Err(error.with_suggestion(uniform, rest.iter().map(|&id| name_of(id))));
+            };
+            members.push((rest.remove(position), offset));
+        }
+        check_offsets(module, &members)?;
+        blocks.push(Block { name: name.clone(), members });
+    }
+    let rest = rest.into_iter().map(|id| (id, None));
+    match blocks.iter_mut().find(|block| block.name == LOOSE_BLOCK) {
+        Some(block) => block.members.extend(rest),
+        None => blocks.insert(0, Block { name: LOOSE_BLOCK.to_owned(), members: rest.collect() }),
+    }
+    blocks.retain(|block| !block.members.is_empty());
+    Ok(blocks)
+}
+
+fn name_and_offset(member: &str) -> Result<(&str, Option<u32>), Diagnostic> {
+    let Some((name, offset)) = member.split_once('@') else { return Ok((member, None)) };
+    match offset.parse::<u16>() {
+        Ok(offset) => Ok((name, Some(offset.into()))),
+        Err(_) => Err(Diagnostic::error(Span::NONE, format!("the offset in `{member}` is not from 0 to 65535"))),
+    }
+}
+
+fn check_offsets(module: &Module, members: &[(GlobalId, Option<u32>)]) -> Result<(), Diagnostic> {
+    let (mut layouter, mut end) = (Layouter::new(Layout::Std140), 0u32);
+    for &(id, offset) in members {
+        let global = &module.globals[id];
+        let extent = layouter.extent(&module.types, global.ty.pointee().unwrap_or_default(), false);
+        let least = end.checked_next_multiple_of(extent.align).unwrap_or(u32::MAX);
+        if let Some(offset) = offset.filter(|&offset| offset < least || !offset.is_multiple_of(extent.align)) {
+            let message = format!("`{}` cannot be at offset {offset}", &module[global.name]);
+            let note = format!("it needs a multiple of {} that is at least {least}", extent.align);
+            return Err(Diagnostic::error(global.span, message).with_note(note));
+        }
+        end = offset.unwrap_or(least).saturating_add(extent.size);
+    }
+    Ok(())
+}
+
+fn gather(cx: &mut Context, Block { name, members }: &Block) {
+    let loose: Vec<GlobalId> = members.iter().map(|&(id, _)| id).collect();
+    // The block takes the place of the first, and so is printed where the source declared its uniforms.
+    let Some((&block, others)) = loose.split_first() else { return };
+    let members = members.iter().map(|&(id, offset)| Member { offset, ..member_for(cx, id) }).collect();
+    let mut letters = name.chars();
+    let type_name: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+    let mut definition = StructType { name: cx.tables().symbol(&type_name), members, size: None, comment: None };
+    Layouter::new(Layout::Std140).simplify(&cx.module().types, &mut definition);
+    let ty = Type::pointer(Space::Uniform, cx.tables().structure(definition));
+    let (span, binding) = (cx.module().globals[block].span, binding_for(cx.module(), block));
+    let kind = GlobalKind::Resource(Resource { binding, layout: Layout::Std140, ..Resource::default() });
+    *cx.edit_global(block) = Global::new(cx.tables().symbol(name), ty, kind, span);
+    access_members(cx, block, &loose);
+    for (member, &uniform) in loose.iter().enumerate() {
+        cx.declare(InterfaceChange::Gathered { uniform, block, member });
+    }
+    for &id in others {
+        cx.replace_static_use(id, &[block]);
+        cx.remove_item(Item::Global(id), REASON);
+    }
+    cx.remark(span, |_| format!("the block `{name}` holds {}", count(loose.len(), "loose uniform")));
+}
+
+/// All loose uniforms have one binding. The first block keeps it, and the others take the next that are free.
+fn binding_for(module: &Module, uniform: GlobalId) -> Option<Binding> {
+    let shared = module.globals[uniform].resource()?.binding?;
+    let blocks = module.globals.iter().filter(|(_, global)| !is_loose(global));
+    let taken: Vec<Binding> = blocks.filter_map(|(_, global)| global.resource()?.binding).collect();
+    Some(shared.next_free(&taken))
 }
 
 pub(super) fn is_loose(global: &Global) -> bool {

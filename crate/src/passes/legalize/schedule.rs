@@ -45,6 +45,8 @@ fn webgpu_interface() -> Schedule {
         Box::new(NumberResources(Api::WebGpu)),
         // After `flip-y`, which may add a loose uniform, and `number-resources`, which gives the block's binding.
         Box::new(GatherUniforms),
+        // After `gather-uniforms`: the user names resources as the output has them.
+        Box::new(FitHost),
         // After `number-resources`: push constants need a binding to become a buffer.
         Box::new(ChooseSpaces(Api::WebGpu)),
     ]
@@ -87,6 +89,7 @@ fn naga(format: Format) -> Schedule {
         Box::new(SplitHandleArrays),
         Box::new(NumberResources(Api::Native)),
         Box::new(GatherUniforms),
+        Box::new(FitHost),
         Box::new(ChooseSpaces(Api::Native)),
         Box::new(LayOutBuffers),
         // SPIR-V's discard ends the invocation. In HLSL and MSL it runs on, as in WGSL.

@@ -1,0 +1,209 @@
+//! `shaderlens compile`, for many shaders: one job for each, side by side.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rustc_hash::FxHashSet;
+
+use super::arguments::{Shader, Writing};
+use super::compile::{self, Maker};
+use super::destination::{Files, format_named_by};
+use super::system;
+use super::terminal::{self, BAD_INPUT, BAD_USAGE, Outcome, STANDARD_STREAM, cannot, fail};
+use super::workspace::{self, Workspace, entries, has_extension, read};
+use crate::front::GLSL_EXTENSIONS;
+use crate::project::Project;
+use crate::registry::nnef::GRAPH_FILE;
+use crate::{Diagnostic, Format, Input, Language, Span, detect_language};
+
+const OTHER_EXTENSIONS: &[&str] = &["wgsl", "wesl", "spv"];
+const VERTEX_EXTENSIONS: &[&str] = &["vert", "vs", "vsh", "glslv"];
+const FRAGMENT_EXTENSIONS: &[&str] = &["frag", "fs", "fsh", "glslf"];
+
+pub(super) struct Job {
+    /// One shader, two stages, or the tabs of a project.
+    inputs: Vec<PathBuf>,
+    /// Of the output, within its folder and without the format's extension.
+    name: PathBuf,
+}
+
+/// `None` if the files are one shader or one project.
+pub(super) fn jobs(shader: &Shader, writing: &Writing) -> Outcome<Option<Vec<Job>>> {
+    let has_folder = writing.output.as_ref().map(|path| path != STANDARD_STREAM && format_named_by(path).is_none());
+    if !has_folder.unwrap_or(writing.check) || shader.files.iter().any(|path| path == STANDARD_STREAM) {
+        let error = Diagnostic::error(Span::NONE, "`--each` needs files, and `-o` with a folder or `--check`");
+        return if writing.each { Err(fail(error, BAD_USAGE)) } else { Ok(None) };
+    }
+    let (folders, files): (Vec<_>, Vec<_>) = shader.files.iter().cloned().partition(|path| system::is_folder(path));
+    let is_one = match &folders[..] {
+        [] => files.len() == 1 || is_one_shader(&files)?,
+        [folder] if files.is_empty() => {
+            let inside = entries(folder)?;
+            inside.contains(&folder.join(GRAPH_FILE)) || is_project(&glsl_among(&inside))?
+        }
+        _ => false,
+    };
+    if is_one && !writing.each {
+        return Ok(None);
+    }
+    let output = writing.output.as_deref().and_then(system::real_path);
+    let mut search = Search { each: writing.each, seen: FxHashSet::default(), output, jobs: Vec::new() };
+    search.add_files(&files, Path::new(""));
+    for folder in &folders {
+        let before = search.jobs.len();
+        search.add_folder(folder, Path::new(""))?;
+        if search.jobs.len() == before {
+            return Err(cannot("read", folder, &io::Error::other("the folder has no shaders")));
+        }
+    }
+    Ok(Some(search.jobs))
+}
+
+fn read_all(paths: &[PathBuf]) -> Outcome<Vec<Input>> {
+    paths.iter().map(|path| read(path)).collect()
+}
+
+fn glsl_among(paths: &[PathBuf]) -> Vec<PathBuf> {
+    paths.iter().filter(|path| has_extension(path, GLSL_EXTENSIONS) && !system::is_folder(path)).cloned().collect()
+}
+
+/// Whether the files are the tabs of one Shadertoy project, and nothing else is among them.
+fn is_project(paths: &[PathBuf]) -> Outcome<bool> {
+    let projects = if paths.len() > 1 { Project::read(&read_all(paths)?).unwrap_or_default() } else { Vec::new() };
+    Ok(projects.first().is_some_and(|project| {
+        let tabs = project.passes.len() + usize::from(project.common.is_some());
+        project.passes[0].role.is_some() && (project.passes.len() > 1 || tabs == paths.len())
+    }))
+}
+
+/// A project, or two files that may be a vertex and a fragment shader.
+fn is_one_shader(paths: &[PathBuf]) -> Outcome<bool> {
+    if paths.len() != 2 {
+        return is_project(paths);
+    }
+    let all_are = |extensions| paths.iter().all(|path| has_extension(path, extensions));
+    let has_compute = paths.iter().any(|path| has_extension(path, &["comp"]));
+    let is_glsl = read_all(paths)?.iter().all(|file| detect_language(file) == Language::Glsl);
+    Ok(is_glsl && !has_compute && !all_are(VERTEX_EXTENSIONS) && !all_are(FRAGMENT_EXTENSIONS) || is_project(paths)?)
+}
+
+struct Search {
+    each: bool,
+    /// Links can lead in a circle.
+    seen: FxHashSet<PathBuf>,
+    output: Option<PathBuf>,
+    jobs: Vec<Job>,
+}
+
+impl Search {
+    fn add_folder(&mut self, folder: &Path, place: &Path) -> Outcome {
+        if !self.seen.insert(system::real_path(folder).unwrap_or_default()) {
+            return Ok(());
+        }
+        let mut inside = entries(folder)?;
+        inside.retain(|path| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            !name.starts_with('.') && name != "node_modules"
+        });
+        let (folders, mut files): (Vec<_>, Vec<_>) = inside.into_iter().partition(|path| system::is_folder(path));
+        let glsl = glsl_among(&files);
+        let is_whole = !self.each && is_project(&glsl)?;
+        files.retain(|file| has_extension(file, OTHER_EXTENSIONS) || (!is_whole && glsl.contains(file)));
+        if is_whole {
+            self.jobs.push(Job { inputs: glsl, name: place.to_owned() });
+        }
+        self.add_files(&files, place);
+        for folder in folders {
+            if system::real_path(&folder) != self.output {
+                self.add_folder(&folder, &place.join(folder.file_name().unwrap_or_default()))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Stages of one name are linked, since apart they need not agree on locations and bindings.
+    fn add_files(&mut self, files: &[PathBuf], place: &Path) {
+        let mut by_stem = BTreeMap::<PathBuf, Vec<PathBuf>>::new();
+        for file in files {
+            by_stem.entry(file.with_extension("")).or_default().push(file.clone());
+        }
+        let name_of = |path: &Path| place.join(path.file_name().unwrap_or_default());
+        for (stem, mut files) in by_stem {
+            let stage = |extensions| files.iter().find(|file| has_extension(file, extensions)).cloned();
+            let is_alone = files.len() == 1;
+            if let (Some(vertex), Some(fragment), false) =
+                (stage(VERTEX_EXTENSIONS), stage(FRAGMENT_EXTENSIONS), self.each)
+            {
+                files.retain(|file| *file != vertex && *file != fragment);
+                self.jobs.push(Job { inputs: vec![vertex, fragment], name: name_of(&stem) });
+            }
+            for file in files {
+                self.jobs.push(Job { name: name_of(if is_alone { &stem } else { &file }), inputs: vec![file] });
+            }
+        }
+    }
+}
+
+/// A shader that is refused does not keep the others from being written.
+pub(super) fn compile(shader: &Shader, writing: &Writing, jobs: &[Job]) -> Outcome {
+    let format = compile::format(shader, writing)?;
+    workspace::options(shader, Some(format))?;
+    let finished = AtomicUsize::new(0);
+    let results = system::map_in_parallel(jobs, |job| {
+        let mut files = Files { inputs: job.inputs.clone(), ..Files::default() };
+        let (outcome, reports) = terminal::holding_reports(|| run(shader, writing, format, job, &mut files));
+        let count = finished.fetch_add(1, Ordering::Relaxed) + 1;
+        terminal::show_progress(&format!("Compiled {count} of {}", jobs.len()));
+        (outcome, reports, files)
+    });
+    terminal::show_progress("");
+
+    // A file that another one includes is a part of that, and need not compile by itself.
+    let included = results.iter().flat_map(|(.., files)| &files.included);
+    let included: FxHashSet<PathBuf> = included.filter_map(|path| system::real_path(path)).collect();
+    let is_part = |path: &PathBuf| {
+        !shader.files.contains(path) && system::real_path(path).is_some_and(|path| included.contains(&path))
+    };
+    let (mut all, mut refused, mut count) = (Files::default(), Vec::new(), 0);
+    for (job, (outcome, reports, files)) in jobs.iter().zip(results) {
+        if outcome.is_err() && job.inputs.iter().all(is_part) {
+            continue;
+        }
+        count += 1;
+        terminal::say(&reports);
+        all.append(files);
+        if outcome.is_err() {
+            refused.extend(job.inputs.last().map(|path| path.display().to_string()));
+        }
+    }
+    let delivered = if writing.output.is_some() { all.deliver(writing.check) } else { Ok(()) };
+    if refused.is_empty() {
+        return delivered;
+    }
+    let error = Diagnostic::error(Span::NONE, format!("{} of {count} shaders did not compile", refused.len()));
+    Err(fail(refused.into_iter().fold(error, Diagnostic::with_note), BAD_INPUT))
+}
+
+fn run(shader: &Shader, writing: &Writing, format: Format, job: &Job, files: &mut Files) -> Outcome {
+    let mut shader = shader.clone();
+    shader.files.clone_from(&job.inputs);
+    let path = writing.output.clone().unwrap_or_default().join(&job.name);
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let mut maker = Maker { format, has_maps: writing.source_map, files };
+    match &Workspace::open_all(&shader, Some(format))?[..] {
+        [lone] if lone.project.passes[0].role.is_none() => {
+            let compilations = lone.compile_all()?;
+            maker.files.append(lone.files(&compilations));
+            let mut pass = lone.project.passes[0].clone();
+            pass.name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            maker.pass(lone, &pass, &compilations[0], folder)?;
+            let weights = compilations[0].weights().filter(|_| format.is_shader());
+            files.outputs.extend(weights.map(|weights| (path.with_added_extension("weights.bin"), weights)));
+            files.folders.push(folder.to_owned());
+            Ok(())
+        }
+        projects => maker.projects(projects, &path),
+    }
+}
