@@ -3,6 +3,7 @@ import { defineConfig } from "vite";
 
 import { bundleImports } from "./bundle.ts";
 import { stampRelease } from "./release.ts";
+import { splitCompiler } from "./split/plugin.ts";
 
 const here = (file: string): string => path.join(import.meta.dirname, file);
 
@@ -14,7 +15,7 @@ export default defineConfig({
   server: { host: "127.0.0.1" },
   resolve: { alias: [{ find: /^\.?\/widget\.js(?=\?|$)/, replacement: SCRIPTS.widget }] },
   worker: { format: "es" },
-  plugins: [bundleImports, { name: "stamp-release", writeBundle: ({ dir = "" }) => stampRelease(dir) }],
+  plugins: [bundleImports, splitCompiler, { name: "stamp-release", writeBundle: ({ dir = "" }) => stampRelease(dir) }],
   build: {
     target: "es2023",
     // The first with `light-dark()`, whose fallback would not inherit a page's colour scheme.

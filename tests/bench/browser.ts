@@ -21,8 +21,8 @@ const total = (values: number[]): number => values.reduce((sum, value) => sum + 
 const millis = (value: number): string => `${value.toFixed(2).padStart(9)} ms`;
 
 test("size", () => {
-  const wasm = readdirSync(path.join(SITE, "assets")).find((name) => name.endsWith(".wasm"));
-  for (const file of [`assets/${wasm}`, "widget.js"]) {
+  const wasm = readdirSync(path.join(SITE, "assets")).filter((name) => name.endsWith(".wasm"));
+  for (const file of [...wasm.map((name) => `assets/${name}`), "../wasm/shaderlens_bg.wasm", "widget.js"]) {
     console.log(
       `${file}: ${(gzipSync(readFileSync(path.join(SITE, file)), { level: 9 }).length / 1000).toFixed(1)} kB gzipped`,
     );

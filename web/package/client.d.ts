@@ -29,3 +29,8 @@ declare module "*.spv" {
   const text: string;
   export default text;
 }
+
+declare module "*.wesl" {
+  const text: string;
+  export default text;
+}

@@ -179,6 +179,14 @@ describe("the API in Node.js", () => {
     );
   });
 
+  test("a source can name files that are read on demand, and its source map lists them", async () => {
+    const readFile = (name: string): Uint8Array | undefined =>
+      name === "lib/level.glsl" ? Buffer.from("float level(float x) { return sin(x); }") : undefined;
+    const source = `#include "level.glsl"\nvoid mainImage(out vec4 c, vec2 p) { c = vec4(level(p.x)); }`;
+    const { sourceMap } = await api.compile(source, { readFile, includeDirs: ["lib"], sourceMap: true });
+    expect(JSON.parse(sourceMap ?? "")).toMatchObject({ version: 3, sources: ["shader", "lib/level.glsl"] });
+  });
+
   test("rules and fragments of the user's own are applied, traced and checked", async () => {
     const source = TOY.replace("0.25", "sin(level)");
     const rules = "fragment cubic(x) = x - x * x * x / 6.0\nsin(a) => cubic(a)";

@@ -30,6 +30,10 @@ const FILES = {
   "library/math/shade.glsl": '#include "gain.glsl"\nfloat shade() { return GAIN; }',
   "library/math/gain.glsl": "// größe\nconst float GAIN = 0.375;",
   "library/math/level.glsl": "not a shader",
+  "modules.js": 'import text from "./shaders/main.wesl";\nconsole.log(text);',
+  "shaders/main.wesl":
+    "import super::tone::level;\n@fragment fn main() -> @location(0) vec4f { return vec4f(level()); }",
+  "shaders/tone.wesl": "fn level() -> f32 { return 0.625; }",
 };
 
 /** The newest is the one that builds the site. */
@@ -70,6 +74,12 @@ describe.for(["6.4.1", "7.3.1", "the checkout's"])("Vite %s", (version) => {
     const script = readFileSync(path.join(assets, readdirSync(assets).join()), "utf8");
     expect(script).toMatch(/@fragment.*\.375/);
     expect(script).not.toContain("shade(");
+  });
+
+  test("a WESL module comes with those that it imports", async () => {
+    const input = path.join(root, "modules.js");
+    const built = await vite.build({ root, build: { write: false, rollupOptions: { input } } });
+    expect((built as Vite.Rolldown.RolldownOutput).output[0].code).toMatch(/@fragment.*\.625/);
   });
 
   test("an imported shader is ported, reloads through its includes, and shows an error at its line", async () => {

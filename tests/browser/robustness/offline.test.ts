@@ -22,6 +22,9 @@ test("after one visit, the playground and the tour work with the server gone", a
   await expect.poll(() => textIn(page, "Output")).toContain("0.75");
   await page.getByRole("tab", { name: "Graph" }).click();
   await page.locator(".sl-graph-drawing .node").first().waitFor();
+  // Its writer is a part of the compiler that the visit did not need.
+  await page.getByLabel("Output format").selectOption("MSL");
+  await expect.poll(() => textIn(page, "Output")).toContain("metal");
   await page.goto(`${site.url}tour.html`);
   await expect.poll(() => textIn(page, "IR")).toContain("length(");
   expect(page.errors).toEqual([]);

@@ -4,7 +4,7 @@ import path from "node:path";
 /** The root of the checkout. */
 export const ROOT = path.resolve(import.meta.dirname, "../../..");
 
-const BINARY =
+export const BINARY =
   process.env.SHADERLENS ?? path.resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/shaderlens");
 
 /** Runs the native command in the root of the checkout and returns what it prints. Throws its errors if it fails. */

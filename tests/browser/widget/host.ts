@@ -50,3 +50,8 @@ export async function replaceSource(scope: Locator | Page, text: string): Promis
   await editor.press("ControlOrMeta+a");
   await editor.page().keyboard.insertText(text);
 }
+
+/** The pieces of the compiler that were asked for, by name and once for each request. */
+export function partsAmong(requests: string[]): string[] {
+  return requests.flatMap((file) => /\/(?:part-)?([a-z-]+)-[\w-]{8}\.wasm/.exec(file)?.[1] ?? []).sort();
+}

@@ -6,7 +6,7 @@ import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { ROOT, serve, SITE } from "../support";
 import { FAULTY_PASS, injectFaults } from "../support/faults";
-import { ANY_ORIGIN, openHost, replaceSource, textIn, TOY, widget } from "./host";
+import { ANY_ORIGIN, openHost, partsAmong, replaceSource, textIn, TOY, widget } from "./host";
 
 const numbered = (index: number): string => widget('panes="output"', TOY.replace("0.75", `${index}.125`));
 
@@ -24,7 +24,7 @@ test("twenty widgets from another origin share one download and one worker, and 
     await each.evaluate((element) => element.scrollIntoView());
     await expect.poll(() => textIn(each, "Output")).toContain(`${index}.125`);
   }
-  expect(cdn.requests.filter((file) => file.endsWith(".wasm"))).toHaveLength(1);
+  expect(partsAmong(cdn.requests)).toEqual(["common", "core"]);
   expect(page.workers()).toHaveLength(1);
   expect(page.errors).toEqual([]);
 });
@@ -46,7 +46,7 @@ test("a widget that crashes or hangs says so, and the others carry on", async ()
   await expect.poll(() => textIn(healthy, "Output")).toContain("#version 300 es");
   await replaceSource(crashing, TOY);
   await crashing.getByRole("alert").waitFor({ state: "detached" });
-  expect(cdn.requests.filter((file) => file.endsWith(".wasm"))).toHaveLength(1);
+  expect(partsAmong(cdn.requests)).toEqual(["common", "core", "glsl-writer"]);
 });
 
 test("a removed widget is freed in the page and in the worker, and the last one takes the worker with it", async () => {

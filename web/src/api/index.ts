@@ -50,6 +50,12 @@ export type Source = string | Bytes | InputFile | InputFile[];
 export interface Options extends Omit<AllOptions, "trace" | "inProject"> {
   /** What the source can name: includes and tensors. */
   files?: InputFile[];
+  /** Gives a file that the source names and `files` lacks, or nothing if there is none at that path. */
+  readFile?: (path: string) => Uint8Array | undefined;
+  /** Where `readFile` is asked to look, after the folder of the file that names another. */
+  includeDirs?: string[];
+  /** Whether WGSL and GLSL come with a `sourceMap`. */
+  sourceMap?: boolean;
 }
 
 export interface Compiled {
@@ -63,6 +69,8 @@ export interface Compiled {
   warnings: Diagnostic[];
   /** For a network that is too large for literals, what its storage buffer `weights` has to hold. */
   weights?: Uint8Array;
+  /** From the output to the sources, as JSON text, if the option `sourceMap` is set. */
+  sourceMap?: string;
 }
 
 export interface CompiledProject {
@@ -124,12 +132,15 @@ function filesOf(source: Source): InputFile[] {
 
 function withCompilation<T>(
   source: Source,
-  { files = [], pass, ...options }: Options & { trace?: boolean; pass?: ProjectPass },
+  { files = [], readFile, includeDirs = [], pass, ...options }: Options & { trace?: boolean; pass?: ProjectPass },
   use: (compilation: Compilation, summary: Summary) => T,
 ): Promise<T> {
+  // It is for `write`, and no option of the compiler's.
+  delete options.sourceMap;
   return withCompiler(() => {
     const inputs = filesOf(source).map(withPlainBytes);
-    const compilation = new bindings.Compilation({ inputs, files: files.map(withPlainBytes), options, pass });
+    const request = { inputs, files: files.map(withPlainBytes), readFile, includeDirs, options, pass };
+    const compilation = new bindings.Compilation(request);
     try {
       const summary = compilation.summary();
       if (!summary.ok) throw new ShaderError(withFileNames(summary.diagnostics, summary));
@@ -144,13 +155,15 @@ function withCompilation<T>(
   });
 }
 
-function write(compilation: Compilation, summary: Summary, format: Format): Compiled {
+function write(compilation: Compilation, summary: Summary, format: Format, hasMap = false): Compiled {
   const { text, bytes, fileName, diagnostics } = compilation.output(undefined, format);
   const warnings = withFileNames([...summary.diagnostics, ...diagnostics], summary);
   if (text === undefined && bytes === undefined) throw new ShaderError(warnings);
   const weights = compilation.weights();
+  const sourceMap = hasMap && compilation.sourceMap(format);
   return {
     ...(weights && { weights }),
+    ...(sourceMap && { sourceMap }),
     text: text ?? "",
     bytes: bytes ?? new TextEncoder().encode(text),
     fileName,
@@ -161,7 +174,7 @@ function write(compilation: Compilation, summary: Summary, format: Format): Comp
 
 /** Compiles to the format `options.to`, WGSL by default. Rejects with a `ShaderError` if the shader is refused. */
 export async function compile(source: Source, { to = "wgsl", ...options }: Options = {}): Promise<Compiled> {
-  return withCompilation(source, { ...options, to }, (compilation, summary) => write(compilation, summary, to));
+  return withCompilation(source, { ...options, to }, (it, summary) => write(it, summary, to, options.sourceMap));
 }
 
 /**
@@ -187,7 +200,9 @@ export async function compileProjects(
       const { files: names, ...wiring } = pass;
       const texts = files.filter(([name]) => names.includes(name)).map(([name, text]) => ({ name, text }));
       const forPass = { ...options, to, pass, prelude: [options.prelude, common].filter(Boolean).join("\n") };
-      const output = await withCompilation(pass.role ? texts : given, forPass, (it, summary) => write(it, summary, to));
+      const output = await withCompilation(pass.role ? texts : given, forPass, (it, summary) =>
+        write(it, summary, to, options.sourceMap),
+      );
       project.passes.push({ ...wiring, ...output });
     }
     compiled.push(project);

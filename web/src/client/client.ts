@@ -1,6 +1,8 @@
 import type { Catalog, Compilation, InputFile, Language, ReadProject, Request, Summary } from "../../wasm/shaderlens";
-import { Connection, type Listeners } from "./connection";
+import { Connection, type Listeners, MissingPart } from "./connection";
+import { CompilerCrash, messageOf } from "./crash";
 import type { Method, Task } from "./protocol";
+import { addPart } from "./shared-wasm";
 
 /** An abandoned job gets this long to end before the worker is replaced, or as long as compiling again would take. */
 const GRACE_MS = 200;
@@ -122,8 +124,23 @@ export class Client {
     let grace: ReturnType<typeof setTimeout> | undefined;
     const abandon = (): void => void (grace = setTimeout(() => connection.close(), Math.max(GRACE_MS, this.compileMs)));
     job.signal.addEventListener("abort", abandon);
-    await connection.run(job.task, job.listeners).then(job.resolve, job.reject);
+    await connection.run(job.task, job.listeners).then(job.resolve, (error: unknown) => {
+      if (error instanceof MissingPart) void this.runWith(error.part, job);
+      else job.reject(error);
+    });
     job.signal.removeEventListener("abort", abandon);
     clearTimeout(grace);
+  }
+
+  /** Other jobs go on while the part arrives. If their worker is from before it, this job misses it once more. */
+  private async runWith(part: number, job: Job): Promise<void> {
+    try {
+      await addPart(part);
+    } catch (error) {
+      return job.reject(new CompilerCrash("load", `A part of the compiler could not be loaded: ${messageOf(error)}`));
+    }
+    if (job.signal.aborted) return;
+    this.queue.add(job);
+    if (!this.isWorking) void this.work();
   }
 }

@@ -1,9 +1,8 @@
 // One worker, from its start until it is closed or crashes.
 
-import wasmUrl from "../../wasm/shaderlens_bg.wasm?url";
 import { CompilerCrash, messageOf } from "./crash";
-import { fetchWasm } from "./fetch-wasm";
 import type { FromWorker, Position, Task, ToWorker } from "./protocol";
+import { sharedWasm } from "./shared-wasm";
 import { startWorker } from "./start-worker";
 import workerUrl from "./worker?worker&url";
 
@@ -14,14 +13,11 @@ export interface Listeners {
   onShare?: ((share: number) => void) | undefined;
 }
 
-let wasm: Promise<WebAssembly.Module> | undefined;
-
-/** Every worker of the page gets the same compiled module. A failed download is tried again. */
-function sharedWasm(): Promise<WebAssembly.Module> {
-  return (wasm ??= fetchWasm(wasmUrl).catch((error: unknown) => {
-    wasm = undefined;
-    throw error;
-  }));
+/** A job reached a function that has not been downloaded, which leaves its worker unfit for more. */
+export class MissingPart extends Error {
+  constructor(readonly part: number) {
+    super("a part of the compiler is missing");
+  }
 }
 
 export class Connection {
@@ -105,6 +101,8 @@ export class Connection {
         return this.pending?.resolve(message.value);
       case "refused":
         return this.pending?.reject(new Error(message.message));
+      case "missed":
+        return this.close(new MissingPart(message.part));
       case "panicked":
         return this.close(new CompilerCrash("panic", message.message, message.position));
     }

@@ -24,4 +24,5 @@ export type FromWorker =
   | { kind: "share"; share: number }
   | { kind: "done"; value: unknown }
   | { kind: "refused"; message: string }
+  | { kind: "missed"; part: number }
   | { kind: "panicked"; message: string; position?: Position };

@@ -58,7 +58,8 @@ addEventListener("message", ({ data }: MessageEvent<ToWorker>) => {
     running = undefined;
     send({ kind: "done", value: perform(data) });
   } catch (error) {
-    if (isRefusal(error)) send({ kind: "refused", message: error.message });
+    if (typeof error === "number") send({ kind: "missed", part: error });
+    else if (isRefusal(error)) send({ kind: "refused", message: error.message });
     else send({ kind: "panicked", message: panicMessage(error, lastPanic), position: running });
   }
 });

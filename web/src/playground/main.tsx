@@ -4,23 +4,38 @@ import "./styles/page.css";
 import "./styles/panes.css";
 import "./styles/dialogs.css";
 
+import { effect } from "@preact/signals";
 import { render } from "preact";
 
 import { Client } from "../client";
+import { startSmall } from "../client/shared-wasm";
 import { keepOffline } from "../offline/register";
 import { Lens } from "../views";
 import { App } from "./App";
 import { OPENING_EXAMPLE } from "./examples";
 import { Workspace } from "./state/workspace";
 
+const BACKGROUND_DELAY_MS = 500;
+
+const fetchTheRest = location.hash ? undefined : startSmall();
 const client = new Client();
 const workspace = new Workspace(new Lens({ client, background: new Client(), analyst: new Client() }), client);
 
 void workspace.start(OPENING_EXAMPLE.snapshot).then(() => render(<App workspace={workspace} />, document.body));
 
-keepOffline(() => {
+function offerReload(): void {
   workspace.notice.value = {
     text: "A new release is ready.",
     action: { label: "Reload", run: () => location.reload() },
   };
+}
+
+// The rest of the compiler, and storing the whole site, would compete with what the first result needs.
+effect(function (this: { dispose(): void }) {
+  if (workspace.lens.status.value.kind === "compiling") return;
+  this.dispose();
+  setTimeout(() => {
+    fetchTheRest?.();
+    keepOffline(offerReload);
+  }, BACKGROUND_DELAY_MS);
 });
