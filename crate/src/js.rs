@@ -84,7 +84,10 @@ fn through_json<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Options, D
 fn read_through(read: &js_sys::Function, path: &Path) -> io::Result<Input> {
     let name = path.to_string_lossy();
     let given = read.call1(&JsValue::NULL, &name.as_ref().into()).map_err(|_| io::Error::other("`readFile` threw"))?;
-    let bytes = given.dyn_into::<js_sys::Uint8Array>().map_err(|_| io::ErrorKind::NotFound)?;
+    if given.is_undefined() || given.is_null() {
+        return Err(io::ErrorKind::NotFound.into());
+    }
+    let bytes: js_sys::Uint8Array = given.dyn_into().map_err(|_| io::Error::other("`readFile` gave no Uint8Array"))?;
     Ok(Input::new(name, bytes.to_vec()))
 }
 

@@ -1,5 +1,6 @@
 //! The command line's grammar.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -215,6 +216,10 @@ impl Shader {
     pub(crate) fn options(&self) -> Options {
         let mut channels = [None; 4];
         self.channels.iter().for_each(|&(number, kind)| channels[number] = Some(kind));
+        let mut blocks = BTreeMap::<String, Vec<String>>::new();
+        for (name, members) in &self.blocks {
+            blocks.entry(name.clone()).or_default().extend_from_slice(members);
+        }
         Options {
             from: self.from,
             dialect: self.dialect,
@@ -230,7 +235,7 @@ impl Shader {
             set: self.set.iter().cloned().collect(),
             rename: self.rename.iter().cloned().collect(),
             bind: self.bind.iter().cloned().collect(),
-            blocks: self.blocks.iter().cloned().collect(),
+            blocks,
             size: self.size,
             ..Options::default()
         }

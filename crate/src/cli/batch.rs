@@ -12,9 +12,9 @@ use super::compile::{self, Maker};
 use super::destination::{Files, format_named_by};
 use super::system;
 use super::terminal::{self, BAD_INPUT, BAD_USAGE, Outcome, STANDARD_STREAM, cannot, fail};
-use super::workspace::{self, Workspace, entries, has_extension, read};
+use super::workspace::{self, Workspace, entries, has_extension};
 use crate::front::GLSL_EXTENSIONS;
-use crate::project::Project;
+use crate::project;
 use crate::registry::nnef::GRAPH_FILE;
 use crate::{Diagnostic, Format, Input, Language, Span, detect_language};
 
@@ -32,17 +32,15 @@ pub(super) struct Job {
 /// `None` if the files are one shader or one project.
 pub(super) fn jobs(shader: &Shader, writing: &Writing) -> Outcome<Option<Vec<Job>>> {
     let has_folder = writing.output.as_ref().map(|path| path != STANDARD_STREAM && format_named_by(path).is_none());
-    if !has_folder.unwrap_or(writing.check) || shader.files.iter().any(|path| path == STANDARD_STREAM) {
-        let error = Diagnostic::error(Span::NONE, "`--each` needs files, and `-o` with a folder or `--check`");
+    let is_piped = shader.files.iter().any(|path| path == STANDARD_STREAM);
+    if !has_folder.unwrap_or(writing.check) || is_piped || shader.tab.is_some() {
+        let error = Diagnostic::error(Span::NONE, "`--each` needs files, no `--tab`, and `-o FOLDER` or `--check`");
         return if writing.each { Err(fail(error, BAD_USAGE)) } else { Ok(None) };
     }
     let (folders, files): (Vec<_>, Vec<_>) = shader.files.iter().cloned().partition(|path| system::is_folder(path));
     let is_one = match &folders[..] {
-        [] => files.len() == 1 || is_one_shader(&files)?,
-        [folder] if files.is_empty() => {
-            let inside = entries(folder)?;
-            inside.contains(&folder.join(GRAPH_FILE)) || is_project(&glsl_among(&inside))?
-        }
+        [] => files.len() == 1 || may_be_stages(&files),
+        [folder] if files.is_empty() => entries(folder)?.contains(&folder.join(GRAPH_FILE)),
         _ => false,
     };
     if is_one && !writing.each {
@@ -50,8 +48,12 @@ pub(super) fn jobs(shader: &Shader, writing: &Writing) -> Outcome<Option<Vec<Job
     }
     let output = writing.output.as_deref().and_then(system::real_path);
     let mut search = Search { each: writing.each, seen: FxHashSet::default(), output, jobs: Vec::new() };
-    search.add_files(&files, Path::new(""));
+    search.add_files(files, Path::new(""));
     for folder in &folders {
+        // The next run could not tell the outputs from the sources.
+        if system::real_path(folder) == search.output {
+            return Err(cannot("write", folder, &io::Error::other("it is one of the inputs")));
+        }
         let before = search.jobs.len();
         search.add_folder(folder, Path::new(""))?;
         if search.jobs.len() == before {
@@ -61,32 +63,27 @@ pub(super) fn jobs(shader: &Shader, writing: &Writing) -> Outcome<Option<Vec<Job
     Ok(Some(search.jobs))
 }
 
-fn read_all(paths: &[PathBuf]) -> Outcome<Vec<Input>> {
-    paths.iter().map(|path| read(path)).collect()
+/// A file that cannot be read is left for its job to report.
+fn readable(paths: &[PathBuf]) -> Vec<Input> {
+    paths.iter().filter_map(|path| system::read(path).ok()).collect()
 }
 
-fn glsl_among(paths: &[PathBuf]) -> Vec<PathBuf> {
-    paths.iter().filter(|path| has_extension(path, GLSL_EXTENSIONS) && !system::is_folder(path)).cloned().collect()
-}
-
-/// Whether the files are the tabs of one Shadertoy project, and nothing else is among them.
-fn is_project(paths: &[PathBuf]) -> Outcome<bool> {
-    let projects = if paths.len() > 1 { Project::read(&read_all(paths)?).unwrap_or_default() } else { Vec::new() };
-    Ok(projects.first().is_some_and(|project| {
-        let tabs = project.passes.len() + usize::from(project.common.is_some());
-        project.passes[0].role.is_some() && (project.passes.len() > 1 || tabs == paths.len())
-    }))
-}
-
-/// A project, or two files that may be a vertex and a fragment shader.
-fn is_one_shader(paths: &[PathBuf]) -> Outcome<bool> {
-    if paths.len() != 2 {
-        return is_project(paths);
+/// Those of the files that are the tabs of a Shadertoy project.
+fn tabs_among(paths: &[PathBuf]) -> Vec<PathBuf> {
+    let is_named_after_tab = |path: &PathBuf| Input::new(path.to_string_lossy(), []).tab().is_some();
+    if !paths.iter().any(is_named_after_tab) {
+        return Vec::new();
     }
+    let Ok(Some(project)) = project::read_tabs(&readable(paths)) else { return Vec::new() };
+    project.files.iter().chain(&project.common).map(|file| PathBuf::from(&file.name)).collect()
+}
+
+/// Whether the files are two that may be a vertex and a fragment shader.
+fn may_be_stages(paths: &[PathBuf]) -> bool {
     let all_are = |extensions| paths.iter().all(|path| has_extension(path, extensions));
     let has_compute = paths.iter().any(|path| has_extension(path, &["comp"]));
-    let is_glsl = read_all(paths)?.iter().all(|file| detect_language(file) == Language::Glsl);
-    Ok(is_glsl && !has_compute && !all_are(VERTEX_EXTENSIONS) && !all_are(FRAGMENT_EXTENSIONS) || is_project(paths)?)
+    let are_other_stages = has_compute || all_are(VERTEX_EXTENSIONS) || all_are(FRAGMENT_EXTENSIONS);
+    paths.len() == 2 && !are_other_stages && readable(paths).iter().all(|file| detect_language(file) == Language::Glsl)
 }
 
 struct Search {
@@ -108,13 +105,8 @@ impl Search {
             !name.starts_with('.') && name != "node_modules"
         });
         let (folders, mut files): (Vec<_>, Vec<_>) = inside.into_iter().partition(|path| system::is_folder(path));
-        let glsl = glsl_among(&files);
-        let is_whole = !self.each && is_project(&glsl)?;
-        files.retain(|file| has_extension(file, OTHER_EXTENSIONS) || (!is_whole && glsl.contains(file)));
-        if is_whole {
-            self.jobs.push(Job { inputs: glsl, name: place.to_owned() });
-        }
-        self.add_files(&files, place);
+        files.retain(|file| has_extension(file, GLSL_EXTENSIONS) || has_extension(file, OTHER_EXTENSIONS));
+        self.add_files(files, place);
         for folder in folders {
             if system::real_path(&folder) != self.output {
                 self.add_folder(&folder, &place.join(folder.file_name().unwrap_or_default()))?;
@@ -124,10 +116,15 @@ impl Search {
     }
 
     /// Stages of one name are linked, since apart they need not agree on locations and bindings.
-    fn add_files(&mut self, files: &[PathBuf], place: &Path) {
+    fn add_files(&mut self, mut files: Vec<PathBuf>, place: &Path) {
+        let tabs = if self.each { Vec::new() } else { tabs_among(&files) };
+        if !tabs.is_empty() {
+            files.retain(|file| !tabs.contains(file));
+            self.jobs.push(Job { inputs: tabs, name: place.to_owned() });
+        }
         let mut by_stem = BTreeMap::<PathBuf, Vec<PathBuf>>::new();
         for file in files {
-            by_stem.entry(file.with_extension("")).or_default().push(file.clone());
+            by_stem.entry(file.with_extension("")).or_default().push(file);
         }
         let name_of = |path: &Path| place.join(path.file_name().unwrap_or_default());
         for (stem, mut files) in by_stem {
@@ -190,20 +187,9 @@ fn run(shader: &Shader, writing: &Writing, format: Format, job: &Job, files: &mu
     let mut shader = shader.clone();
     shader.files.clone_from(&job.inputs);
     let path = writing.output.clone().unwrap_or_default().join(&job.name);
-    let folder = path.parent().unwrap_or(Path::new(""));
     let mut maker = Maker { format, has_maps: writing.source_map, files };
     match &Workspace::open_all(&shader, Some(format))?[..] {
-        [lone] if lone.project.passes[0].role.is_none() => {
-            let compilations = lone.compile_all()?;
-            maker.files.append(lone.files(&compilations));
-            let mut pass = lone.project.passes[0].clone();
-            pass.name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            maker.pass(lone, &pass, &compilations[0], folder)?;
-            let weights = compilations[0].weights().filter(|_| format.is_shader());
-            files.outputs.extend(weights.map(|weights| (path.with_added_extension("weights.bin"), weights)));
-            files.folders.push(folder.to_owned());
-            Ok(())
-        }
+        [lone] if lone.project.passes[0].role.is_none() => maker.named(lone, &path),
         projects => maker.projects(projects, &path),
     }
 }

@@ -49,7 +49,10 @@ pub(super) fn compile(shader: &Shader, writing: &Writing, files: &mut Files) -> 
     let folder = path.filter(|path| format_named_by(path).is_none() && shader.tab.is_none());
     if let Some(folder) = folder {
         return match &Workspace::open_all(shader, Some(format))?[..] {
-            [lone] if lone.project.passes[0].role.is_none() => maker.one(lone, 0, folder),
+            [lone] if lone.project.passes[0].role.is_none() => match names_a_folder(folder) && format.is_shader() {
+                true => maker.named(lone, &folder.join(&lone.project.passes[0].name)),
+                false => maker.one(lone, 0, folder),
+            },
             projects => maker.projects(projects, folder),
         };
     }
@@ -67,6 +70,10 @@ pub(super) fn compile(shader: &Shader, writing: &Writing, files: &mut Files) -> 
             Err(fail(error.with_note("`-o DIR` writes all of them, and `--tab image` one"), BAD_USAGE))
         }
     }
+}
+
+fn names_a_folder(path: &Path) -> bool {
+    system::is_folder(path) || path.to_string_lossy().ends_with(std::path::is_separator)
 }
 
 /// The passes of an ISF filter are one shader.
@@ -100,7 +107,7 @@ impl Maker<'_> {
 
     fn one(&mut self, workspace: &Workspace, pass: usize, path: &Path) -> Outcome {
         let compilation = workspace.compile(pass);
-        self.files.append(workspace.files(std::slice::from_ref(&compilation)));
+        workspace.note_inputs(&compilation, self.files);
         finish(&compilation)?;
         let output = self.output(&compilation)?;
         let weights = compilation.weights().filter(|_| self.format.is_shader());
@@ -123,6 +130,18 @@ impl Maker<'_> {
         Ok(())
     }
 
+    /// A lone shader, at a path that lacks only the format's extension.
+    pub(super) fn named(&mut self, workspace: &Workspace, path: &Path) -> Outcome {
+        let compilation = &workspace.compile_all(self.files)?[0];
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let folder = path.parent().unwrap_or(Path::new(""));
+        self.pass(workspace, &ProjectPass { name, ..workspace.project.passes[0].clone() }, compilation, folder)?;
+        let weights = compilation.weights().filter(|_| self.format.is_shader());
+        self.files.outputs.extend(weights.map(|weights| (path.with_added_extension("weights.bin"), weights)));
+        self.files.folders.push(folder.to_owned());
+        Ok(())
+    }
+
     /// A list of projects gets a folder for each.
     pub(super) fn projects(&mut self, workspaces: &[Workspace], folder: &Path) -> Outcome {
         if let [only] = workspaces {
@@ -134,9 +153,9 @@ impl Maker<'_> {
 
     /// There is nothing to write unless every pass has an output.
     fn project(&mut self, workspace: &Workspace, folder: &Path) -> Outcome {
-        let compilations = workspace.compile_all()?;
+        let compilations = workspace.compile_all(self.files)?;
         let mut wiring = Wiring { version: WIRING_VERSION, title: &workspace.project.title, passes: Vec::new() };
-        let mut files = workspace.files(&compilations);
+        let mut files = Files::default();
         let mut maker = Maker { files: &mut files, ..*self };
         for (pass, compilation) in workspace.project.passes.iter().zip(&compilations) {
             let names = maker.pass(workspace, pass, compilation, folder)?;
@@ -149,7 +168,7 @@ impl Maker<'_> {
     }
 
     /// Gives the names of the outputs. A GLSL file holds one stage, so a pair has two.
-    pub(super) fn pass(
+    fn pass(
         &mut self,
         workspace: &Workspace,
         pass: &ProjectPass,
@@ -164,18 +183,22 @@ impl Maker<'_> {
             self.add(compilation, self.output(compilation)?, folder.join(&name));
             return Ok(vec![name]);
         }
-        let stage_file = |(entry, stage): (&str, Stage)| {
+        let stage_file = |&(entry, stage): &(&str, Stage)| {
             let options = Options { entry: Some(entry.to_owned()), ..pass.options(workspace.options.clone()) };
             let compilation = workspace.compile_with(pass, options);
-            let name = match stage {
-                Stage::Vertex => format!("{}.vert", pass.name),
-                Stage::Fragment => format!("{}.frag", pass.name),
-                Stage::Compute => format!("{}.{entry}.comp", pass.name),
+            let extension = match stage {
+                Stage::Vertex => "vert",
+                Stage::Fragment => "frag",
+                Stage::Compute => "comp",
+            };
+            let name = match entries.iter().filter(|&&(_, other)| other == stage).count() {
+                1 => format!("{}.{extension}", pass.name),
+                _ => format!("{}.{entry}.{extension}", pass.name),
             };
             self.add(&compilation, self.output(&compilation)?, folder.join(&name));
             Ok(name)
         };
-        entries.into_iter().map(stage_file).collect()
+        entries.iter().map(stage_file).collect()
     }
 }
 

@@ -16,9 +16,9 @@ const SHOWN_ROWS: usize = 20;
 
 pub(super) fn run(shader: &Shader, data: &Data, path: Option<&Path>) -> Outcome {
     let workspace = Workspace::open(shader, shader.to)?;
-    let (pass, compilations) = (workspace.main_pass()?, workspace.compile_all()?);
+    let mut files = Files::default();
+    let (pass, compilations) = (workspace.main_pass()?, workspace.compile_all(&mut files)?);
     let (compilation, inputs) = (&compilations[pass], workspace.inputs(&compilations, pass, data)?);
-    let mut files = workspace.files(&compilations);
     match (shown(compilation, compilation.run_on(&inputs))?, path) {
         (run, None) => print(run.to_string().as_bytes()),
         (Run::Picture(picture), Some(path)) => {
@@ -72,7 +72,7 @@ fn open_as_read(shader: &Shader) -> Outcome<Workspace<'_>> {
 
 pub(super) fn sanitize(shader: &Shader, data: &Data) -> Outcome {
     let workspace = open_as_read(shader)?;
-    let (chosen, compilations) = (workspace.chosen()?, workspace.compile_all()?);
+    let (chosen, compilations) = (workspace.chosen()?, workspace.compile_all(&mut Files::default())?);
     let (mut count, mut is_whole) = (0, true);
     for pass in chosen {
         let (compilation, inputs) = (&compilations[pass], workspace.inputs(&compilations, pass, data)?);
@@ -94,7 +94,7 @@ pub(super) fn sanitize(shader: &Shader, data: &Data) -> Outcome {
 
 pub(super) fn profile(shader: &Shader, data: &Data, as_json: bool) -> Outcome {
     let workspace = open_as_read(shader)?;
-    let (pass, compilations) = (workspace.main_pass()?, workspace.compile_all()?);
+    let (pass, compilations) = (workspace.main_pass()?, workspace.compile_all(&mut Files::default())?);
     let (compilation, inputs) = (&compilations[pass], workspace.inputs(&compilations, pass, data)?);
     let profile = shown(compilation, compilation.profile(&inputs))?;
     print(&if as_json { json(&profile) } else { profile_text(&profile, compilation.sources()).into_bytes() })

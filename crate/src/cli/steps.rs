@@ -5,7 +5,7 @@ use super::terminal::{BAD_INPUT, Outcome, finish, print, report};
 use super::workspace::Workspace;
 use crate::eval::Verdict;
 use crate::view::{Inspector, step_title};
-use crate::{Compilation, Diagnostic, Format, Severity, Span};
+use crate::{Code, Compilation, Diagnostic, Format, Severity, Span};
 
 fn open_traced(shader: &Shader) -> Outcome<Workspace<'_>> {
     let mut workspace = Workspace::open(shader, Some(shader.to.unwrap_or(Format::Wgsl)))?;
@@ -64,7 +64,8 @@ fn check_pass(shader: &Shader, compilation: &Compilation) -> Outcome {
 fn finish_target(shader: &Shader, compilation: &Compilation) -> Outcome {
     let Some(run) = &compilation.target_run else { return Ok(()) };
     let is_refused = run.diagnostics.iter().any(Diagnostic::is_error);
-    if shader.to.is_some() {
+    let has_bad_option = run.diagnostics.iter().any(|diagnostic| diagnostic.code == Code::BadOption);
+    if shader.to.is_some() || has_bad_option {
         report(compilation.sources(), &run.diagnostics);
         return if is_refused { Err(BAD_INPUT) } else { Ok(()) };
     }

@@ -77,9 +77,10 @@ impl<'a> Workspace<'a> {
         compiler.compile(&self.project.sources(pass))
     }
 
-    /// Compiles every pass, and prints what each says. What several say about Common is printed once.
-    pub(super) fn compile_all(&self) -> Outcome<Vec<Compilation>> {
+    /// Compiles every pass, notes what was read, and prints what each says. What several say about Common is printed once.
+    pub(super) fn compile_all(&self, files: &mut Files) -> Outcome<Vec<Compilation>> {
         let all: Vec<Compilation> = (0..self.project.passes.len()).map(|pass| self.compile(pass)).collect();
+        all.iter().for_each(|compilation| self.note_inputs(compilation, files));
         if let [only] = &all[..] {
             return finish(only).map(|()| all);
         }
@@ -112,15 +113,11 @@ impl<'a> Workspace<'a> {
         shown(&compilations[pass], self.project.inputs_at(compilations, pass, last, &inputs))
     }
 
-    /// What has been read for some compilations, with nothing to write yet.
-    pub(super) fn files(&self, compilations: &[Compilation]) -> Files {
+    pub(super) fn note_inputs(&self, compilation: &Compilation, files: &mut Files) {
         let Shader { rules, prelude, .. } = self.shader;
-        let included = compilations.iter().flat_map(|compilation| &compilation.loaded_files).map(PathBuf::from);
-        Files {
-            inputs: self.paths.clone(),
-            included: included.chain(rules.iter().chain(prelude).cloned()).collect(),
-            ..Files::default()
-        }
+        files.inputs.extend_from_slice(&self.paths);
+        files.included.extend(compilation.loaded_files.iter().map(PathBuf::from));
+        files.included.extend(rules.iter().chain(prelude).cloned());
     }
 }
 

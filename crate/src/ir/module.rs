@@ -66,6 +66,10 @@ pub(crate) struct Settings {
     pub host: Option<Arc<super::HostControls>>,
     /// The text that all passes of a project share. Stored formats do not keep it.
     pub common: Span,
+    /// The user's blocks have been made. Stored formats do not keep it.
+    pub has_users_blocks: bool,
+    /// The user's names and bindings have been given. Stored formats do not keep it.
+    pub fits_host: bool,
 }
 
 impl Settings {
@@ -113,6 +117,8 @@ impl Default for Settings {
             draws_to_texture: false,
             host: None,
             common: Span::NONE,
+            has_users_blocks: false,
+            fits_host: false,
             depth_range: DepthRange::ZeroToOne,
             provoking_vertex: super::ProvokingVertex::First,
             lenient: Leniency::default(),

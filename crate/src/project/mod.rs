@@ -12,6 +12,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "command")]
+pub(crate) use self::tabs::read as read_tabs;
 use crate::diagnostic::Diagnostic;
 use crate::eval::{Filter, Wrap};
 use crate::input::{Input, Tab};

@@ -6,7 +6,7 @@ use crate::input::{Input, Tab};
 use crate::source::Span;
 
 /// A project, if there is an Image tab and another. One file that is named after no tab can be the Image.
-pub(super) fn read(files: &[Input]) -> Result<Option<Project>, Diagnostic> {
+pub(crate) fn read(files: &[Input]) -> Result<Option<Project>, Diagnostic> {
     let mut tabs: Vec<(Tab, &Input)> = files.iter().filter_map(|file| Some((file.tab()?, file))).collect();
     let mut toys = files.iter().filter(|file| file.tab().is_none() && mentions(file, "mainImage"));
     if let (Some(only), None, false) = (toys.next(), toys.next(), tabs.iter().any(|&(tab, _)| tab == Tab::Image)) {

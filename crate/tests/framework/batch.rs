@@ -93,3 +93,33 @@ fn diagnostics_as_json_are_one_object_a_line() {
     assert_eq!(place, json!(["error", "in/a.wgsl", 2, 10]));
     assert_eq!((finished.status, &summary["notes"]), (1, &json!(["in/a.wgsl"])));
 }
+
+#[test]
+fn what_a_refused_shader_includes_is_neither_blamed_nor_overwritten() {
+    let main = "#include \"../out/lib.glsl\"\n#include \"part.glsl\"\nvoid main() { typo; }";
+    let files = [("in/a.frag", main), ("in/part.glsl", "float f() { return g(); }"), ("in/lib.frag", FRAGMENT)];
+    let folder = Folder::with(&[&files[..], &[("out/lib.glsl", "float g() { return 1.0; }")]].concat());
+    assert!(folder.run("compile in --check").err.contains("1 of 2 shaders"));
+    assert!(folder.run("compile in -o out --to glsl").err.contains("it is one of the inputs"));
+    assert_eq!(folder.read("out/lib.glsl"), b"float g() { return 1.0; }");
+}
+
+#[test]
+fn shaders_beside_a_project_are_compiled_too() {
+    let filter = "/*{\"PASSES\": [{\"TARGET\": \"t\"}, {}]}*/ void main() { gl_FragColor = vec4(1); }";
+    let files = [("in/image.glsl", TOY), ("in/bufA.glsl", TOY), ("in/a.fs", filter), ("in/b.fs", filter)];
+    let folder = Folder::with(&[&files[..], &[("in/sub/c.wgsl", COMPUTE), ("in/broken.frag", "?")]].concat());
+    assert!(folder.run("compile in -o out").err.contains("1 of 5 shaders"));
+    for output in ["project.json", "a/project.json", "b/project.json", "sub/c.wgsl"] {
+        assert!(!folder.read(&format!("out/{output}")).is_empty());
+    }
+    assert_eq!(folder.run("compile in/image.glsl in/bufA.glsl in/broken.frag --check").status, 1);
+}
+
+#[test]
+fn one_shader_goes_into_a_folder_and_its_entry_points_into_files() {
+    let stage = |name| format!("@fragment fn {name}() -> @location(0) vec4f {{ return vec4f(1); }}");
+    let folder = Folder::with(&[("m.wgsl", &(stage("a") + &stage("b")))]);
+    folder.ok("compile m.wgsl --to glsl -o out/");
+    assert_eq!(folder.read("out/m.b.frag"), folder.ok("compile m.wgsl --to glsl --entry b").as_bytes());
+}

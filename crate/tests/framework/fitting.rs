@@ -47,11 +47,15 @@ fn what_cannot_be_done_is_refused() {
         ("--bind paint=0:0 --bind uniforms=0:0", "two resources are given group 0 binding 0"),
         ("--rename main=paint", "the name is taken"),
         ("--rename main=a(){}", "that is no identifier"),
+        ("--rename typo=paint", "there is no entry point or resource `typo`"),
+        ("--block a-b=time", "that is no identifier"),
         ("--block frame=tine", "there is no loose uniform `tine`"),
         ("--block frame=time,tint@4", "`tint` cannot be at offset 4"),
         ("--block paint=time", "the name is taken"),
     ] {
-        let finished = folder().run(&format!("compile a.frag {options}"));
-        assert!(finished.status == 1 && finished.err.contains(message), "{options}: {}", finished.err);
+        for command in ["compile", "trace"] {
+            let finished = folder().run(&format!("{command} a.frag {options}"));
+            assert!(finished.status == 1 && finished.err.contains(message), "{options}: {}", finished.err);
+        }
     }
 }

@@ -14,6 +14,18 @@ fn every_case_has_its_colour() {
     }
 }
 
+#[test]
+fn an_operand_that_a_later_one_changes_is_read_as_the_dialect_s_compiler_reads_it() {
+    let shader = |header: &str| {
+        format!(
+            "{header}\nlayout(location = 0) out vec4 c;
+            void main() {{ float a = step(0.0, gl_FragCoord.x), b = a; c = vec4(a + (a = 5.0), vec2(b, b++), 1); }}"
+        )
+    };
+    assert_colour("a.frag", &shader("#version 300 es\nprecision highp float;"), [10.0, 2.0, 1.0, 1.0]);
+    assert_colour("a.frag", &shader("#version 450"), [6.0, 1.0, 1.0, 1.0]);
+}
+
 macro_rules! colours {
     ($($name:ident: $items:literal, $body:literal => $expected:expr;)*) => {$(
         #[test]

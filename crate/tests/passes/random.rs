@@ -111,6 +111,11 @@ proptest! {
 
     #[test]
     fn the_pixels_are_the_same_before_and_after_spirv_opt(program in Programs(&[Shell::Shadertoy])) {
+        // In SPIR-V a variable that was never set holds anything, and spirv-opt makes use of that.
+        let zeros = [("float taps[3]", "float[3](0, 0, 0)"), ("vec3 tint", "vec3(0)"), ("float cells[4]", "float[4](0, 0, 0, 0)")];
+        let program = zeros.iter().fold(program.to_string(), |text, (variable, zero)| {
+            text.replace(&format!("{variable};"), &format!("{variable} = {zero};"))
+        });
         let source = format!(
             "#version 450\nlayout(binding = 0) uniform Toy {{ vec3 iResolution; float iTime; vec4 iMouse; int iFrame; }};
             layout(binding = 1) uniform sampler2D iChannel0;

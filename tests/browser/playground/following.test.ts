@@ -203,6 +203,7 @@ test("a value in a loop is seen on each visit, one that was removed as it was, a
   await textOf(app.pane("Preview")).toMatch(/4 to 4\s+Not reached: 73,728 pixels[^]*Ran 3 times/);
 
   await app.example("A compute shader");
+  await app.tab("Picture of a value");
   await app.clickOn(app.source, "+ 1u");
   await textOf(app.pane("Preview").getByRole("row").last()).toMatch(/^7\s+8\s+1 time$/);
 });

@@ -9,6 +9,7 @@
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{Binding, Build, GlobalId, GlobalKind, Item, Module};
 use crate::options::Options;
+use crate::registry::syntax::is_word;
 use crate::source::Span;
 use crate::transform::{Context, Pass, Scope};
 
@@ -32,6 +33,10 @@ impl Pass for FitHost {
     }
 
     fn transform_module(&mut self, cx: &mut Context) {
+        if cx.module().settings.fits_host {
+            return;
+        }
+        cx.edit_settings().fits_host = true;
         if let Err(error) = rename(cx).and_then(|()| bind(cx)) {
             cx.report(error.with_code(Code::BadOption));
         }
@@ -63,15 +68,13 @@ fn rename(cx: &mut Context) -> Result<(), Diagnostic> {
     let options = cx.options;
     for (old, new) in options.rename.iter().filter(|(old, new)| old != new) {
         let refusal = |why: &str| Diagnostic::error(Span::NONE, format!("`{old}` cannot be renamed `{new}`: {why}"));
-        if !new.starts_with(unicode_ident::is_xid_start) || !new.chars().all(unicode_ident::is_xid_continue) {
+        if !is_word(new) {
             return Err(refusal("that is no identifier"));
         }
         let item = match (find(cx.module(), old), find(cx.module(), new)) {
             (Some(item), None) if !options.rename.contains_key(new) => item,
             (Some(_), _) => return Err(refusal("the name is taken")),
-            // The pass has run before.
-            (None, Some(_)) => continue,
-            (None, None) => {
+            (None, _) => {
                 missing(cx, "entry point or resource", old)?;
                 continue;
             }

@@ -15,6 +15,7 @@ use crate::ir::{
     StructType, Type, Value,
 };
 use crate::passes::shared::remarks::count;
+use crate::registry::syntax::is_word;
 use crate::source::Span;
 use crate::transform::{Context, InterfaceChange, Pass, Scope};
 
@@ -43,6 +44,9 @@ impl Pass for GatherUniforms {
             Ok(blocks) => blocks.iter().for_each(|block| gather(cx, block)),
             Err(error) => cx.report(error.with_code(Code::BadOption)),
         }
+        if !cx.options.blocks.is_empty() && !cx.module().settings.has_users_blocks {
+            cx.edit_settings().has_users_blocks = true;
+        }
     }
 }
 
@@ -57,15 +61,13 @@ fn plan(cx: &Context) -> Result<Vec<Block>, Diagnostic> {
     let mut rest: Vec<GlobalId> = module.globals.iter().filter(|(_, it)| is_loose(it)).map(|(id, _)| id).collect();
     let name_of = |id: GlobalId| &module[module.globals[id].name];
     let mut blocks = Vec::new();
-    for (name, listed) in &cx.options.blocks {
-        let known_as = cx.options.rename.get(name).unwrap_or(name);
-        let taken = module.globals.iter().find(|(_, global)| module[global.name] == **known_as);
-        if let Some((_, global)) = taken {
-            // The pass has run before.
-            if rest.is_empty() && global.ty.space() == Some(Space::Uniform) {
-                continue;
-            }
-            return Err(Diagnostic::error(global.span, format!("a block cannot be named `{name}`: the name is taken")));
+    for (name, listed) in cx.options.blocks.iter().filter(|_| !module.settings.has_users_blocks) {
+        let refusal = |why: &str| Diagnostic::error(Span::NONE, format!("a block cannot be named `{name}`: {why}"));
+        if !is_word(name) {
+            return Err(refusal("that is no identifier"));
+        }
+        if module.globals.iter().any(|(_, global)| module[global.name] == **name) {
+            return Err(refusal("the name is taken"));
         }
         let mut members = Vec::new();
         for member in listed {

@@ -20,7 +20,7 @@ type Ranks = SmallVec<[u8; 8]>;
 
 impl Context<'_> {
     pub(super) fn call(&mut self, callee: Name, sizes: &[Option<ExprId>], ids: &[ExprId]) -> Lowered<Operand> {
-        let args = self.operands(ids, |this, position| this.usage.may_write(callee, position, this.words));
+        let args = self.arguments(callee, ids);
         self.apply(callee, sizes, ids, args.as_deref().map_err(|reported| *reported))
     }
 

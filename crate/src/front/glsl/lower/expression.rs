@@ -98,15 +98,29 @@ impl Context<'_> {
         self.coerce(&arg, ty)
     }
 
-    /// Lowers the operands of one operator or call. Those at the positions `kept` stay places.
-    pub(super) fn operands(&mut self, ids: &[ExprId], kept: impl Fn(&Self, usize) -> bool) -> Lowered<Arguments> {
+    /// Lowers the arguments of a call. Those that it may write stay places.
+    pub(super) fn arguments(&mut self, callee: Name, ids: &[ExprId]) -> Lowered<Arguments> {
+        let is_own = self.scopes.get(callee.symbol).is_some_and(|it| matches!(it.entity, Entity::Functions(_)));
         let mut args = Ok(Arguments::with_capacity(ids.len()));
         for (position, &id) in ids.iter().enumerate() {
-            let arg =
-                self.operand(id).and_then(|arg| if kept(self, position) { Ok(arg) } else { self.read_early(arg, id) });
+            let arg = self.operand(id).and_then(|arg| match self.usage.may_write(callee, position, self.words) {
+                true => Ok(arg),
+                false if is_own => self.read_early(arg, id),
+                false => self.read_operand(arg, id),
+            });
             args = args.and_then(|mut args| arg.map(|arg| args.push(arg)).map(|()| args));
         }
         args
+    }
+
+    /// For an operator, a constructor or a built-in function. glslang, which compiles the dialects that no browser
+    /// takes, reads their operands from left to right.
+    pub(super) fn read_operand(&mut self, arg: Argument, id: ExprId) -> Lowered<Argument> {
+        let is_for_glslang = self.version.vulkan || (self.version.exact && !self.version.es);
+        if is_for_glslang && matches!(arg.operand, Operand::Place(_)) && self.module().types.is_constructible(arg.ty) {
+            return Ok(Argument { operand: Operand::Value(self.read_as(&arg, None)?), ..arg });
+        }
+        self.read_early(arg, id)
     }
 
     /// Reads a variable where it is written, unless the rest of the current expression may change it. GLSL leaves

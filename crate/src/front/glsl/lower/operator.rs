@@ -72,7 +72,7 @@ impl Context<'_> {
             let left = left.and_then(|left| self.coerce(&left, Type::BOOL));
             return self.short_circuit(op, left, right);
         }
-        let (left, right) = (left.and_then(|left| self.read_early(left, left_id)), self.operand(right));
+        let (left, right) = (left.and_then(|left| self.read_operand(left, left_id)), self.operand(right));
         self.binary(op, &left?, &right?)
     }
 
