@@ -51,12 +51,12 @@ test("wasm against native", async () => {
   }
 });
 
-type Edit = Record<"toCompile" | "toPage" | "toScreen" | "longestTask", number>;
+type Edit = Record<"toCompile" | "compile" | "toPage" | "toScreen" | "longestTask", number>;
 
 /** Runs in the page: times from the next key until the listing is painted anew, and the longest task meanwhile. */
 function watchEdit(listing: Element): { measured: Promise<Edit> } {
   const measured = new Promise<Edit>((resolve) => {
-    let [pressedAt, sentAt] = [NaN, NaN];
+    let [pressedAt, sentAt, compiledAt] = [NaN, NaN, NaN];
     const tasks: number[] = [];
     const longTasks = new PerformanceObserver((list) =>
       tasks.push(...list.getEntries().map(({ duration }) => duration)),
@@ -65,13 +65,18 @@ function watchEdit(listing: Element): { measured: Promise<Edit> } {
     addEventListener("keydown", () => (pressedAt = performance.now()), { once: true, capture: true });
     const post = Reflect.get(Worker.prototype, "postMessage");
     Worker.prototype.postMessage = function (this: Worker, message: { request?: unknown }) {
-      if (message.request && Number.isNaN(sentAt)) sentAt = performance.now();
+      if (message.request && Number.isNaN(sentAt)) {
+        sentAt = performance.now();
+        this.addEventListener("message", ({ data, timeStamp }: MessageEvent<{ kind: string }>) => {
+          if (data.kind === "done" && Number.isNaN(compiledAt)) compiledAt = timeStamp;
+        });
+      }
       post.call(this, message);
     };
     const before = listing.textContent;
     const changes = new MutationObserver(() => {
       if (listing.textContent === before) return;
-      const toPage = performance.now() - sentAt;
+      const toPage = performance.now() - compiledAt;
       changes.disconnect();
       Worker.prototype.postMessage = post;
       // A task that is queued from an animation frame runs after its paint.
@@ -81,8 +86,9 @@ function watchEdit(listing: Element): { measured: Promise<Edit> } {
           longTasks.disconnect();
           resolve({
             toCompile: sentAt - pressedAt,
+            compile: compiledAt - sentAt,
             toPage,
-            toScreen: performance.now() - sentAt,
+            toScreen: performance.now() - compiledAt,
             longestTask: Math.max(0, ...tasks),
           });
         }),
@@ -111,7 +117,8 @@ void mainImage(out vec4 color, in vec2 pixel) { unedited(color, pixel); color +=
   const longest = Math.max(...edits.map(({ longestTask }) => longestTask));
   console.log(`Edit to updated IR, median of ${EDITS} keys (${path.basename(name)}, ${native.toFixed(2)} ms natively)`);
   console.log(`  from the key to the start of the compile ${millis(median(edits.map(({ toCompile }) => toCompile)))}`);
+  console.log(`  from there until its end is heard of     ${millis(median(edits.map(({ compile }) => compile)))}`);
   console.log(`  from there to the IR in the page         ${millis(median(edits.map(({ toPage }) => toPage)))}`);
-  console.log(`  from the same start to its paint         ${millis(median(edits.map(({ toScreen }) => toScreen)))}`);
+  console.log(`  from the same end to its paint           ${millis(median(edits.map(({ toScreen }) => toScreen)))}`);
   console.log(`  longest main-thread task                 ${longest > 0 ? millis(longest) : "under 50 ms"}`);
 });

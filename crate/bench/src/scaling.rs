@@ -45,6 +45,11 @@ fn deep_call_chain(units: usize) -> Input {
     shader(&functions, &format!("p = f{units}(p);\n"))
 }
 
+fn long_sum(units: usize) -> Input {
+    let terms: String = (0..15 * units).map(|n| format!("s += sin(p.x + {n}.5) * p.y * 0.5;\n")).collect();
+    shader("", &format!("float s = 0.0;\n{terms}p.x = s;\n"))
+}
+
 #[derive(Clone, Copy, Default)]
 struct Usage {
     seconds: f64,
@@ -105,10 +110,10 @@ fn per_instruction(input: &Input) -> BTreeMap<String, Usage> {
 }
 
 pub fn report() {
-    let shapes = [one_long_function, many_functions, deep_call_chain];
+    let shapes = [one_long_function, many_functions, deep_call_chain, long_sum];
     let sizes = shapes.map(|shape| [USUAL_UNITS, 10 * USUAL_UNITS].map(|units| per_instruction(&shape(units))));
     println!("Ten times the size, against the usual size: time and memory per instruction");
-    println!("  {:<24}{:>16}{:>16}{:>16}", "", "long function", "many functions", "call chain");
+    println!("  {:<24}{:>16}{:>16}{:>16}{:>16}", "", "long function", "many functions", "call chain", "long sum");
     for pass in sizes[0][0].keys() {
         let cell = |[usual, large]: &[BTreeMap<String, Usage>; 2]| match usual.get(pass).zip(large.get(pass)) {
             Some((usual, large)) => {

@@ -17,7 +17,25 @@ fn is_notice(comment: &str) -> bool {
     comment.lines().any(is_marked) || KEYWORDS.iter().any(|keyword| lower.contains(keyword))
 }
 
+/// An SPDX identifier stands for its licence's text, so the paragraphs that follow such a notice are plain comments.
+fn without_sequel(notice: &str) -> &str {
+    let (mut end, mut position, mut is_in_notice) = (0, 0, false);
+    for line in notice.split_inclusive('\n') {
+        position += line.len();
+        is_in_notice = is_notice(line) || (is_in_notice && !line.trim().is_empty());
+        if is_in_notice {
+            end = position;
+        }
+    }
+    if notice.contains("SPDX-License-Identifier") { notice[..end].trim_end() } else { notice }
+}
+
 impl Module {
+    /// The notices for minified text, each once.
+    pub(crate) fn short_notices(&self) -> IndexSet<&str> {
+        self.settings.notices.iter().map(|&notice| without_sequel(&self[notice])).collect()
+    }
+
     /// Records every notice in [`Settings::notices`](super::Settings::notices), which no pass changes.
     pub(crate) fn fix_notices(&mut self) {
         let mut notices = self.comments(|_| true);

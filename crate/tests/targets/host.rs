@@ -205,6 +205,16 @@ fn a_minified_library_serves_the_code_that_used_it() {
 }
 
 #[test]
+fn minified_text_has_a_repeated_licence_once_and_without_the_comments_that_follow_it() {
+    let part =
+        |name| format!("// Copyright Us\n// SPDX-License-Identifier: MIT\n\n// About {name}\nfn {name}() {{}}\n");
+    let terms = "// Copyright Them\n//\n// Use it freely.\nfn c() {}";
+    let text = Shader::new("a.wgsl", part("a") + &part("b") + terms).passes("min").text(Format::Wgsl);
+    let counts = ["Copyright Us", "Identifier: MIT", "About", "Use it freely"].map(|it| text.matches(it).count());
+    assert_eq!(counts, [1, 1, 0, 1], "{text}");
+}
+
+#[test]
 fn licences_outlive_the_code_around_them() {
     let wgsl = "/*! Me */
         // SPDX-License-Identifier: MIT

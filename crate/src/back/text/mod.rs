@@ -102,12 +102,12 @@ impl<'a, L: Language> Printer<'a, L> {
         let module = self.module;
         self.comment(module.settings.comment);
         let notices = match self.is_minified() {
-            true => module.settings.notices.clone(),
-            false => module.displaced_notices(|id| usage.structs[id] > 0),
+            true => module.short_notices(),
+            false => module.displaced_notices(|id| usage.structs[id] > 0).iter().map(|&it| &module[it]).collect(),
         };
         for notice in notices {
             self.page.blank_line();
-            self.page.notice(&module[notice]);
+            self.page.notice(notice);
         }
     }
 
