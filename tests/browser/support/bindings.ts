@@ -13,7 +13,7 @@ declare global {
 }
 
 const WORKER = `import * as bindings from "./shaderlens.js";
-self.shaderlens = { ...bindings, memory: (await bindings.default()).memory };
+self.shaderlens = { ...bindings, memory: (await bindings.default({ module_or_path: "shaderlens_bg.wasm" })).memory };
 postMessage("ready");`;
 
 export async function openBindings(): Promise<Worker> {

@@ -43,7 +43,7 @@ test("a bare name is the first run that changed anything, and an unknown one is 
 test("a number does not count the passes that finish reading", () => {
   const steps = trace("lower merge tidy fold").map((step, index) => ({
     ...step,
-    phase: index < 2 ? "reading" : "preset",
+    phase: index < 2 ? ("reading" as const) : ("preset" as const),
   }));
   expect([0, 1, 2].map((number) => steps[stepNamed(steps, number)!]?.pass)).toEqual(["lower", "tidy", "fold"]);
 });
