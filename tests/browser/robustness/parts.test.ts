@@ -31,9 +31,11 @@ test("a widget loads a part when a format needs it, and says so if it does not a
   await expect.poll(() => textIn(page, "Output")).toContain("0.75");
   expect(partsAmong(cdn.requests)).toEqual(["common", "core"]);
 
-  await page.route("**/part-*.wasm", (route) => route.abort(), { times: 1 });
+  await page.route("**/part-*.wasm", (route) => route.abort());
   await page.getByLabel("Output format").selectOption("MSL");
   await expect.poll(() => page.getByRole("alert").textContent()).toContain("could not be loaded");
+  expect(await textIn(page, "Output")).toBe("");
+  await page.unrouteAll();
   await page.getByRole("button", { name: "Try again" }).click();
   await expect.poll(() => textIn(page, "Output")).toContain("metal");
   expect(partsAmong(cdn.requests)).toEqual(["common", "core", "naga-writers"]);

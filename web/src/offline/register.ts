@@ -1,19 +1,24 @@
-/**
- * Has the service worker keep the site for use without a network. `onUpdate` is called when a new release has
- * replaced the one that this page came from.
- */
-export function keepOffline(onUpdate: () => void): void {
-  if (!import.meta.env.PROD) return;
-  // Without a secure context, or with storage blocked, the site works all the same, but only online.
-  register(onUpdate).catch(() => undefined);
+/** Without a secure context there is none, and in a sandboxed frame asking throws. The site then works only online. */
+function workers(): ServiceWorkerContainer | undefined {
+  try {
+    return import.meta.env.PROD ? navigator.serviceWorker : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
-async function register(onUpdate: () => void): Promise<void> {
-  const { serviceWorker } = navigator;
-  let isControlled = serviceWorker.controller !== null;
-  serviceWorker.addEventListener("controllerchange", () => {
+/** Calls `onUpdate` when a new release has replaced the one that this page came from. */
+export function watchForRelease(onUpdate: () => void): void {
+  let isControlled = Boolean(workers()?.controller);
+  workers()?.addEventListener("controllerchange", () => {
     if (isControlled) onUpdate();
     isControlled = true;
   });
-  await serviceWorker.register("./service-worker.js");
+}
+
+/** Has the service worker keep the site for use without a network, unless storage is blocked. */
+export function keepOffline(): void {
+  workers()
+    ?.register("./service-worker.js")
+    .catch(() => undefined);
 }

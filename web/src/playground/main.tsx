@@ -9,7 +9,7 @@ import { render } from "preact";
 
 import { Client } from "../client";
 import { startSmall } from "../client/shared-wasm";
-import { keepOffline } from "../offline/register";
+import { keepOffline, watchForRelease } from "../offline/register";
 import { Lens } from "../views";
 import { App } from "./App";
 import { OPENING_EXAMPLE } from "./examples";
@@ -23,12 +23,12 @@ const workspace = new Workspace(new Lens({ client, background: new Client(), ana
 
 void workspace.start(OPENING_EXAMPLE.snapshot).then(() => render(<App workspace={workspace} />, document.body));
 
-function offerReload(): void {
+watchForRelease(() => {
   workspace.notice.value = {
     text: "A new release is ready.",
     action: { label: "Reload", run: () => location.reload() },
   };
-}
+});
 
 // The rest of the compiler, and storing the whole site, would compete with what the first result needs.
 effect(function (this: { dispose(): void }) {
@@ -36,6 +36,6 @@ effect(function (this: { dispose(): void }) {
   this.dispose();
   setTimeout(() => {
     fetchTheRest?.();
-    keepOffline(offerReload);
+    keepOffline();
   }, BACKGROUND_DELAY_MS);
 });

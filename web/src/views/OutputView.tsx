@@ -19,7 +19,7 @@ const LONG_LINE = /^.{400}/m;
 /** The current step, written in the lens's format. */
 export function OutputView({ lens }: { lens: Lens }): JSX.Element {
   const [step, format] = [lens.step.value, lens.format.value];
-  const shown = useAnswer(
+  const answer = useAnswer(
     lens,
     async (compilation, signal) => {
       const output = await compilation.call("output", [step, format], { signal });
@@ -33,6 +33,8 @@ export function OutputView({ lens }: { lens: Lens }): JSX.Element {
     },
     [step, format],
   );
+  // Another format's text must not stand in while the part of the compiler that writes this one arrives.
+  const shown = answer?.value.format === format ? answer : undefined;
   const { output, sheet, size = 0 } = shown?.value ?? {};
 
   /** Asks again, because what is shown may be a moment behind. */
@@ -61,6 +63,7 @@ export function OutputView({ lens }: { lens: Lens }): JSX.Element {
   );
   return (
     <Panel lens={lens} name="output" tools={tools}>
+      {answer && !shown && <Empty>Waiting for the compiler…</Empty>}
       {shown && sheet?.text ? (
         <SheetView
           lens={lens}
