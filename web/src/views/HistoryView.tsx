@@ -19,7 +19,7 @@ export function HistoryView({ lens }: { lens: Lens }): JSX.Element {
     return (
       <Panel lens={lens} name="history">
         <Empty>
-          <strong>{selection ? "No value is here" : "Follow a value"}</strong>
+          <strong>{selection ? "No instruction computes this" : "Follow a value"}</strong>
           Click an expression in the source, the IR or the output to see what each pass does to it.
         </Empty>
       </Panel>

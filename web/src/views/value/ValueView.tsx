@@ -89,7 +89,7 @@ export function ValueView({ lens }: { lens: Lens }): JSX.Element {
     return (
       <Panel lens={lens} name="value">
         <Empty>
-          <strong>{!selection ? "See any value" : answer?.fresh ? "No value is here" : "Running…"}</strong>
+          <strong>{!selection ? "See any value" : answer?.fresh ? "No instruction computes this" : "Running…"}</strong>
           Click an expression in the source, the IR or the output to see it at every pixel.
         </Empty>
       </Panel>
