@@ -37,9 +37,6 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
 }
 
 fn compile(shader: &arguments::Shader, writing: &arguments::Writing) -> terminal::Outcome {
-    if let Some(read) = crate::passes::Rewrite::table_reader(&shader.options().passes) {
-        system::get_ahead(read);
-    }
     match batch::jobs(shader, writing)? {
         Some(jobs) => batch::compile(shader, writing, &jobs),
         None => {

@@ -35,8 +35,6 @@ pub(crate) use self::legalize::is_packed_tightly;
 use self::legalize::{Api, Passable};
 pub(crate) use self::legalize::{LOOSE_STRUCT, glsl, prepare_for, verify_for};
 use self::presets::{END, IMPLIED, MAX_ROUNDS, PRESETS, REPEAT};
-#[cfg(feature = "command")]
-pub(crate) use self::rewrite::Rewrite;
 use crate::diagnostic::Diagnostic;
 use crate::options::Options;
 use crate::registry::Stack;

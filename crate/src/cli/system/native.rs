@@ -78,11 +78,6 @@ pub(crate) fn print_usage(usage: &clap::Error) -> io::Result<()> {
     usage.print()
 }
 
-/// Starts on work that would otherwise be done when it is needed.
-pub(crate) fn get_ahead(work: fn()) {
-    _ = thread::Builder::new().spawn(work);
-}
-
 /// The results are in the order of the jobs.
 pub(crate) fn map_in_parallel<J: Sync, R: Send>(jobs: &[J], work: impl Fn(&J) -> R + Sync) -> Vec<R> {
     let next = AtomicUsize::new(0);

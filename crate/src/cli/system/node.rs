@@ -130,8 +130,6 @@ pub(crate) fn print_usage(usage: &clap::Error) -> io::Result<()> {
 }
 
 /// The wasm has one thread.
-pub(crate) fn get_ahead(_: fn()) {}
-
 pub(crate) fn map_in_parallel<J, R>(jobs: &[J], work: impl Fn(&J) -> R) -> Vec<R> {
     jobs.iter().map(work).collect()
 }

@@ -42,16 +42,6 @@ impl Rewrite {
         Rewrite { with_fast: true, ..Rewrite::exact() }
     }
 
-    /// Reads the table that a preset is going to need, which takes about as long as reading a shader.
-    #[cfg(feature = "command")]
-    pub(crate) fn table_reader(preset: &str) -> Option<fn()> {
-        match preset {
-            "fast" => Some(|| _ = LazyLock::force(&ALL)),
-            "opt" | "min" => Some(|| _ = LazyLock::force(&EXACT)),
-            _ => None,
-        }
-    }
-
     fn rewrite(&mut self, cx: &mut Context, id: InstId) -> bool {
         let (editor, table) = (&mut self.editor, if self.with_fast { &ALL } else { &EXACT });
         let found = table.find(cx, id, self.with_fast, &mut |cx, Match { result, .. }| {
