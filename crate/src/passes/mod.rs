@@ -116,6 +116,7 @@ const PASSES: &[Maker] = &[
     |_| Ok(Box::new(legalize::ChangeProvokingVertex::TO_FIRST)),
     |_| Ok(Box::new(legalize::DemoteDiscards)),
     |_| Ok(Box::new(legalize::DeferDiscards)),
+    |_| Ok(Box::new(legalize::OutlineDiscards)),
     |_| Ok(Box::<legalize::GuardLoads>::default()),
     |_| Ok(Box::new(legalize::FoldTexelOffsets)),
     |_| Ok(Box::new(legalize::Drop1dLevels)),

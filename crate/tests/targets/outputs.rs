@@ -97,6 +97,21 @@ fn push_constants_whose_use_was_optimised_away_are_no_obstacle() {
 }
 
 #[test]
+fn a_discard_in_the_step_of_a_loop_reaches_spirv() {
+    let wgsl = "fn f(x: f32) { if x < 1 { discard; } }
+        @fragment fn main(@builtin(position) p: vec4f) -> @location(0) vec4f {
+            var x = p.x;
+            loop { if x < 2 { x += 0.25; continue; } continuing { f(x); x += 2; break if x > 9; } }
+            return vec4f(x);
+        }";
+    let glsl = "#version 450\nlayout(location = 0) out vec4 c; void f(float x) { if (x < 1.0) discard; }
+        void main() { float x = gl_FragCoord.x; for (; x < 9.0; f(x), x += 2.0) if (x > 3.0) continue; c = vec4(x); }";
+    for shader in [Shader::new("a.wgsl", wgsl), Shader::new("a.frag", glsl)].map(|shader| shader.passes("opt")) {
+        assert_eq!(shader.through(Spirv).run(), shader.run());
+    }
+}
+
+#[test]
 fn a_refusal_names_its_cause_and_place() {
     let shader =
         Shader::kernel("@group(0) @binding(1) var video: texture_external;", "out[0] = textureLoad(video, vec2(0)).x;");

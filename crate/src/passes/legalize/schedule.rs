@@ -96,6 +96,10 @@ fn naga(format: Format) -> Schedule {
         if format == Format::Spirv { Box::new(DeferDiscards) } else { Box::new(DemoteDiscards) },
     ];
     schedule.extend(wgsl_semantics());
+    if format == Format::Spirv {
+        // After `defer-discards`, which may leave none to outline.
+        schedule.push(Box::new(OutlineDiscards));
+    }
     if format == Format::Msl {
         // Metal, like WebGPU, wants a component for each of the target's.
         schedule.push(Box::new(WidenColors));

@@ -178,7 +178,12 @@ fn vulkan_compute(random: &mut Rng, own: &mut Own) -> (String, &'static str) {
     let [first, second] = [0; 2].map(|_| if random.bool() { "std140" } else { "std430" });
     add(
         &mut own.floats,
-        &["pushed.scales[$I & 1]", "float(items.length() > 2)", "texelFetch(image, ivec2(id, $I), 0).g"],
+        &[
+            "pushed.scales[$I & 1]",
+            "float(items.length() > 2)",
+            // Outside the texture, Vulkan gives any texel.
+            "texelFetch(image, ivec2(uvec2(id, $I) % uvec2(textureSize(image, 0))), 0).g",
+        ],
     );
     add(&mut own.statements, &["atomicAdd(total, $U & 3u);", "imageStore(target, ivec2(id, $I), vec4($V, 1.0));"]);
     let resources = format!(
