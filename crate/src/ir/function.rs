@@ -304,6 +304,11 @@ impl Function {
         std::iter::successors(parent(id), move |&id| parent(id))
     }
 
+    /// Whether `owner` is a loop, and `region` its continuing region.
+    pub(crate) fn is_continuing(&self, owner: InstId, region: RegionId) -> bool {
+        self[owner].op == Op::Loop && self[owner].regions()[1] == region
+    }
+
     /// The `if`, `switch` or `loop` that a `yield`, `break`, `continue` or `break_if` belongs to.
     pub(crate) fn target(&self, terminator: InstId) -> Option<InstId> {
         let mut ancestors = self.ancestors(terminator);

@@ -19,6 +19,13 @@ pub(crate) struct StructLayout {
     pub extent: Extent,
 }
 
+impl Extent {
+    /// The lowest offset that a value can have after members that end here.
+    pub(crate) fn offset_after(self, end: u32) -> u32 {
+        round_up(end, self.align)
+    }
+}
+
 /// Lays out the types of one module under one rule. `row_major` applies to every matrix inside a type, and an array
 /// whose length is not fixed counts as one element.
 #[derive(Clone, Debug)]
@@ -72,7 +79,7 @@ impl Layouter {
         let (mut end, mut align) = (0, self.aggregate(1));
         for member in &mut definition.members {
             let extent = self.extent(types, member.ty, member.row_major);
-            let natural = round_up(end, extent.align);
+            let natural = extent.offset_after(end);
             member.offset = member.offset.filter(|&offset| offset != natural);
             end = member.offset.unwrap_or(natural).saturating_add(extent.size);
             align = align.max(extent.align);
@@ -84,7 +91,7 @@ impl Layouter {
         let (mut offsets, mut end, mut align) = (Vec::new(), 0, self.aggregate(1));
         for member in &definition.members {
             let extent = self.extent(types, member.ty, row_major || member.row_major);
-            let offset = member.offset.unwrap_or(round_up(end, extent.align));
+            let offset = member.offset.unwrap_or(extent.offset_after(end));
             offsets.push(offset);
             end = offset.saturating_add(extent.size);
             align = align.max(extent.align);

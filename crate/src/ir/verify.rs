@@ -203,21 +203,19 @@ impl Checker<'_> {
     fn terminator(&self, id: InstId) -> Checked {
         let function = self.function;
         let (inst, region, target) = (&function[id], function.region_of(id), function.target(id));
-        let is_continuing =
-            |owner: InstId, region: RegionId| function[owner].op == Op::Loop && function[owner].regions()[1] == region;
         let name = inst.op.name(self.module);
         let placed = match (inst.op, target) {
             (Op::Return | Op::Unreachable, _) => true,
             (_, None) => false,
-            (Op::Yield, Some(owner)) => function[owner].op == Op::If || is_continuing(owner, region),
-            (Op::BreakIf, Some(owner)) => is_continuing(owner, region),
+            (Op::Yield, Some(owner)) => function[owner].op == Op::If || function.is_continuing(owner, region),
+            (Op::BreakIf, Some(owner)) => function.is_continuing(owner, region),
             _ => true,
         };
         ensure!(placed, "`{name}` cannot end this region");
         if matches!(inst.op, Op::Break | Op::Continue | Op::Return) {
             let mut inner = region;
             while let Some(owner) = function[inner].owner() {
-                ensure!(!is_continuing(owner, inner), "`{name}` cannot leave a continuing region");
+                ensure!(!function.is_continuing(owner, inner), "`{name}` cannot leave a continuing region");
                 if Some(owner) == target {
                     break;
                 }

@@ -105,7 +105,7 @@ fn check_offsets(module: &Module, members: &[(GlobalId, Option<u32>)]) -> Result
     for &(id, offset) in members {
         let global = &module.globals[id];
         let extent = layouter.extent(&module.types, global.ty.pointee().unwrap_or_default(), false);
-        let least = end.checked_next_multiple_of(extent.align).unwrap_or(u32::MAX);
+        let least = extent.offset_after(end);
         if let Some(offset) = offset.filter(|&offset| offset < least || !offset.is_multiple_of(extent.align)) {
             let message = format!("`{}` cannot be at offset {offset}", &module[global.name]);
             let note = format!("it needs a multiple of {} that is at least {least}", extent.align);

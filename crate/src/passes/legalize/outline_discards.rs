@@ -49,9 +49,7 @@ impl Pass for OutlineDiscards {
 
 fn is_in_continuing(function: &Function, id: InstId) -> bool {
     let inner = std::iter::once(id).chain(function.ancestors(id));
-    inner.zip(function.ancestors(id)).any(|(inner, owner)| {
-        function[owner].op == Op::Loop && function[owner].regions()[1] == function.region_of(inner)
-    })
+    inner.zip(function.ancestors(id)).any(|(inner, owner)| function.is_continuing(owner, function.region_of(inner)))
 }
 
 fn add_helper(cx: &mut Context, discard: InstId) -> FunctionId {
