@@ -50,6 +50,8 @@ pub struct Probe {
     pub nan_count: u32,
     /// How many pixels hold an infinity.
     pub infinite_count: u32,
+    /// The most steps that 64 invocations took, which [`Inputs::max_steps`] limits.
+    pub steps: u32,
 }
 
 /// Runs a module and records one instruction. `line_of` gives the line of source at which a span starts.
@@ -74,7 +76,7 @@ pub(crate) fn probe(
     let lanes = module.types.lanes(ty).min(MAX_LANES).min(4 * MAX_PIXELS / count);
     let scalars: Vec<_> = (0..lanes).map(|lane| scalar_at(module, ty, lane)).collect();
     let (mut values, mut visits, mut reached) = (vec![0.0; count * lanes], vec![0; count], vec![false; count]);
-    job.run(&mut |event| {
+    let outcome = job.run(&mut |event| {
         let pixels = || invocations_of(event.mask).filter_map(|at| Some((at, job.position(event.first + at)?)));
         if event.place == place && pixels().next().is_some() {
             let run = runs.current(event.first);
@@ -103,5 +105,6 @@ pub(crate) fn probe(
     let (min, max) = (finite().reduce(f64::min), finite().reduce(f64::max));
     let (nan_count, infinite_count) = (count_of(f64::is_nan), count_of(f64::is_infinite));
     let (ty, runs) = (module.type_name(ty), runs.finish(module, line_of));
-    Ok(Probe { width, height, ty, lanes, values, visits, reached, runs, min, max, nan_count, infinite_count })
+    let steps = outcome.steps as u32;
+    Ok(Probe { width, height, ty, lanes, values, visits, reached, runs, min, max, nan_count, infinite_count, steps })
 }

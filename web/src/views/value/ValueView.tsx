@@ -15,8 +15,11 @@ import { excerpt } from "../request";
 import { lanesAt, type Shading } from "./colours";
 import { laneName, ValuePicture } from "./ValuePicture";
 
-/** A shader that takes longer at the small size, and so 16 times that at the preview's, waits to be asked. */
-const QUICK_MS = 300;
+/**
+ * A shader that takes more steps would take seconds at the preview's size, and waits to be asked.
+ * A clock would also count the wait for the interpreter's download, and for the jobs before this one.
+ */
+const QUICK_STEPS = 25_000;
 
 interface Picked {
   of: Selection | undefined;
@@ -36,13 +39,11 @@ async function probeOf(lens: Lens, compilation: RemoteCompilation, picked: Picke
   const probe = () =>
     compilation.call("probe", [origin.step, origin.instruction, { ...setting.inputs, visit }], { signal });
 
-  const started = performance.now();
   let attempt = await probe();
-  const isQuick = performance.now() - started < QUICK_MS;
-  const { runs = [], nanCount = 0, height = 1 } = doneIn({ attempt }) ?? {};
+  const { runs = [], nanCount = 0, height = 1, steps = 0 } = doneIn({ attempt }) ?? {};
   const withNan = picked.visit === undefined && nanCount === 0 ? runs.find(({ hasNan }) => hasNan) : undefined;
   const isSmall = height > 1 && setting.inputs.size === SMALL_SIZE;
-  const grows = isSmall && (isQuick || picked.isPatient === true);
+  const grows = isSmall && (steps <= QUICK_STEPS || picked.isPatient === true);
   if (grows) setting = await settingOf(lens, compilation, PICTURE_SIZE);
   visit ??= withNan?.visit;
   if (grows || withNan) attempt = await probe();
