@@ -19,6 +19,8 @@ const LARGE: f32 = 300.0;
 /// From here on the last bit of a number shows by itself, with no jump to magnify it: in its sine, or in its
 /// difference from a number near it. Smaller angles are fine ripples.
 const HUGE: f32 = 10_000.0;
+/// A constant this large that is only chosen or stored stands for "no hit", and reaches no pixel.
+const SENTINEL: f32 = 1e9;
 /// Sums and products of whole numbers are taken to be exact up to this estimate, a quarter of what an `f32` holds.
 const EXACT: f32 = (1 << 22) as f32;
 
@@ -42,8 +44,7 @@ pub(crate) struct Hashes {
 
 impl Hashes {
     pub(crate) fn of(module: &Module) -> Hashes {
-        let functions = module.functions.ids();
-        let order = if functions.len() > 1 { module.callees_first() } else { functions };
+        let order = module.callees_first();
         let mut sizes = Sizes::default();
         // Results go up to callers first, and then arguments down to callees.
         if order.len() > 1 {
@@ -199,9 +200,18 @@ impl Sizes {
         for &param in function.params() {
             self.values[at][param] = given[param];
         }
+        let mut args = Vec::new();
         for id in function.walk() {
             let inst = &function[id];
-            let args: SmallVec<[Size; 4]> = inst.args.iter().map(|&arg| self.size(module, at, arg)).collect();
+            args.clear();
+            args.extend(inst.args.iter().map(|&arg| self.size(module, at, arg)));
+            if matches!(inst.op, Op::Select | Op::Construct | Op::Max) {
+                for (size, arg) in args.iter_mut().zip(&inst.args) {
+                    if size.magnitude >= SENTINEL && arg.inst().is_none() {
+                        size.magnitude = Size::UNKNOWN.magnitude;
+                    }
+                }
+            }
             match inst.op {
                 Op::Store => self.raise(at, function.root(inst.args[0]), args[1]),
                 // A constant on one path says little: it mostly stands for "no hit yet", as in `nearest = 1e9`.
@@ -267,10 +277,15 @@ impl Sizes {
         inst.op == Op::Sub && inst.args.iter().all(|&arg| self.size(module, at, arg).magnitude >= HUGE)
     }
 
+    #[inline]
     fn size(&self, module: &Module, at: FunctionId, value: Value) -> Size {
-        if let Value::Inst(id) = value {
-            return self.values[at][id].unwrap_or(Size::UNKNOWN);
+        match value {
+            Value::Inst(id) => self.values[at][id].unwrap_or(Size::UNKNOWN),
+            _ => self.size_of_leaf(module, value),
         }
+    }
+
+    fn size_of_leaf(&self, module: &Module, value: Value) -> Size {
         let sizes = numbers(module, value).map(|x| Size { magnitude: x.abs() as f32, is_whole: x.trunc() == x });
         let constant =
             sizes.reduce(|a, b| Size { magnitude: a.magnitude.max(b.magnitude), is_whole: a.is_whole && b.is_whole });

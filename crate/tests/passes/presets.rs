@@ -139,3 +139,26 @@ fn an_unknown_pass_is_an_error_with_a_suggestion() {
         !compilation.succeeded() && compilation.render(compilation.diagnostics()).contains("did you mean `inline`")
     );
 }
+
+#[test]
+fn fast_does_without_a_cross_product_with_an_axis() {
+    for axis in ["vec3(1, 0, 0)", "vec3(0, 1, 0)", "vec3(0, 0, 1)"] {
+        for operands in [format!("way, {axis}"), format!("{axis}, way")] {
+            let body = format!("vec3 way = vec3(p, p.x - 3.0 * p.y + 0.25); c = normalize(cross({operands})).xyzz;");
+            let compilation = compile("fast", &format!("void mainImage(out vec4 c, vec2 p) {{ {body} }}"));
+            let units = instructions(compilation.module().unwrap()).filter(|inst| inst.op == Op::Normalize);
+            assert_eq!(units.map(|inst| inst.ty.width()).collect::<Vec<_>>(), [Some(2)], "{operands}");
+            assert_eq!(count(&compilation, Op::Cross), 0, "{operands}");
+            assert_eq!(first_doubt(&compilation), None, "{operands}");
+        }
+    }
+}
+
+#[test]
+fn a_distance_that_stands_for_no_hit_makes_no_hash() {
+    let sums_left = |far: &str| {
+        let body = format!("vec2 hit = p.x > 9.0 ? vec2(p.y + 0.0, 1) : vec2({far}, p.x); c = cos(60.0 * hit).xyxy;");
+        count(&compile("fast", &format!("void mainImage(out vec4 c, vec2 p) {{ {body} }}")), Op::Add)
+    };
+    assert_eq!(["1e20", "5000.0"].map(sums_left), [0, 1]);
+}

@@ -1,10 +1,13 @@
 //! Finds the rules that match an instruction, and drafts their results.
 
+use std::borrow::Cow;
+use std::ops::BitOr;
+
 use smallvec::{SmallVec, smallvec};
 
 use super::condition::{Condition, always};
 use super::draft::{Draft, Item};
-use super::rule::{Head, Rule, Term};
+use super::rule::{Head, Operands, Rule, Term};
 use super::twins::{are_twins, unnamed};
 use crate::ir::{Build, InstId, Scalar, Type, Value};
 use crate::ops::{Op, Range};
@@ -37,12 +40,27 @@ fn kind_of_number(number: f64) -> Kinds {
 }
 
 fn kinds_of_operands(cx: &Context, operands: &[Value]) -> Kinds {
-    let kind_of = |&operand: &Value| match unnamed(cx, operand) {
+    let kind_of = |&operand: &Value| match unnamed(cx, cx.resolve(operand)) {
         Value::Inst(id) => kind(cx[id].op),
         other => cx.module().as_number(other).map_or(CONSTANT, kind_of_number),
     };
-    let is_repeated = matches!(operands, [first, second, ..] if first == second);
-    operands.iter().map(kind_of).fold(if is_repeated { REPEATED } else { 0 }, |kinds, kind| kinds | kind)
+    let is_repeated = matches!(operands, &[first, second, ..] if cx.resolve(first) == cx.resolve(second));
+    operands.iter().map(kind_of).fold(if is_repeated { REPEATED } else { 0 }, BitOr::bitor)
+}
+
+/// What [`kinds_of_operands`] has to include for a call in a pattern to match.
+fn kinds_needed(rule: &Rule, args: Operands) -> Kinds {
+    let needs_constant =
+        |arg: usize| rule.conditions.iter().any(|condition| condition.needs_constant(arg, &rule.terms));
+    let kind_of = |arg: usize| match rule.terms[arg] {
+        Term::Variable(_) if needs_constant(arg) => CONSTANT,
+        Term::Variable(_) => 0,
+        Term::Call(head, _) => kind(head.op()),
+        Term::Number(number, _) => kind_of_number(number),
+    };
+    let repeats = |(first, second): (usize, usize)| matches!(rule.terms[second], Term::Variable(same) if same == first);
+    let is_repeated = !rule.is_users() && args.zip(args.skip(1)).next().is_some_and(repeats);
+    args.map(kind_of).fold(if is_repeated { REPEATED } else { 0 }, BitOr::bitor)
 }
 
 impl Head {
@@ -57,10 +75,11 @@ impl Head {
 }
 
 pub(super) struct RuleSet {
-    rules: Vec<Rule>,
+    rules: Cow<'static, [Rule]>,
     registries: Stack,
-    /// By the ordinal of an op: the rules that can match it, with the kinds of operand that they need.
-    by_op: Vec<Vec<(Kinds, usize)>>,
+    /// By the ordinal of an op: the rules that can match it, with the kinds that they need among its operands, and
+    /// among the operands of those.
+    by_op: Vec<Vec<([Kinds; 2], usize)>>,
 }
 
 /// A rule whose pattern and conditions hold.
@@ -71,22 +90,13 @@ pub(super) struct Match<'r> {
 }
 
 impl RuleSet {
-    pub(crate) fn new(rules: Vec<Rule>, registries: Stack) -> Self {
+    pub(crate) fn new(rules: Cow<'static, [Rule]>, registries: Stack) -> Self {
         let mut by_op = vec![Vec::new(); Op::COUNT];
         for (index, rule) in rules.iter().enumerate() {
-            let Term::Call(head, args) = &rule.terms[0] else { continue };
-            let needed = args.iter().fold(0, |needed, &arg| match &rule.terms[arg] {
-                Term::Variable(_)
-                    if !rule.conditions.iter().any(|condition| condition.needs_constant(arg, &rule.terms)) =>
-                {
-                    needed
-                }
-                Term::Call(head, _) => needed | kind(head.op()),
-                Term::Number(number, _) => needed | kind_of_number(*number),
-                _ => needed | CONSTANT,
-            });
-            let is_repeated = matches!(args[..], [first, second, ..] if matches!(rule.terms[second], Term::Variable(same) if same == first));
-            let needed = needed | if is_repeated && !rule.is_users() { REPEATED } else { 0 };
+            let Term::Call(head, args) = rule.terms[0] else { continue };
+            let of_operand =
+                |arg: usize| if let Term::Call(_, inner) = rule.terms[arg] { kinds_needed(rule, inner) } else { 0 };
+            let needed = [kinds_needed(rule, args), args.map(of_operand).fold(0, BitOr::bitor)];
             let twin = head.op().def().flipped.filter(|&twin| twin != head.op());
             twin.into_iter().chain([head.op()]).for_each(|op| by_op[op.ordinal()].push((needed, index)));
         }
@@ -110,8 +120,10 @@ impl RuleSet {
         if candidates.is_empty() {
             return None;
         }
-        let kinds = kinds_of_operands(cx, &inst.args);
-        let rules = candidates.iter().filter(|(needed, _)| needed & !kinds == 0).map(|&(_, index)| &self.rules[index]);
+        let of_operand = |&arg: &Value| unnamed(cx, arg).inst().map_or(0, |id| kinds_of_operands(cx, &cx[id].args));
+        let kinds = [kinds_of_operands(cx, &inst.args), inst.args.iter().map(of_operand).fold(0, BitOr::bitor)];
+        let may_match = |needed: &[Kinds; 2]| needed[0] & !kinds[0] == 0 && needed[1] & !kinds[1] == 0;
+        let rules = candidates.iter().filter(|(needed, _)| may_match(needed)).map(|&(_, index)| &self.rules[index]);
         rules.filter(|rule| with_fast || rule.is_exact).find_map(|rule| {
             let values = smallvec![root.into(); rule.result];
             Search { rule, registries: &self.registries, values, fuel: FUEL }.from(cx, 0, accept)
@@ -150,20 +162,26 @@ impl<'r> Search<'r> {
             &Term::Number(number, scalar) if self.is_number(cx, value, number, scalar) => {
                 return self.from(cx, index + 1, accept);
             }
-            Term::Call(head, args) => (head, args),
+            Term::Call(head, args) => (head, *args),
             _ => return None,
         };
-        let id = value.inst().filter(|&id| cx[id].args.len() == args.len())?;
+        let id = value.inst()?;
         let (op, wanted) = (cx[id].op, self.wanted(cx, head, id)?);
         let orders = [(op == wanted, false), (op.def().flipped == Some(wanted), true)];
-        orders.into_iter().filter(|&(fits, _)| fits).find_map(|(_, swapped)| {
-            for (position, &arg) in args.iter().enumerate() {
+        if orders.iter().all(|&(fits, _)| !fits) || cx[id].args.len() != args.count() {
+            return None;
+        }
+        for (_, swapped) in orders.into_iter().filter(|&(fits, _)| fits) {
+            for (position, arg) in args.enumerate() {
                 let operand = cx.arg(id, position ^ usize::from(swapped));
                 self.values[arg] =
                     if matches!(rule.terms[arg], Term::Variable(_)) { operand } else { unnamed(cx, operand) };
             }
-            self.from(cx, index + 1, accept)
-        })
+            if let Some(found) = self.from(cx, index + 1, accept) {
+                return Some(found);
+            }
+        }
+        None
     }
 
     /// A user's rules run before values are numbered, when one value may still be written twice.
@@ -178,9 +196,15 @@ impl<'r> Search<'r> {
             Head::Op(op, Type::Scalar(scalar)) => (ty.scalar() == Some(scalar)).then_some(op),
             Head::Op(op, told) => (told == Type::Void || told == ty).then_some(op),
             Head::Vector => matches!(ty, Type::Vector(..)).then_some(Op::Construct),
-            Head::Fragment(ref name) if op.name(cx.module()) == name => self.registries.op(cx.tables(), name),
+            Head::Fragment(index) if op.name(cx.module()) == self.rule.fragments[usize::from(index)] => {
+                self.fragment(cx, index)
+            }
             Head::Fragment(_) => None,
         }
+    }
+
+    fn fragment(&self, cx: &mut Context, index: u8) -> Option<Op> {
+        self.registries.op(cx.tables(), &self.rule.fragments[usize::from(index)])
     }
 
     fn is_number(&self, cx: &Context, value: Value, number: f64, told: Option<Scalar>) -> bool {
@@ -223,11 +247,11 @@ impl<'r> Search<'r> {
                 let ty = hint.with_scalar(told.or(hint.scalar())?);
                 return fits(number, told, ty.scalar()?).then(|| Item::Old(cx.tables().number(ty, number)));
             }
-            Term::Call(ref head, ref args) => (head, args),
+            Term::Call(ref head, args) => (head, args),
         };
         let is_number = |arg: usize| matches!(self.rule.terms[arg], Term::Number(..));
         let mut items = SmallVec::<[Option<Item>; 4]>::new();
-        for &arg in args {
+        for arg in args {
             items.push(if is_number(arg) { None } else { Some(self.build(cx, draft, arg, hint)?) });
         }
         // A number is like the operands beside it, in one lane or in all; or else it is an index or a count.
@@ -235,7 +259,7 @@ impl<'r> Search<'r> {
         let like = beside.next().map_or(hint, |&item| draft.type_of(cx, item));
         let guesses = [Type::Scalar(like.scalar().unwrap_or(Scalar::I32)), like, Type::I32, Type::U32];
         guesses.into_iter().take(if items.contains(&None) { 4 } else { 1 }).find_map(|guess| {
-            let operand = |(item, &arg): (&Option<Item>, _)| item.or_else(|| self.build(cx, draft, arg, guess));
+            let operand = |(item, arg): (&Option<Item>, _)| item.or_else(|| self.build(cx, draft, arg, guess));
             let operands: SmallVec<[Item; 4]> = items.iter().zip(args).map(operand).collect::<Option<_>>()?;
             self.apply(cx, draft, head, &operands, hint)
         })
@@ -244,8 +268,8 @@ impl<'r> Search<'r> {
     fn apply(&self, cx: &mut Context, draft: &mut Draft, head: &Head, operands: &[Item], hint: Type) -> Option<Item> {
         match *head {
             Head::Vector => draft.vector(cx, operands),
-            Head::Fragment(ref name) => {
-                let op = self.registries.op(cx.tables(), name)?;
+            Head::Fragment(index) => {
+                let op = self.fragment(cx, index)?;
                 draft.op(cx, op, operands)
             }
             Head::Op(op @ (Op::Convert | Op::Bitcast), told @ (Type::Void | Type::Scalar(_))) => {

@@ -1,6 +1,6 @@
 //! Rules, and how they are read: `[exact | fast] pattern => result [if condition, …]`, one a line.
 
-use smallvec::SmallVec;
+use std::borrow::Cow;
 
 use super::condition::{Condition, Property};
 use crate::diagnostic::Diagnostic;
@@ -11,39 +11,55 @@ use crate::registry::{FragmentDefinition, Stack, literal};
 use crate::source::{SourceFile, Span};
 
 /// The most ops, names and numbers in one rule.
-const MAX_RULE_TERMS: usize = 64;
+const MAX_RULE_TERMS: usize = u64::BITS as usize;
 /// The most rules that a user can give.
 const MAX_RULES: usize = 2000;
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// What a call in a rule stands for.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(super) enum Head {
     /// With the type that it is told, or `Void`.
     Op(Op, Type),
-    /// A fragment has another id in each module, so it goes by its name.
-    Fragment(String),
+    /// A fragment has another id in each module, so it goes by its name: this one of [`Rule::fragments`].
+    Fragment(u8),
     /// `vec(…)`: a vector of whatever its parts make.
     Vector,
 }
 
-#[derive(Clone, Debug)]
+/// The terms that a call takes, as a bit for each index. Operands are numbered in order, so a set says it all.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Operands(pub u64);
+
+impl Iterator for Operands {
+    type Item = usize;
+
+    fn next(&mut self) -> Option<usize> {
+        let first = (self.0 != 0).then(|| self.0.trailing_zeros() as usize)?;
+        self.0 &= self.0 - 1;
+        Some(first)
+    }
+}
+
+/// It holds no pointer, so the built-in table is plain data that loading the program does not touch.
+#[derive(Clone, Copy, Debug)]
 pub(super) enum Term {
     /// By the index of the term that names it first.
     Variable(usize),
     /// Without a suffix, it takes the type that its place needs.
     Number(f64, Option<Scalar>),
-    Call(Head, SmallVec<[usize; 3]>),
+    Call(Head, Operands),
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Rule {
     /// The pattern comes first, each call before its operands.
-    pub terms: Vec<Term>,
+    pub terms: Cow<'static, [Term]>,
     /// The index of the result, which is also the length of the pattern.
     pub result: usize,
-    pub conditions: Vec<Condition>,
+    pub conditions: Cow<'static, [Condition]>,
+    pub fragments: Cow<'static, [Cow<'static, str>]>,
     pub is_exact: bool,
     /// Without its mark. A built-in rule has none.
     pub span: Span,
@@ -79,7 +95,8 @@ pub(super) fn parse_file(file: &SourceFile, registries: &Stack) -> Result<Vec<Ru
 
 /// Reads the one rule that the parser has. `scratch` takes the fragments that it names.
 pub(super) fn parse_line(mut parser: Parser, registries: &Stack, scratch: &mut Module) -> Result<Rule> {
-    let rule = Reader { registries, scratch, terms: Vec::new(), names: Vec::new(), binds: true }.rule(&mut parser)?;
+    let (terms, names, fragments) = Default::default();
+    let rule = Reader { registries, scratch, terms, names, fragments, binds: true }.rule(&mut parser)?;
     parser.eat(";");
     if parser.at_end() { Ok(rule) } else { Err(parser.expected("the end of the line")) }
 }
@@ -89,6 +106,7 @@ struct Reader<'a> {
     scratch: &'a mut Module,
     terms: Vec<Term>,
     names: Vec<(String, usize)>,
+    fragments: Vec<Cow<'static, str>>,
     /// Whether a new name is a new variable, as in the pattern.
     binds: bool,
 }
@@ -110,7 +128,8 @@ impl Reader<'_> {
         while parser.eat(if conditions.is_empty() { "if" } else { "," }) {
             conditions.push(self.condition(&parser.operator_expression()?)?);
         }
-        Ok(Rule { terms: self.terms, result, conditions, is_exact, span: parser.since(first), text: "" })
+        let (terms, conditions, fragments) = (self.terms.into(), conditions.into(), self.fragments.into());
+        Ok(Rule { terms, result, conditions, fragments, is_exact, span: parser.since(first), text: "" })
     }
 
     fn condition(&mut self, expr: &Expr) -> Result<Condition> {
@@ -150,7 +169,11 @@ impl Reader<'_> {
     }
 
     fn call(&mut self, head: Head, args: Vec<&Expr>) -> Result<Term> {
-        Ok(Term::Call(head, args.into_iter().map(|arg| self.term(arg)).collect::<Result<_>>()?))
+        let mut operands = Operands(0);
+        for arg in args {
+            operands.0 |= 1 << self.term(arg)?;
+        }
+        Ok(Term::Call(head, operands))
     }
 
     fn variable(&mut self, name: &str, index: usize, span: Span) -> Result<usize> {
@@ -186,7 +209,9 @@ impl Reader<'_> {
         }
         let (head, fits) = match found.op {
             Op::Fragment(id) => {
-                (Head::Fragment(name.to_owned()), self.scratch.fragments[id].params.len() == args.len())
+                let head = Head::Fragment(self.fragments.len() as u8);
+                self.fragments.push(name.to_owned().into());
+                (head, self.scratch.fragments[id].params.len() == args.len())
             }
             op if !op.is_evaluable() => return Err(error(format!("`{name}` is not a pure op on numbers"))),
             op => (Head::Op(op, told.transpose()?.unwrap_or(found.declared)), op.def().accepts_count(args.len())),

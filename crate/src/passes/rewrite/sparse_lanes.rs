@@ -50,7 +50,7 @@ impl Pass for SparseLanes {
     fn help(&self) -> &'static str {
         match self.is_exact {
             true => "Skips the lanes of a vector op that are constant, repeated or unchanged",
-            false => "Also skips lanes that add zero or multiply by it, in dot and matrix products too",
+            false => "Also skips lanes that add zero or multiply by it, in dot, cross and matrix products too",
         }
     }
 
@@ -134,6 +134,8 @@ impl Writer<'_, '_> {
                 let shorter = self.gather(&lanes)?;
                 return self.draft.op(self.cx, op, &[shorter]);
             }
+            Op::Normalize if !self.is_exact => self.normalize(args[0])?,
+            Op::Cross if !self.is_exact => self.cross(&args)?,
             Op::MatMul if !self.is_exact => self.matmul(&args, ty)?,
             _ if op.is_lanewise(self.cx.module()) && matches!(ty, Type::Vector(..)) => self.lanewise(op, ty, &args)?,
             _ => return None,
@@ -198,6 +200,39 @@ impl Writer<'_, '_> {
             _ => return None,
         };
         Some(operands[kept])
+    }
+
+    /// A lane that is zero stays so.
+    fn normalize(&mut self, vector: Value) -> Option<Lanes> {
+        let mut lanes: Lanes = self.lanes(vector)?.into_iter().collect();
+        let is_needed = |lane: &Lane| lane.number() != Some(0.0);
+        let needed: Lanes = lanes.iter().copied().filter(is_needed).collect();
+        (2..lanes.len()).contains(&needed.len()).then_some(())?;
+        let shorter = self.joined(&needed)?;
+        let unit = self.draft.op(self.cx, Op::Normalize, &[shorter])?;
+        lanes.iter_mut().filter(|lane| is_needed(lane)).zip(0..).for_each(|(lane, at)| *lane = Lane::Of(unit, at));
+        Some(lanes)
+    }
+
+    /// With an axis, as in a camera's `cross(forward, up)`, it only exchanges two lanes and negates one.
+    fn cross(&mut self, args: &[Value]) -> Option<Lanes> {
+        let (a, b) = (self.lanes(args[0])?, self.lanes(args[1])?);
+        let axis = |lanes: &[Lane]| {
+            let is_axis = |at: usize| (0..3).all(|lane| lanes[lane].number() == Some(f64::from(lane == at)));
+            (0..3).find(|&at| is_axis(at))
+        };
+        let (at, zero, other, is_second) = match (axis(&a), axis(&b)) {
+            (_, Some(at)) => (at, b[(at + 1) % 3], &a, true),
+            (Some(at), None) => (at, a[(at + 1) % 3], &b, false),
+            (None, None) => return None,
+        };
+        let (next, last) = ((at + 1) % 3, (at + 2) % 3);
+        let (kept, negated) = if is_second { (last, next) } else { (next, last) };
+        let operand = self.joined(&[other[negated]])?;
+        let mut lanes = Lanes::from_elem(zero, 3);
+        lanes[negated] = other[kept];
+        lanes[kept] = Lane::Of(self.draft.op(self.cx, Op::Neg, &[operand])?, 0);
+        Some(lanes)
     }
 
     fn matmul(&mut self, args: &[Value], ty: Type) -> Option<Lanes> {

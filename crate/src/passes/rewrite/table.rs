@@ -1,29 +1,19 @@
 //! Applies the rules in `rules.txt`, where that costs no more than what they replace.
 
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod generate;
+#[rustfmt::skip]
+mod generated;
+
 use std::sync::LazyLock;
 
 use super::editor::Editor;
 use super::matching::{Match, RuleSet};
-use super::rule::{Rule, parse_line};
-use crate::ir::{Build, InstId, Module};
+use crate::ir::{Build, InstId};
 use crate::registry::Stack;
-use crate::registry::syntax::Parser;
 use crate::transform::{Context, Pass};
 
-const TEXT: &str = include_str!("rules.txt");
-
-static EXACT: LazyLock<RuleSet> = LazyLock::new(|| read(&["exact"]));
-static ALL: LazyLock<RuleSet> = LazyLock::new(|| read(&["exact", "fast"]));
-
-fn read(marks: &[&str]) -> RuleSet {
-    let (registries, mut scratch) = (Stack::default(), Module::default());
-    let read = |line: &'static str| {
-        let rule = parse_line(Parser::built_in(line), &registries, &mut scratch).expect("the table is well formed");
-        Rule { text: &line["exact ".len()..], ..rule }
-    };
-    let rules = TEXT.lines().filter(|line| marks.iter().any(|mark| line.starts_with(mark))).map(read).collect();
-    RuleSet::new(rules, registries)
-}
+static TABLE: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(generated::RULES.into(), Stack::default()));
 
 /// The rewrites that one run may make for each instruction, so that it ends even if some rules form a cycle.
 const REWRITES_EACH: usize = 4;
@@ -43,8 +33,8 @@ impl Rewrite {
     }
 
     fn rewrite(&mut self, cx: &mut Context, id: InstId) -> bool {
-        let (editor, table) = (&mut self.editor, if self.with_fast { &ALL } else { &EXACT });
-        let found = table.find(cx, id, self.with_fast, &mut |cx, Match { result, .. }| {
+        let editor = &mut self.editor;
+        let found = TABLE.find(cx, id, self.with_fast, &mut |cx, Match { result, .. }| {
             result.as_ref().is_some_and(|(draft, result)| {
                 editor.saving(cx, id, draft, *result) >= 0
                     && !Editor::is_users(cx, id)

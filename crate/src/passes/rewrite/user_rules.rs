@@ -24,7 +24,7 @@ impl UserRules {
     pub(crate) fn new(setup: &Setup, with_fast: bool) -> Result<Self, Diagnostic> {
         let read = |file: &SourceFile| {
             let rules = parse_file(file, setup.registries);
-            rules.map(|rules| (file.clone(), RuleSet::new(rules, setup.registries.clone())))
+            rules.map(|rules| (file.clone(), RuleSet::new(rules.into(), setup.registries.clone())))
         };
         let rules = setup.rules.map(read).transpose()?;
         Ok(UserRules { with_fast, rules, editor: Editor::default(), reported: FxHashSet::default() })
