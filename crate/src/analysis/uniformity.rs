@@ -55,6 +55,15 @@ impl Collective {
     /// Whether such an op runs under any condition at all, uniform or not: inside control flow, or after an early
     /// return. If none does, no compiler can object, however its own analysis differs from [`Uniformity`].
     pub(crate) fn is_conditional_in(self, module: &Module, effects: &Effects) -> bool {
+        // Most modules have none, and looking is quicker than summarising their functions.
+        let runs_one = |function: &Function| {
+            function
+                .walk()
+                .any(|id| !matches!(function[id].op, Op::Call(_)) && self.is_run_by(module, effects, &function[id]))
+        };
+        if !module.functions.iter().any(|(_, function)| runs_one(function)) {
+            return false;
+        }
         for (_, function) in module.functions.iter().filter(|&(id, _)| self.is_in(effects.summary(module, id))) {
             let mut has_returned = false;
             for id in function.walk() {

@@ -13,14 +13,12 @@ use super::destination::{Files, format_named_by};
 use super::system;
 use super::terminal::{self, BAD_INPUT, BAD_USAGE, Outcome, STANDARD_STREAM, cannot, fail};
 use super::workspace::{self, Workspace, entries, has_extension};
-use crate::front::GLSL_EXTENSIONS;
+use crate::front::{GLSL_EXTENSIONS, stage_of_extension};
 use crate::project;
 use crate::registry::nnef::GRAPH_FILE;
-use crate::{Diagnostic, Format, Input, Language, Span, detect_language};
+use crate::{Diagnostic, Format, Input, Language, Span, Stage, detect_language};
 
 const OTHER_EXTENSIONS: &[&str] = &["wgsl", "wesl", "spv"];
-const VERTEX_EXTENSIONS: &[&str] = &["vert", "vs", "vsh", "glslv"];
-const FRAGMENT_EXTENSIONS: &[&str] = &["frag", "fs", "fsh", "glslf"];
 
 pub(super) struct Job {
     /// One shader, two stages, or the tabs of a project.
@@ -80,10 +78,14 @@ fn tabs_among(paths: &[PathBuf]) -> Vec<PathBuf> {
 
 /// Whether the files are two that may be a vertex and a fragment shader.
 fn may_be_stages(paths: &[PathBuf]) -> bool {
-    let all_are = |extensions| paths.iter().all(|path| has_extension(path, extensions));
-    let has_compute = paths.iter().any(|path| has_extension(path, &["comp"]));
-    let are_other_stages = has_compute || all_are(VERTEX_EXTENSIONS) || all_are(FRAGMENT_EXTENSIONS);
+    let all_are = |stage| paths.iter().all(|path| stage_of(path) == Some(stage));
+    let has_compute = paths.iter().any(|path| stage_of(path) == Some(Stage::Compute));
+    let are_other_stages = has_compute || all_are(Stage::Vertex) || all_are(Stage::Fragment);
     paths.len() == 2 && !are_other_stages && readable(paths).iter().all(|file| detect_language(file) == Language::Glsl)
+}
+
+fn stage_of(path: &Path) -> Option<Stage> {
+    stage_of_extension(&path.extension()?.to_str()?.to_ascii_lowercase())
 }
 
 struct Search {
@@ -128,11 +130,9 @@ impl Search {
         }
         let name_of = |path: &Path| place.join(path.file_name().unwrap_or_default());
         for (stem, mut files) in by_stem {
-            let stage = |extensions| files.iter().find(|file| has_extension(file, extensions)).cloned();
+            let stage = |stage| files.iter().find(|file| stage_of(file) == Some(stage)).cloned();
             let is_alone = files.len() == 1;
-            if let (Some(vertex), Some(fragment), false) =
-                (stage(VERTEX_EXTENSIONS), stage(FRAGMENT_EXTENSIONS), self.each)
-            {
+            if let (Some(vertex), Some(fragment), false) = (stage(Stage::Vertex), stage(Stage::Fragment), self.each) {
                 files.retain(|file| *file != vertex && *file != fragment);
                 self.jobs.push(Job { inputs: vec![vertex, fragment], name: name_of(&stem) });
             }

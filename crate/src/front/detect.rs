@@ -2,7 +2,7 @@
 
 use super::glsl::host::shadertoy;
 use crate::input::Input;
-use crate::options::Language;
+use crate::options::{Language, Stage};
 
 const SPIRV_MAGIC: u32 = 0x0723_0203;
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
@@ -10,6 +10,16 @@ pub(crate) const GLSL_EXTENSIONS: &[&str] = &[
     "glsl", "vert", "frag", "comp", "vs", "fs", "vsh", "fsh", "glslv", "glslf", "essl", "geom", "tesc", "tese", "mesh",
     "task", "rgen", "rchit", "rahit", "rmiss", "rint", "rcall",
 ];
+
+/// The stage that a file name such as `blur.frag` or `blur.vs.glsl` announces.
+pub(crate) fn stage_of_extension(extension: &str) -> Option<Stage> {
+    match extension {
+        "vert" | "vs" | "vsh" | "glslv" | "vertex" => Some(Stage::Vertex),
+        "frag" | "fs" | "fsh" | "glslf" | "fragment" => Some(Stage::Fragment),
+        "comp" | "cs" | "csh" | "compute" => Some(Stage::Compute),
+        _ => None,
+    }
+}
 
 /// The language that a file's extension names or, failing that, the one that its content looks like.
 /// GLSL that defines `mainImage`, `mainCubemap` or `mainSound` and no `main` is Shadertoy's.
@@ -69,8 +79,10 @@ fn by_content(bytes: &[u8]) -> Language {
 fn glsl_flavour(bytes: &[u8]) -> Language {
     let (mut has_main, mut has_main_image, mut previous) = (false, false, &b""[..]);
     for word in words(bytes) {
-        has_main |= word == b"main" && previous == b"void";
-        has_main_image |= shadertoy::ENTRY_POINTS.iter().any(|name| name.as_bytes() == word);
+        if word.starts_with(b"main") {
+            has_main |= word == b"main" && previous == b"void";
+            has_main_image |= shadertoy::ENTRY_POINTS.iter().any(|name| name.as_bytes() == word);
+        }
         previous = word;
     }
     if has_main_image && !has_main { Language::Shadertoy } else { Language::Glsl }

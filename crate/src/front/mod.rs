@@ -14,9 +14,9 @@ mod wgsl;
 
 use std::borrow::Cow;
 
-#[cfg(feature = "command")]
-pub(crate) use detect::GLSL_EXTENSIONS;
 pub use detect::detect_language;
+#[cfg(feature = "command")]
+pub(crate) use detect::{GLSL_EXTENSIONS, stage_of_extension};
 
 use crate::diagnostic::Diagnostic;
 use crate::input::{Input, Loader};

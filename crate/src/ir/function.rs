@@ -394,6 +394,11 @@ impl Iterator for Walk<'_> {
 impl Function {
     /// Gives an instruction an id, without placing it.
     pub(crate) fn create(&mut self, inst: Inst) -> InstId {
+        if self.insts.len() == self.insts.capacity() {
+            // Doubling would leave up to half of a long function's memory unused.
+            let length = self.insts.len();
+            self.insts.reserve_exact(length.clamp(32, 256).max(length / 4));
+        }
         self.insts.push(inst);
         InstId::new(self.insts.len() - 1)
     }

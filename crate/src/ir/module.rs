@@ -337,7 +337,12 @@ impl Module {
 
     /// Every function, each after those that it calls.
     pub(crate) fn callees_first(&self) -> Vec<FunctionId> {
-        let items = self.reachable(self.functions.iter().map(|(id, _)| Item::Function(id)));
+        let all = self.functions.ids();
+        // After inlining there is mostly one, and it is long.
+        if all.len() == 1 {
+            return all;
+        }
+        let items = self.reachable(all.into_iter().map(Item::Function));
         let items = items.expect("functions do not recurse");
         items.into_iter().filter_map(|item| if let Item::Function(id) = item { Some(id) } else { None }).collect()
     }

@@ -78,6 +78,9 @@ impl Magnitude {
     /// What to keep of a number in a source: `None` if printers would write it so anyway, or cannot.
     /// A point gets a digit on each side, so `.5` and `2.` are no more than `0.5` and `2.0`.
     pub(crate) fn of_token(token: &str) -> Option<(Magnitude, String)> {
+        if is_plainly_shortest(token) {
+            return None;
+        }
         let is_hexadecimal = token.contains(['x', 'X']);
         let suffixes: &[char] = if is_hexadecimal { &['u', 'U', 'i'] } else { &['u', 'U', 'i', 'f', 'F'] };
         let mut digits = token.trim_end_matches(suffixes).to_owned();
@@ -99,4 +102,17 @@ impl Magnitude {
         }
         (digits != shortest).then_some((magnitude, digits))
     }
+}
+
+/// True of most numbers in a source, such as `3`, `.25` and `10.`, and much quicker than printing them.
+fn is_plainly_shortest(token: &str) -> bool {
+    let are_digits = |text: &[u8]| text.iter().all(u8::is_ascii_digit);
+    let token = token.as_bytes();
+    let Some(point) = token.iter().position(|&byte| byte == b'.') else {
+        return token.len() <= 2 && are_digits(token);
+    };
+    let (whole, fraction) = (&token[..point], &token[point + 1..]);
+    let has_spare_zero = matches!(whole, [b'0', _, ..]) || matches!(fraction, [.., _, b'0']);
+    // No two decimals of six digits are the same `f32`, and four places need no exponent.
+    token.len() <= 7 && fraction.len() <= 4 && are_digits(whole) && are_digits(fraction) && !has_spare_zero
 }

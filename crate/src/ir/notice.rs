@@ -13,7 +13,7 @@ const KEYWORDS: &[&str] = &["licens", "licenc", "copyright", "@preserve", "spdx-
 fn is_notice(comment: &str) -> bool {
     // What is left of `/*!` and `//!`, unlike `!=` or `!(a && b)` in code that was commented out.
     let is_marked = |line: &str| line.strip_prefix('!').is_some_and(|rest| !rest.starts_with(['=', '(', '!']));
-    let lower = comment.to_lowercase();
+    let lower = comment.to_ascii_lowercase();
     comment.lines().any(is_marked) || KEYWORDS.iter().any(|keyword| lower.contains(keyword))
 }
 

@@ -53,6 +53,11 @@ pub(crate) fn float(out: &mut String, scalar: Scalar, number: f64, style: Style)
     if magnitude < 100.0 && magnitude.fract() == 0.0 {
         return write!(out, "{}{point}", magnitude as u32).unwrap_or_default();
     }
+    if scalar == Scalar::F32 && style == Style::Readable && (1e-3..1e6).contains(&magnitude) {
+        // The usual case, without the strings below. Every float of this size reads back through an `f64`.
+        let point = if magnitude.fract() == 0.0 { point } else { "" };
+        return write!(out, "{}{point}", magnitude as f32).unwrap_or_default();
+    }
     let text = scientific(scalar, magnitude);
     let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
     let (digits, exponent) = (mantissa.replace('.', ""), exponent.parse::<i32>().unwrap_or(0));

@@ -29,7 +29,7 @@ impl Expression {
 #[derive(Default)]
 pub(crate) struct NumberValues {
     /// By the hash of an [`Expression`], which keeps the table of a long function in the cache.
-    seen: FxHashMap<u64, InstId>,
+    seen: FxHashMap<u32, InstId>,
     scopes: Scopes,
     /// What a condition is known to be, for the rest of a region.
     conditions: Table<InstId, Option<(bool, RegionId)>>,
@@ -105,7 +105,7 @@ impl Visitor for NumberValues {
             return;
         }
         let expression = Expression::of(inst);
-        let hash = FxBuildHasher.hash_one(&expression);
+        let hash = FxBuildHasher.hash_one(&expression) as u32;
         let earlier = *self.seen.entry(hash).or_insert(id);
         if earlier == id || Expression::of(&cx[earlier]) != expression {
             return;

@@ -20,6 +20,8 @@ pub(crate) struct Builder<'a> {
     /// `None` outside any function.
     pub function: Option<&'a Function>,
     pub facts: Table<InstId, Facts>,
+    /// Whether a hash magnifies a value's last bits, so that the GPU has to compute it if it is approximate.
+    pub is_chaotic: &'a dyn Fn(InstId) -> bool,
     pub tree: Tree,
     /// The block under construction.
     pub list: Vec<Statement>,
@@ -43,6 +45,7 @@ impl<'a> Builder<'a> {
             dialect,
             function: None,
             facts: Table::default(),
+            is_chaotic: &|_| false,
             tree: Tree::default(),
             list: Vec::new(),
             locals: Table::default(),

@@ -125,7 +125,7 @@ impl Builder<'_> {
         if !sides.can_skip() || sides.is_costly || condition.has_effect || ty.width().is_none() {
             return None;
         }
-        Some(self.apply(Op::Select, ty, SmallVec::from_slice(&operands), false))
+        Some(self.apply(Op::Select, ty, SmallVec::from_slice(&operands), None))
     }
 
     /// A short-circuit operator. Over constants it is a constant itself, whose value later checks need.

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::build::Builder;
 use super::hazards::{self, Lanes};
 use super::tree::{Expr, Kind};
-use crate::ir::{Bits, Const, GlobalId, GlobalKind, Module, Scalar, Type, numbers};
+use crate::ir::{Bits, Const, GlobalId, GlobalKind, InstId, Module, Scalar, Type, numbers};
 use crate::ops::{Op, Operand};
 
 /// Arrays and structs with more scalars than this are declared once, outside the functions.
@@ -148,7 +148,7 @@ impl Builder<'_> {
     }
 
     /// Makes run-time values of the operands that need it, and gives the op's value if that is still a constant.
-    pub(crate) fn settle(&mut self, op: Op, ty: Type, args: &mut [Expr], is_chaotic: bool) -> Option<Known> {
+    pub(crate) fn settle(&mut self, op: Op, ty: Type, args: &mut [Expr], origin: Option<InstId>) -> Option<Known> {
         if !args.iter().any(|&arg| self.tree[arg].is_constant) {
             return None;
         }
@@ -157,7 +157,7 @@ impl Builder<'_> {
         let all: Option<SmallVec<[Operand; 4]>> = known.into_iter().collect();
         let mut value = None;
         if let Some(all) = all.filter(|_| rejected.is_none() && op.def().effect == crate::ops::Effect::Pure) {
-            let must_run = is_chaotic && !op.is_portable(self.module);
+            let must_run = !op.is_portable(self.module) && origin.is_some_and(self.is_chaotic);
             value = hazards::evaluate(self.module, op, ty, &all).filter(|_| !must_run);
             rejected = value.is_none().then_some(usize::from(matches!(op, Op::Div | Op::Rem)));
         }

@@ -69,7 +69,7 @@ impl Builder<'_> {
             }
             op => self.with_notation(&inst.notation, |this| {
                 let args = this.values(function, &inst.args);
-                this.apply(op, inst.ty, args, this.facts[id].is_chaotic)
+                this.apply(op, inst.ty, args, Some(id))
             }),
         };
         self.stamp(expr, id)
@@ -92,7 +92,7 @@ impl Builder<'_> {
             Value::Inst(_) => {
                 let inst = initializer.definition(value).expect("an initialiser holds its own instructions");
                 let args = inst.args.iter().map(|&arg| self.initial_value(initializer, arg)).collect();
-                self.apply(inst.op, inst.ty, args, false)
+                self.apply(inst.op, inst.ty, args, None)
             }
         }
     }
@@ -105,15 +105,15 @@ impl Builder<'_> {
         self.tree.mention(local)
     }
 
-    pub(crate) fn apply(&mut self, op: Op, ty: Type, args: Exprs, is_chaotic: bool) -> Expr {
-        let expr = self.operation(op, ty, args, is_chaotic);
+    pub(crate) fn apply(&mut self, op: Op, ty: Type, args: Exprs, origin: Option<InstId>) -> Expr {
+        let expr = self.operation(op, ty, args, origin);
         if matches!(op, Op::Access | Op::Extract | Op::Swizzle(_) | Op::Construct) {
             self.follow_notation(expr);
         }
         expr
     }
 
-    fn operation(&mut self, op: Op, ty: Type, mut args: Exprs, is_chaotic: bool) -> Expr {
+    fn operation(&mut self, op: Op, ty: Type, mut args: Exprs, origin: Option<InstId>) -> Expr {
         match op {
             Op::Access | Op::Extract => return self.part(ty, args[0], args[1]),
             Op::Let => return args[0],
@@ -132,7 +132,7 @@ impl Builder<'_> {
             && args[1..].iter().all(|&arg| self.tree[arg].traits.can_skip());
         let broadcast = if is_choice { Broadcast::Together(&[0]) } else { (self.dialect.broadcast)(op) };
         self.broadcast(op, broadcast, ty, &mut args);
-        let known = self.settle(op, ty, &mut args, is_chaotic);
+        let known = self.settle(op, ty, &mut args, origin);
         let can_skip = |args: &[Expr]| args.iter().all(|&arg| self.tree[arg].traits.can_skip());
         let kind = match op {
             Op::And if ty == Type::BOOL && can_skip(&args[1..]) => Kind::And,
@@ -217,7 +217,7 @@ impl Builder<'_> {
             match (scalars[position], self.tree[*arg].ty) {
                 (Some(scalar), _) if are_scalars && kept.contains(&position) => *arg = scalar,
                 (_, Type::Scalar(scalar)) => {
-                    *arg = self.apply(Op::Splat, Type::Vector(scalar, width), SmallVec::from_slice(&[*arg]), false);
+                    *arg = self.apply(Op::Splat, Type::Vector(scalar, width), SmallVec::from_slice(&[*arg]), None);
                 }
                 _ => {}
             }

@@ -28,6 +28,7 @@ mod shape;
 mod tree;
 mod updates;
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -36,7 +37,9 @@ use self::build::Builder;
 pub(crate) use self::tree::{Block, Expr, Form, Kind, Local, Loop, Node, Statement, Stmt, Storage, Tree, Variable};
 use crate::analysis::effects::Effects;
 use crate::analysis::hashes::{HashRole, Hashes};
-use crate::ir::{Const, FunctionId, GlobalId, GlobalKind, Initializer, Item, Module, Notation, Place, Type, Value};
+use crate::ir::{
+    Const, FunctionId, GlobalId, GlobalKind, Initializer, InstId, Item, Module, Notation, Place, Type, Value,
+};
 use crate::ops::{Broadcast, Op};
 
 /// What a target language can write.
@@ -86,21 +89,18 @@ pub(crate) fn restructure(module: &Module, dialect: &Dialect) -> Program {
     let globals = module.globals.iter().map(|(id, _)| Item::Global(id));
     let items = module.reachable(globals.chain(module.functions.iter().map(|(id, _)| Item::Function(id))));
     let mut program = Program { globals: Vec::new(), tables: Vec::new(), functions: Vec::new() };
-    let (effects, hashes, mut late) = (Effects::default(), Hashes::of(module), Vec::new());
+    let (effects, mut late) = (Effects::default(), Vec::new());
+    // Few shaders have an approximate function of constants, and only that asks.
+    let hashes = LazyCell::new(|| Hashes::of(module));
     let main = crate::passes::glsl::ports::find(module).map(|wiring| wiring.main);
     for item in items.expect("the verifier refuses recursion") {
         match item {
             Item::Global(id) => program.add_global(module, dialect, id, &mut late),
             Item::Function(id) => {
                 let runs_first = main.map_or(module.functions[id].entry.is_some(), |main| main == id);
-                program.functions.push(body(
-                    module,
-                    dialect,
-                    id,
-                    &effects,
-                    &hashes,
-                    if runs_first { &late } else { &[] },
-                ));
+                let is_chaotic = |inst| hashes.role(Place { function: id, inst }) >= HashRole::Magnified;
+                let late = if runs_first { &late[..] } else { &[] };
+                program.functions.push(body(module, dialect, id, &effects, &is_chaotic, late));
             }
         }
     }
@@ -168,15 +168,13 @@ fn body(
     dialect: &Dialect,
     id: FunctionId,
     effects: &Effects,
-    hashes: &Hashes,
+    is_chaotic: &dyn Fn(InstId) -> bool,
     late: &[GlobalId],
 ) -> FunctionTree {
     let (function, minify) = (&module.functions[id], module.settings.minify);
     let mut builder = Builder::new(module, dialect);
     builder.facts = nesting::decide(module, function, effects);
-    for inst in function.walk() {
-        builder.facts[inst].is_chaotic = hashes.role(Place { function: id, inst }) >= HashRole::Magnified;
-    }
+    builder.is_chaotic = is_chaotic;
     let (params, block) = builder.body(function, late);
     let mut tree = builder.tree;
     let are_mutable = dialect.has_mutable_parameters && function.entry.is_none();

@@ -54,8 +54,6 @@ pub(crate) struct Facts {
     pub needs_memory: bool,
     /// For the load in `store(p, op(load(p), …))`: that op. Both then share one `p`.
     pub update: Option<InstId>,
-    /// Whether a hash magnifies its last bits, so that the GPU has to compute it if it is approximate.
-    pub is_chaotic: bool,
     is_reading: bool,
     /// Roughly how many characters it takes when minified.
     length: u32,
@@ -185,10 +183,11 @@ impl Nesting<'_> {
             Op::Load => !self.module.type_of(self.function, inst.args[0]).space().is_some_and(Space::is_shared),
             _ => false,
         };
-        facts.length = self.own_length(id);
+        if self.minify {
+            facts.length = self.length(id);
+        }
         for &arg in inst.args.iter().filter(|_| inst.op != Op::Var) {
             let operand = arg.inst().filter(|&used| self.is_likely_nested(used)).map(|used| &self.facts[used]);
-            facts.length = facts.length.saturating_add(operand.map_or(self.leaf_length(arg), |inner| inner.length));
             let Some(operand) = operand else { continue };
             facts.is_cheap &= operand.is_cheap;
             // Rather than leave a load behind in a temporary, the whole expression stays where it is.
@@ -205,6 +204,15 @@ impl Nesting<'_> {
     fn is_likely_nested(&self, id: InstId) -> bool {
         let is_computed = !matches!(self.function[id].op, Op::Param | Op::Result | Op::Var);
         is_computed && (self.is_reference(id) || (self.facts[id].uses == 1 && !self.is_named(id)))
+    }
+
+    fn length(&self, id: InstId) -> u32 {
+        let inst = &self.function[id];
+        let of_operand = |&arg: &Value| match arg.inst().filter(|&used| self.is_likely_nested(used)) {
+            Some(used) => self.facts[used].length,
+            None => self.leaf_length(arg),
+        };
+        inst.args.iter().filter(|_| inst.op != Op::Var).map(of_operand).fold(self.own_length(id), u32::saturating_add)
     }
 
     fn own_length(&self, id: InstId) -> u32 {

@@ -219,16 +219,6 @@ fn has_opengl_declaration<'t>(code: impl Iterator<Item = &'t Token>, words: &Wor
     false
 }
 
-/// The stage that a file name such as `blur.frag` or `blur.vs.glsl` announces.
-pub(crate) fn stage_of_extension(extension: &str) -> Option<Stage> {
-    match extension {
-        "vert" | "vs" | "vsh" | "vertex" => Some(Stage::Vertex),
-        "frag" | "fs" | "fsh" | "fragment" => Some(Stage::Fragment),
-        "comp" | "cs" | "csh" | "compute" => Some(Stage::Compute),
-        _ => None,
-    }
-}
-
 /// The stage that preprocessed code gives away. With no sign of another, it is a fragment shader.
 pub(crate) fn stage_of_code(tokens: &[Token], words: &Words) -> Stage {
     let uses = |names: &[&str]| {

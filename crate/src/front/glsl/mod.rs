@@ -148,7 +148,7 @@ fn lex_file<'f>(
     let files = preamble.iter().chain([file]);
     let tokens: Vec<Vec<Token>> = files.map(|file| lex(file, &mut words, reader.diagnostics)).collect();
     let version = Version::infer(&tokens, &words, reader.options.dialect, language == Language::Shadertoy);
-    let stage = stage.or_else(|| extensions.iter().find_map(|extension| dialect::stage_of_extension(extension)));
+    let stage = stage.or_else(|| extensions.iter().find_map(|extension| super::detect::stage_of_extension(extension)));
     Some(Lexed { file, words, tokens, version, stage })
 }
 

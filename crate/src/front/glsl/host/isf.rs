@@ -62,7 +62,7 @@ pub(crate) struct HeaderPass<'h> {
 impl Header {
     /// The bytes of the first block comment, if it looks like a header.
     pub(crate) fn find(text: &str) -> Option<Range<usize>> {
-        let start = text.find("/*")? + 2;
+        let start = text.match_indices('*').find(|&(at, _)| text[..at].ends_with('/'))?.0 + 1;
         let comment = &text[start..start + text[start..].find("*/")?];
         let keys = ["\"INPUTS\"", "\"ISFVSN\"", "\"PASSES\"", "\"CATEGORIES\"", "\"DESCRIPTION\"", "\"CREDIT\""];
         let is_header = comment.trim_start().starts_with('{') && keys.iter().any(|key| comment.contains(key));
