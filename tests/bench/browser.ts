@@ -64,14 +64,14 @@ function watchEdit(listing: Element): { measured: Promise<Edit> } {
     longTasks.observe({ type: "longtask" });
     addEventListener("keydown", () => (pressedAt = performance.now()), { once: true, capture: true });
     const post = Reflect.get(Worker.prototype, "postMessage");
-    Worker.prototype.postMessage = function (this: Worker, message: { request?: unknown }) {
+    Worker.prototype.postMessage = function (this: Worker, message: { request?: unknown }, transfer: unknown) {
       if (message.request && Number.isNaN(sentAt)) {
         sentAt = performance.now();
         this.addEventListener("message", ({ data, timeStamp }: MessageEvent<{ kind: string }>) => {
           if (data.kind === "done" && Number.isNaN(compiledAt)) compiledAt = timeStamp;
         });
       }
-      post.call(this, message);
+      Reflect.apply(post, this, [message, transfer]);
     };
     const before = listing.textContent;
     const changes = new MutationObserver(() => {

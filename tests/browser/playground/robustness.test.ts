@@ -22,11 +22,11 @@ async function inWorkers<T>(app: Playground, prepare: (argument: T) => void, arg
 
 /** Makes one pass trap or spin, inside the wasm's call to the clock. */
 function breakPass({ pass, how }: { pass: string; how: "panic" | "hang" }): void {
-  const [post, now] = [postMessage.bind(self) as (message: unknown) => void, performance.now.bind(performance)];
+  const [post, now] = [Reflect.get(MessagePort.prototype, "postMessage"), performance.now.bind(performance)];
   let running: string | undefined;
-  self.postMessage = (message: { position?: { pass: string } }) => {
-    running = message.position?.pass;
-    post(message);
+  MessagePort.prototype.postMessage = function (this: MessagePort, position: { pass: string }) {
+    running = position.pass;
+    post.call(this, position);
   };
   performance.now = () => {
     if (running === pass && how === "panic") throw new WebAssembly.RuntimeError("unreachable");

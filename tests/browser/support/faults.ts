@@ -13,10 +13,10 @@ const FAULTY_CLOCK = `{
   addEventListener("message", ({ data }) => {
     [fault, isDue] = [data.request?.inputs[0].text?.match(/CRASH|HANG/)?.[0], false];
   });
-  const [post, now] = [postMessage.bind(self), performance.now.bind(performance)];
-  self.postMessage = (message) => {
-    isDue = message.position?.pass === "${FAULTY_PASS}";
-    post(message);
+  const [post, now] = [MessagePort.prototype.postMessage, performance.now.bind(performance)];
+  MessagePort.prototype.postMessage = function (position) {
+    isDue = position.pass === "${FAULTY_PASS}";
+    post.call(this, position);
   };
   performance.now = () => {
     while (isDue && fault === "HANG");

@@ -6,6 +6,9 @@ import { addPart } from "./shared-wasm";
 
 /** An abandoned job gets this long to end before the worker is replaced, or as long as compiling again would take. */
 const GRACE_MS = 200;
+/** The interpreter's jobs are long, and mostly abandoned for a compilation that needs their processor. */
+const INTERPRETER_GRACE_MS = 10;
+const INTERPRETS: readonly Method[] = ["check", "profile", "sanitize"];
 const PATIENCE_MS = 30_000;
 
 export interface CompileOptions extends Listeners {
@@ -107,7 +110,8 @@ export class Client {
     while (this.queue.size > 0) {
       if (!this.connection || this.connection.closed) this.connection = new Connection(this.patienceMs);
       try {
-        await this.connection.ready;
+        // Even a settled promise would let the page render before the worker has its job.
+        if (!this.connection.isReady) await this.connection.ready;
       } catch (error) {
         for (const job of this.queue) job.reject(error);
         this.queue.clear();
@@ -122,7 +126,9 @@ export class Client {
   private async run(job: Job, connection: Connection): Promise<void> {
     this.queue.delete(job);
     let grace: ReturnType<typeof setTimeout> | undefined;
-    const abandon = (): void => void (grace = setTimeout(() => connection.close(), Math.max(GRACE_MS, this.compileMs)));
+    const interprets = job.task.kind === "call" && INTERPRETS.includes(job.task.method);
+    const graceMs = Math.max(interprets ? INTERPRETER_GRACE_MS : GRACE_MS, this.compileMs);
+    const abandon = (): void => void (grace = setTimeout(() => connection.close(), graceMs));
     job.signal.addEventListener("abort", abandon);
     await connection.run(job.task, job.listeners).then(job.resolve, (error: unknown) => {
       if (error instanceof MissingPart) void this.runWith(error.part, job);

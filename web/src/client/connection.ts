@@ -6,8 +6,11 @@ import { sharedWasm } from "./shared-wasm";
 import { startWorker } from "./start-worker";
 import workerUrl from "./worker?worker&url";
 
+/** Progress waits in its port for this long. Taking in a task for each step would double a usual compilation's time. */
+const QUIET_MS = 150;
+
 export interface Listeners {
-  /** Called once for each step of a compilation, as it starts. */
+  /** Called once for each step of a compilation that takes a while. */
   onProgress?: ((pass: string, step: number) => void) | undefined;
   /** Called now and then with how far the sanitizer or the profiler is, from 0 to 1. */
   onShare?: ((share: number) => void) | undefined;
@@ -22,6 +25,7 @@ export class MissingPart extends Error {
 
 export class Connection {
   readonly ready: Promise<unknown>;
+  isReady = false;
   closed = false;
 
   private worker: Worker | undefined;
@@ -39,7 +43,9 @@ export class Connection {
   /** Sends the request of a compilation only if this worker has not seen it. */
   async run(task: Task, listeners?: Listeners): Promise<unknown> {
     const isHeld = task.kind === "call" && this.held.has(task.id);
-    const answer = this.exchange(isHeld ? { ...task, request: undefined } : task, listeners);
+    const progress = task.kind === "call" && !isHeld ? new MessageChannel() : undefined;
+    const answer = this.exchange(isHeld ? { ...task, request: undefined } : task, listeners, progress?.port2);
+    const quiet = progress && setTimeout(() => this.followProgress(progress.port1), QUIET_MS);
     this.watch();
     try {
       const value = await answer;
@@ -50,6 +56,9 @@ export class Connection {
       throw error;
     } finally {
       clearTimeout(this.watchdog);
+      clearTimeout(quiet);
+      if (progress) progress.port1.onmessage = null;
+      progress?.port1.close();
     }
   }
 
@@ -73,13 +82,21 @@ export class Connection {
     const module = await sharedWasm();
     if (this.closed) throw new Error("its worker did not start");
     await this.exchange({ kind: "load", module });
+    this.isReady = true;
   }
 
-  private exchange(message: ToWorker, listeners?: Listeners): Promise<unknown> {
+  private exchange(message: ToWorker, listeners?: Listeners, port?: MessagePort): Promise<unknown> {
     return new Promise((resolve, reject) => {
       this.pending = { ...listeners, resolve, reject };
-      this.worker?.postMessage(message);
+      this.worker?.postMessage(message, port ? [port] : []);
     });
+  }
+
+  private followProgress(port: MessagePort): void {
+    port.onmessage = ({ data }: MessageEvent<Position>) => {
+      this.watch(data);
+      this.pending?.onProgress?.(data.pass, data.step);
+    };
   }
 
   private watch(position?: Position): void {
@@ -91,9 +108,6 @@ export class Connection {
   private receive(message: FromWorker): void {
     if (this.closed) return;
     switch (message.kind) {
-      case "progress":
-        this.watch(message.position);
-        return this.pending?.onProgress?.(message.position.pass, message.position.step);
       case "share":
         this.watch();
         return this.pending?.onShare?.(message.share);

@@ -13,13 +13,13 @@ export type Task =
 
 export type ToWorker = Task | { kind: "load"; module: WebAssembly.Module } | { kind: "free"; id: number };
 
+/** A compilation posts one for each step, to a port that comes with its request. */
 export interface Position {
   pass: string;
   step: number;
 }
 
 export type FromWorker =
-  | { kind: "progress"; position: Position }
   /** How far the sanitizer or the profiler is, from 0 to 1. */
   | { kind: "share"; share: number }
   | { kind: "done"; value: unknown }

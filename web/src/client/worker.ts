@@ -8,11 +8,11 @@ let running: Position | undefined;
 const send = (message: FromWorker): void => postMessage(message);
 
 /** Fused passes take turns for each function. This reports each step once, so that the last report is the furthest. */
-function progressReporter(): (pass: string, step: number) => void {
+function progressReporter(port: MessagePort | undefined): (pass: string, step: number) => void {
   let furthest = -1;
   return (pass, step) => {
     running = { pass, step };
-    if (step > furthest) send({ kind: "progress", position: running });
+    if (step > furthest) port?.postMessage(running);
     furthest = Math.max(furthest, step);
   };
 }
@@ -28,7 +28,7 @@ function shareReporter(): (share: number) => void {
   };
 }
 
-function perform(task: Exclude<ToWorker, { kind: "free" }>): unknown {
+function perform(task: Exclude<ToWorker, { kind: "free" }>, port: MessagePort | undefined): unknown {
   switch (task.kind) {
     case "load":
       return void initSync({ module: task.module });
@@ -39,7 +39,7 @@ function perform(task: Exclude<ToWorker, { kind: "free" }>): unknown {
     case "projects":
       return readProjects(task.files);
     case "call": {
-      if (task.request) compilations.set(task.id, new Compilation(task.request, progressReporter()));
+      if (task.request) compilations.set(task.id, new Compilation(task.request, progressReporter(port)));
       running = undefined;
       const compilation = compilations.get(task.id) as Compilation;
       const reporter = task.method === "sanitize" || task.method === "profile" ? [shareReporter()] : [];
@@ -48,7 +48,7 @@ function perform(task: Exclude<ToWorker, { kind: "free" }>): unknown {
   }
 }
 
-addEventListener("message", ({ data }: MessageEvent<ToWorker>) => {
+addEventListener("message", ({ data, ports }: MessageEvent<ToWorker>) => {
   if (data.kind === "free") {
     compilations.get(data.id)?.free();
     compilations.delete(data.id);
@@ -56,7 +56,7 @@ addEventListener("message", ({ data }: MessageEvent<ToWorker>) => {
   }
   try {
     running = undefined;
-    send({ kind: "done", value: perform(data) });
+    send({ kind: "done", value: perform(data, ports[0]) });
   } catch (error) {
     if (typeof error === "number") send({ kind: "missed", part: error });
     else if (isRefusal(error)) send({ kind: "refused", message: error.message });

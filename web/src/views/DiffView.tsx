@@ -10,7 +10,7 @@ import { Tabs } from "./controls/Tabs";
 import { count } from "./format";
 import { FunctionFilter } from "./FunctionFilter";
 import type { Lens } from "./lens";
-import { useAnswer } from "./query";
+import { useAnswer, useFirstAnswer } from "./query";
 import { stepChoices } from "./Stepper";
 
 interface Diff {
@@ -26,17 +26,11 @@ const LAYOUTS = [
 
 /** The current step against an earlier one, matched by instruction identity. */
 export function DiffView({ lens }: { lens: Lens }): JSX.Element {
-  const [from, to, name] = [lens.base.value, lens.step.value, lens.functionName.value];
   const [layout, setLayout] = useState<"unified" | "split">("unified");
-  const diff = useAnswer(
-    lens,
-    async (compilation, signal): Promise<Diff> => ({
-      from,
-      to,
-      listing: await compilation.call("diff", [from, to, name], { signal }),
-    }),
-    [from, to, name],
-  )?.value;
+  const diff = useFirstAnswer(lens, async (compilation, signal): Promise<Diff> => {
+    const [from, to, name] = [lens.base.value, lens.step.value, lens.functionName.value];
+    return { from, to, listing: await compilation.call("diff", [from, to, name], { signal }) };
+  });
   const tools = (
     <>
       <Select<number | undefined>

@@ -6,7 +6,7 @@ import { Button, CopyButton } from "./controls/Button";
 import { Empty, Panel } from "./controls/Panel";
 import { FunctionFilter } from "./FunctionFilter";
 import type { Lens } from "./lens";
-import { useAnswer } from "./query";
+import { useFirstAnswer } from "./query";
 
 interface IrViewProps {
   lens: Lens;
@@ -16,16 +16,12 @@ interface IrViewProps {
 
 /** The IR after the current step. */
 export function IrView({ lens, onEdit }: IrViewProps): JSX.Element {
-  const [step, name] = [lens.step.value, lens.functionName.value];
   const { listing, sheet } =
-    useAnswer(
-      lens,
-      async (compilation, signal) => {
-        const listing = await compilation.call("listing", [step, name], { signal });
-        return { listing, sheet: listingSheet(listing.lines, step) };
-      },
-      [step, name],
-    )?.value ?? {};
+    useFirstAnswer(lens, async (compilation, signal) => {
+      const step = lens.step.value;
+      const listing = await compilation.call("listing", [step, lens.functionName.value], { signal });
+      return { listing, sheet: listingSheet(listing.lines, step) };
+    }) ?? {};
 
   const tools = (
     <>

@@ -56,7 +56,9 @@ export interface Whole {
 }
 
 /** Checks wait for a pause in typing. */
-const CHECK_DELAY_MS = 400;
+const CHECK_DELAY_MS = 600;
+/** Keys that are closer together than this are typing. */
+const TYPING_PAUSE_MS = 250;
 /** Drawing the name of every pass would take longer than most compilations. */
 const PROGRESS_INTERVAL_MS = 200;
 
@@ -65,6 +67,8 @@ const sameSelection = (a: Selection | undefined, b: Selection | undefined): bool
 
 export class Lens {
   readonly status = signal<Status>({ kind: "compiling" });
+  /** The interpreter's jobs end with the key press, and not with its result, which they would hold up. */
+  readonly isCompiling = computed(() => this.status.value.kind === "compiling");
   readonly catalog = signal<Catalog>();
   /** The newest compilation, good or not. */
   readonly latest = signal<RemoteCompilation>();
@@ -74,6 +78,8 @@ export class Lens {
   readonly steps = computed((): Step[] => this.result.value?.summary.steps ?? []);
   /** Whether the result is of an older text, and will stay so. */
   readonly stale = signal(false);
+  /** Whether a result is being replaced or just was, so that another key is likely. */
+  readonly isTyping = signal(false);
 
   /** The format that the result's last steps prepare for. */
   readonly target = computed(() => this.result.value?.request.options?.to);
@@ -155,6 +161,7 @@ export class Lens {
     this.cleanups = [
       this.keepHighlighted(this.selection, this.selected),
       this.keepHighlighted(this.pointedAt, this.hovered),
+      effect(() => this.followTyping()),
       effect(() => this.checkSteps()),
       effect(() => this.followFormat()),
       effect(() => this.followPass()),
@@ -313,6 +320,7 @@ export class Lens {
   dispose(): void {
     for (const cleanup of this.cleanups) cleanup();
     this.reset();
+    this.isTyping.value = false;
   }
 
   private forgetResults(): void {
@@ -335,6 +343,12 @@ export class Lens {
       this.start(request);
       this.project.update(asInEditor(whole), passes, request.pass?.name);
     });
+  }
+
+  private followTyping(): (() => void) | undefined {
+    if (this.isCompiling.value) return void (this.isTyping.value = this.result.peek() !== undefined);
+    const timer = setTimeout(() => (this.isTyping.value = false), TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
   }
 
   private followPass(): void {
@@ -471,7 +485,7 @@ export class Lens {
     const result = this.result.value;
     if (result !== this.checkedResult) this.checks.value = new Map();
     this.checkedResult = result;
-    if (!result || !this.checking.value) return undefined;
+    if (!result || !this.checking.value || this.isCompiling.value) return undefined;
     const stop = new AbortController();
     const timer = setTimeout(() => void this.checkEach(result, stop.signal), CHECK_DELAY_MS);
     return () => {

@@ -1,5 +1,6 @@
 // Asking the compiler from a component.
 
+import { effect } from "@preact/signals";
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 
 import type { RemoteCompilation } from "../client";
@@ -32,4 +33,21 @@ export function useAnswer<T>(lens: Lens, question: Question<T>, inputs: readonly
     () => compilation && answer && { value: answer.value, fresh: answer.asked === asked },
     [answer, asked],
   );
+}
+
+/**
+ * The same for a question that depends only on signals, which it reads before its first `await`. It is asked as soon as
+ * they change, so the worker answers while the page renders, and before any question that rendering leads to.
+ */
+export function useFirstAnswer<T>(lens: Lens, question: Question<T>): T | undefined {
+  const [answer, setAnswer] = useState<T>();
+  useLayoutEffect(
+    () =>
+      effect(() => {
+        const compilation = lens.result.value;
+        return compilation && lens.ask((signal) => question(compilation, signal), setAnswer);
+      }),
+    [lens],
+  );
+  return lens.result.value && answer;
 }

@@ -59,19 +59,21 @@ export function SheetView(props: SheetViewProps): JSX.Element {
     keymap.of([{ key: "Enter", run: (view) => unfold(view, view.state.selection.main.head) }]),
     hoverTooltip((view, at) => opTooltip(latest.current, view, at)),
   ];
+  const hasRows = sheet.rows.length > 0;
   const changing = useMemo(
     () => [
       SYNTAXES[syntax],
       wrap ? EditorView.lineWrapping : [],
-      sheet.rows.length > 0 ? EditorView.decorations.of((view) => rowDecorations(view, sheet.rows)) : lineNumbers(),
+      hasRows ? EditorView.decorations.of((view) => rowDecorations(view, latest.current.sheet.rows)) : lineNumbers(),
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0", inputmode: "none" }),
     ],
-    [syntax, wrap, sheet, label],
+    [syntax, wrap, hasRows, label],
   );
   const [host, view] = useEditor(sheet.text, interaction, changing);
 
   useLayoutEffect(() => {
-    if (view) replaceText(view, sheet.text);
+    // Any update draws the rows again, and they can change while the text does not.
+    if (view && !replaceText(view, sheet.text) && hasRows) view.dispatch({});
   }, [view, sheet]);
 
   const [selected, hovered] = [lens.selected.value, lens.hovered.value];

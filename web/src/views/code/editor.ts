@@ -55,6 +55,8 @@ export function markRanges(ranges: readonly TextRange[], className: string, leng
 
 /** Scrolls the editor, and never the page around it, unless one of the ranges is already in sight. */
 export function reveal(view: EditorView, ranges: readonly TextRange[]): void {
+  // Reading the scroll position makes the browser lay the page out.
+  if (ranges.length === 0) return;
   const { scrollTop, clientHeight } = view.scrollDOM;
   const blocks = ranges.filter(({ to }) => to <= view.state.doc.length).map(({ from }) => view.lineBlockAt(from));
   const [first] = blocks;
@@ -120,12 +122,13 @@ export function useEditor(
   return [host, view];
 }
 
-/** Replaces only the part of the text that differs, so that the scroll position and the cursor stay. */
-export function replaceText(view: EditorView, text: string): void {
+/** Replaces only the part of the text that differs, so that the scroll position and the cursor stay. False if none does. */
+export function replaceText(view: EditorView, text: string): boolean {
   const old = view.state.doc.toString();
-  if (old === text) return;
+  if (old === text) return false;
   const { from, oldTo, newTo } = differingPart(old, text);
   view.dispatch({ changes: { from, to: oldTo, insert: text.slice(from, newTo) } });
+  return true;
 }
 
 export function differingPart(before: string, after: string): { from: number; oldTo: number; newTo: number } {

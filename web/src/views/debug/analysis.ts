@@ -12,7 +12,7 @@ import type { Twin } from "../twin";
 /** Every step is profiled, so at fewer pixels than one is sanitized at. */
 const PROFILE_SIZE: Size = [64, 36];
 /** The gutter is what the user sees first. */
-const DELAYS_MS = { profile: 300, findings: 600, steps: 1200 };
+const DELAYS_MS = { profile: 500, findings: 800, steps: 1400 };
 
 const NO_BUFFERS = "it reads buffers, and the preview is not running on a GPU";
 
@@ -111,7 +111,7 @@ export class Analysis {
   ): (() => void) | undefined {
     const { lens } = this;
     const of = lens.result.value;
-    if (!of || !this.isOn.value) return undefined;
+    if (!of || !this.isOn.value || lens.isCompiling.value) return undefined;
     void [lens.scene.settings(), lens.project.others.value, this.repeats.value];
     const stop = new AbortController();
     const report = (share: number | undefined): void => void (kind === "findings" && (this.progress.value = share));

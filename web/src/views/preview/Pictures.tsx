@@ -93,11 +93,13 @@ function Drawn({ lens, wiring, comparing = false, overlay, isStill = false, onPi
         if (!isWanted || !after) return;
         paint(currentCanvas.current, after, overlay);
         setDrawn(true);
-        if (!before) return;
-        const { image, differing, largest } = differenceOf(before, after);
-        paint(originalCanvas.current, before);
-        paint(differenceCanvas.current, image);
-        setVerdict(differing === 0 ? "none" : `${plural(differing, "pixel")}, up to ${largest}/255`);
+        if (before) {
+          const { image, differing, largest } = differenceOf(before, after);
+          paint(originalCanvas.current, before);
+          paint(differenceCanvas.current, image);
+          setVerdict(differing === 0 ? "none" : `${plural(differing, "pixel")}, up to ${largest}/255`);
+        }
+        await current.playback.giveWay();
       } catch (error) {
         if (isWanted) setFailure({ of: current, message: messageOf(error) });
       }

@@ -1,5 +1,7 @@
 // A player for a lens. It outlasts the preview, since the interpreter reads its buffers while another view is open.
 
+import { effect } from "@preact/signals";
+
 import type { Feed, Texture as TextureData } from "../../client";
 import type { Gpu, Texture } from "../../player/gpu";
 import type { Moment } from "../../player/moment";
@@ -9,6 +11,9 @@ import type { Lens } from "../lens";
 import { sharedGpu } from "./device";
 import { PICTURE_SIZE } from "./scene";
 import { passesToDraw } from "./shaders";
+
+/** A GPU that takes longer for a frame is busy enough, or enough of a CPU, to hold up the page. */
+const SLOW_FRAME_MS = 33;
 
 export type Contents = Omit<TextureData, "filter" | "wrap">;
 
@@ -28,12 +33,22 @@ async function contentsOf(texture: Texture | undefined, { kind }: Feed): Promise
 export class Playback {
   private player: Player | undefined;
   private loading: Promise<unknown> = Promise.resolve();
+  private frameMs = 0;
 
   constructor(private readonly lens: Lens) {}
+
+  /** Waits for a pause in typing, if drawing is slow. */
+  async giveWay(): Promise<void> {
+    if (this.frameMs <= SLOW_FRAME_MS) return;
+    let stop: (() => void) | undefined;
+    await new Promise<void>((resolve) => (stop = effect(() => void (this.lens.isTyping.value || resolve()))));
+    stop?.();
+  }
 
   /** Gives the player the shaders of a step, after any that it is being given. */
   load(gpu: Gpu, step: number, signal?: AbortSignal): Promise<void> {
     const loaded = this.loading.then(async () => {
+      await this.giveWay();
       signal?.throwIfAborted();
       const passes = await passesToDraw(this.lens, step, gpu.format);
       signal?.throwIfAborted();
@@ -51,9 +66,11 @@ export class Playback {
 
   /** Draws a frame, and gives what a pass drew, upright. Without a pass, it is the picture. */
   async draw(moment: Moment, pass: string | undefined): Promise<ImageData | undefined> {
+    const started = performance.now();
     const drawn = this.player?.draw(moment, PICTURE_SIZE);
     const output = this.player?.output(pass);
     const [channels] = await Promise.all([output?.texture.read(0), drawn]);
+    this.frameMs = performance.now() - started;
     if (!output || !channels) return undefined;
     const { width } = output.texture.shape;
     const bytes = channels instanceof Float32Array ? Uint8ClampedArray.from(channels, (it) => it * 255) : channels;
