@@ -101,6 +101,26 @@ fn imported_networks_match_the_runtime_and_use_every_loader() {
 }
 
 #[test]
+fn an_exported_shader_comes_back_as_it_was_or_is_refused() {
+    let comes_back = |shader: &Input| {
+        let original = compile(shader, "opt");
+        let back = compile(&Input::new("back.onnx", original.output(Format::Onnx).unwrap().bytes), "none");
+        if back.succeeded() {
+            assert_close(&picture(&back), &picture(&original), &shader.name);
+        }
+        back.succeeded()
+    };
+    for colour in ["p.x, p.y * 0.5, 0, 1", "p.xyxy * vec4(0.01, 0.02, 0.03, iTime)", "iMouse.xy, iTime, p.y"] {
+        let source = format!("void mainImage(out vec4 c, vec2 p) {{ c = vec4({colour}); }}");
+        assert!(comes_back(&Input::new("toy.glsl", source)), "{colour}");
+    }
+    let flat = compile(&Input::new("toy.glsl", "void mainImage(out vec4 c, vec2 p) { c = vec4(0.25); }"), "opt");
+    let back = compile(&Input::new("back.onnx", flat.output(Format::Onnx).unwrap().bytes), "none");
+    assert_eq!(picture(&back), picture(&flat));
+    exported_shaders().iter().for_each(|shader| _ = comes_back(shader));
+}
+
+#[test]
 fn a_users_registry_gives_an_op_its_loader() {
     let mut mine = Registry::new("mine");
     mine.add_compounds("fragment Sin(X: tensor<scalar>) -> (Y: tensor<scalar>) { Y = cos(X - 1.5707964); }").unwrap();

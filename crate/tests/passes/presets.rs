@@ -155,6 +155,12 @@ fn fast_does_without_a_cross_product_with_an_axis() {
 }
 
 #[test]
+fn fast_keeps_the_sign_of_an_integer_product_that_wraps() {
+    let source = "void mainImage(out vec4 c, vec2 p) { c = vec4(abs(int(p.x) * 1103515245) * 3); }";
+    assert_eq!(first_doubt(&compile("fast", source)), None);
+}
+
+#[test]
 fn a_distance_that_stands_for_no_hit_makes_no_hash() {
     let sums_left = |far: &str| {
         let body = format!("vec2 hit = p.x > 9.0 ? vec2(p.y + 0.0, 1) : vec2({far}, p.x); c = cos(60.0 * hit).xyxy;");

@@ -8,6 +8,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 
 import { linkFragment } from "../../../web/src/share/link";
 import { serve, SITE, type TestPage } from "../support";
+import { FAULTY_PASS, injectFaults } from "../support/faults";
 import { ANY_ORIGIN, textIn, TOY, widget } from "../widget/host";
 import { Playground, snapshotOf, textOf, toy } from "./playground";
 
@@ -55,6 +56,15 @@ test("the playground opens a link, follows a value, draws, is edited and keeps t
   await app.page.reload();
   await textOf(app.source).toContain("oops");
   expect(app.page.errors).toEqual([]);
+});
+
+test("a compilation that hangs shows its pass", async () => {
+  const [site, app] = [injectFaults(await serve(SITE)), new Playground(await newPage())];
+  await app.page.goto(site.url + (await linkFragment(snapshotOf(toy("colour = vec4(exp(pixel.x));")))));
+  await textOf(app.output).toContain("exp(");
+  await app.source.press("ControlOrMeta+End");
+  await app.page.keyboard.insertText("// HANG");
+  await textOf(app.status).toContain(`Compiling: ${FAULTY_PASS}`);
 });
 
 test("a widget from another origin compiles, steps, takes the page's theme and is edited", async () => {

@@ -4,12 +4,12 @@ import { CompilerCrash, messageOf } from "./crash";
 import type { Method, Task } from "./protocol";
 import { addPart } from "./shared-wasm";
 
-/** An abandoned job gets this long to end before the worker is replaced, or as long as compiling again would take. */
-const GRACE_MS = 200;
-/** The interpreter's jobs are long, and mostly abandoned for a compilation that needs their processor. */
-const INTERPRETER_GRACE_MS = 10;
-const INTERPRETS: readonly Method[] = ["check", "profile", "sanitize"];
-const PATIENCE_MS = 30_000;
+export interface Waits {
+  /** A job that shows no progress for this long counts as hung. */
+  patienceMs: number;
+  /** An abandoned job gets this long to end before the worker is replaced, or as long as compiling again would take. */
+  graceMs: number;
+}
 
 export interface CompileOptions extends Listeners {
   signal?: AbortSignal | undefined;
@@ -43,14 +43,16 @@ const showsIr = ({ task }: Job): boolean => task.kind === "call" && ["listing", 
 export class Client {
   private readonly queue = new Set<Job>();
   private readonly life = new AbortController();
+  private readonly waits: Waits;
   private connection: Connection | undefined;
   private isWorking = false;
   private nextId = 0;
   private compileMs = 0;
   private knownCatalog: Catalog | undefined;
 
-  /** A job that shows no progress for `patienceMs` counts as hung. */
-  constructor(private readonly patienceMs = PATIENCE_MS) {}
+  constructor(waits: Partial<Waits> = {}) {
+    this.waits = { patienceMs: 30_000, graceMs: 200, ...waits };
+  }
 
   async compile(request: Request, options: CompileOptions = {}): Promise<RemoteCompilation> {
     const [id, life] = [this.nextId++, new AbortController()];
@@ -108,7 +110,7 @@ export class Client {
   private async work(): Promise<void> {
     this.isWorking = true;
     while (this.queue.size > 0) {
-      if (!this.connection || this.connection.closed) this.connection = new Connection(this.patienceMs);
+      if (!this.connection || this.connection.closed) this.connection = new Connection(this.waits.patienceMs);
       try {
         // Even a settled promise would let the page render before the worker has its job.
         if (!this.connection.isReady) await this.connection.ready;
@@ -126,8 +128,7 @@ export class Client {
   private async run(job: Job, connection: Connection): Promise<void> {
     this.queue.delete(job);
     let grace: ReturnType<typeof setTimeout> | undefined;
-    const interprets = job.task.kind === "call" && INTERPRETS.includes(job.task.method);
-    const graceMs = Math.max(interprets ? INTERPRETER_GRACE_MS : GRACE_MS, this.compileMs);
+    const graceMs = Math.max(this.waits.graceMs, this.compileMs);
     const abandon = (): void => void (grace = setTimeout(() => connection.close(), graceMs));
     job.signal.addEventListener("abort", abandon);
     await connection.run(job.task, job.listeners).then(job.resolve, (error: unknown) => {

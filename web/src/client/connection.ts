@@ -29,6 +29,7 @@ export class Connection {
   closed = false;
 
   private worker: Worker | undefined;
+  private progress: MessagePort | undefined;
   private readonly held = new Set<number>();
   private pending: (Listeners & { resolve(value: unknown): void; reject(error: Error): void }) | undefined;
   private watchdog: ReturnType<typeof setTimeout> | undefined;
@@ -43,9 +44,9 @@ export class Connection {
   /** Sends the request of a compilation only if this worker has not seen it. */
   async run(task: Task, listeners?: Listeners): Promise<unknown> {
     const isHeld = task.kind === "call" && this.held.has(task.id);
-    const progress = task.kind === "call" && !isHeld ? new MessageChannel() : undefined;
-    const answer = this.exchange(isHeld ? { ...task, request: undefined } : task, listeners, progress?.port2);
-    const quiet = progress && setTimeout(() => this.followProgress(progress.port1), QUIET_MS);
+    const compiles = task.kind === "call" && !isHeld;
+    const answer = this.exchange(isHeld ? { ...task, request: undefined } : task, listeners);
+    const quiet = compiles ? setTimeout(() => this.followProgress(), QUIET_MS) : undefined;
     this.watch();
     try {
       const value = await answer;
@@ -57,8 +58,7 @@ export class Connection {
     } finally {
       clearTimeout(this.watchdog);
       clearTimeout(quiet);
-      if (progress) progress.port1.onmessage = null;
-      progress?.port1.close();
+      if (compiles) this.replaceProgress();
     }
   }
 
@@ -79,21 +79,33 @@ export class Connection {
     worker.addEventListener("error", ({ message }) =>
       this.close(new CompilerCrash("panic", message || "its worker did not start")),
     );
+    this.replaceProgress();
     const module = await sharedWasm();
     if (this.closed) throw new Error("its worker did not start");
     await this.exchange({ kind: "load", module });
     this.isReady = true;
   }
 
-  private exchange(message: ToWorker, listeners?: Listeners, port?: MessagePort): Promise<unknown> {
+  private exchange(message: ToWorker, listeners?: Listeners): Promise<unknown> {
     return new Promise((resolve, reject) => {
       this.pending = { ...listeners, resolve, reject };
-      this.worker?.postMessage(message, port ? [port] : []);
+      this.worker?.postMessage(message);
     });
   }
 
-  private followProgress(port: MessagePort): void {
-    port.onmessage = ({ data }: MessageEvent<Position>) => {
+  /** Drops what waits in the last port. The next goes ahead of its job: in Firefox, a port is mute in its first task. */
+  private replaceProgress(): void {
+    if (this.progress) this.progress.onmessage = null;
+    this.progress?.close();
+    if (this.closed) return;
+    const { port1, port2 } = new MessageChannel();
+    this.progress = port1;
+    this.worker?.postMessage({ kind: "progress", port: port2 } satisfies ToWorker, [port2]);
+  }
+
+  private followProgress(): void {
+    if (!this.progress) return;
+    this.progress.onmessage = ({ data }: MessageEvent<Position>) => {
       this.watch(data);
       this.pending?.onProgress?.(data.pass, data.step);
     };

@@ -11,9 +11,13 @@ export type Task =
   /** With `request`, the worker first makes the compilation and keeps it under `id`. */
   | { kind: "call"; id: number; request?: Request; method: Method; args: unknown[] };
 
-export type ToWorker = Task | { kind: "load"; module: WebAssembly.Module } | { kind: "free"; id: number };
+export type ToWorker =
+  | Task
+  | { kind: "load"; module: WebAssembly.Module }
+  | { kind: "free"; id: number }
+  /** The next compilation posts each step's `Position` to this port. */
+  | { kind: "progress"; port: MessagePort };
 
-/** A compilation posts one for each step, to a port that comes with its request. */
 export interface Position {
   pass: string;
   step: number;

@@ -4,15 +4,16 @@ import type { FromWorker, Position, ToWorker } from "./protocol";
 
 const compilations = new Map<number, Compilation>();
 let running: Position | undefined;
+let progress: MessagePort | undefined;
 
 const send = (message: FromWorker): void => postMessage(message);
 
 /** Fused passes take turns for each function. This reports each step once, so that the last report is the furthest. */
-function progressReporter(port: MessagePort | undefined): (pass: string, step: number) => void {
+function progressReporter(): (pass: string, step: number) => void {
   let furthest = -1;
   return (pass, step) => {
     running = { pass, step };
-    if (step > furthest) port?.postMessage(running);
+    if (step > furthest) progress?.postMessage(running);
     furthest = Math.max(furthest, step);
   };
 }
@@ -28,7 +29,7 @@ function shareReporter(): (share: number) => void {
   };
 }
 
-function perform(task: Exclude<ToWorker, { kind: "free" }>, port: MessagePort | undefined): unknown {
+function perform(task: Exclude<ToWorker, { kind: "free" | "progress" }>): unknown {
   switch (task.kind) {
     case "load":
       return void initSync({ module: task.module });
@@ -39,7 +40,7 @@ function perform(task: Exclude<ToWorker, { kind: "free" }>, port: MessagePort | 
     case "projects":
       return readProjects(task.files);
     case "call": {
-      if (task.request) compilations.set(task.id, new Compilation(task.request, progressReporter(port)));
+      if (task.request) compilations.set(task.id, new Compilation(task.request, progressReporter()));
       running = undefined;
       const compilation = compilations.get(task.id) as Compilation;
       const reporter = task.method === "sanitize" || task.method === "profile" ? [shareReporter()] : [];
@@ -48,7 +49,11 @@ function perform(task: Exclude<ToWorker, { kind: "free" }>, port: MessagePort | 
   }
 }
 
-addEventListener("message", ({ data, ports }: MessageEvent<ToWorker>) => {
+addEventListener("message", ({ data }: MessageEvent<ToWorker>) => {
+  if (data.kind === "progress") {
+    progress = data.port;
+    return;
+  }
   if (data.kind === "free") {
     compilations.get(data.id)?.free();
     compilations.delete(data.id);
@@ -56,7 +61,7 @@ addEventListener("message", ({ data, ports }: MessageEvent<ToWorker>) => {
   }
   try {
     running = undefined;
-    send({ kind: "done", value: perform(data, ports[0]) });
+    send({ kind: "done", value: perform(data) });
   } catch (error) {
     if (typeof error === "number") send({ kind: "missed", part: error });
     else if (isRefusal(error)) send({ kind: "refused", message: error.message });

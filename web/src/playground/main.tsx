@@ -19,7 +19,9 @@ const BACKGROUND_DELAY_MS = 500;
 
 const fetchTheRest = location.hash ? undefined : startSmall();
 const client = new Client();
-const workspace = new Workspace(new Lens({ client, background: new Client(), analyst: new Client() }), client);
+// The interpreter's jobs are long, and mostly abandoned for a compilation that needs their processor.
+const [background, analyst] = [new Client({ graceMs: 10 }), new Client({ graceMs: 10 })];
+const workspace = new Workspace(new Lens({ client, background, analyst }), client);
 
 void workspace.start(OPENING_EXAMPLE.snapshot).then(() => render(<App workspace={workspace} />, document.body));
 

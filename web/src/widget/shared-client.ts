@@ -7,7 +7,7 @@ let shared: { client: Client; users: number } | undefined;
 
 /** The page's one worker. It ends with its last user, since wasm never gives memory back. */
 export function borrowClient(): { client: Client; release: () => void } {
-  const loan = (shared ??= { client: new Client(PATIENCE_MS), users: 0 });
+  const loan = (shared ??= { client: new Client({ patienceMs: PATIENCE_MS }), users: 0 });
   loan.users++;
   function release(): void {
     if (--loan.users > 0) return;

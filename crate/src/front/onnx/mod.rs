@@ -13,6 +13,7 @@ use crate::diagnostic::Diagnostic;
 use crate::input::Input;
 use crate::ir::{Builder, Function, Module, Type};
 use crate::registry::Stack;
+use crate::registry::nnef::{COLOR, COORDINATES};
 use crate::registry::onnx::proto::{Graph, Model, ValueInfo};
 use crate::registry::syntax::Name;
 use crate::source::{SourceFile, Span};
@@ -53,7 +54,8 @@ fn lower(
     let line = |number: usize| listing.span(listing.line(number).start..listing.line(number).end - 1);
     let (mut module, span) = (Module::default(), line(0));
     let function = Function::new(module.symbol("network"), Type::Void, span);
-    let mut network = Network::new(Builder::new(&mut module, function), files, false);
+    let is_picture = is_picture(graph);
+    let mut network = Network::new(Builder::new(&mut module, function), files, is_picture);
     let sizes = graph.initializers.iter().map(|stored| stored.dims.iter().copied().fold(1, i64::saturating_mul));
     if sizes.fold(0, i64::saturating_add) > MAX_LITERAL_WEIGHTS {
         network.use_buffer();
@@ -82,8 +84,18 @@ fn lower(
     let outputs: Vec<Name> = graph.outputs.iter().map(|it| Name { text: it.name.clone(), span }).collect();
     let function = graph::finish(walker.evaluator.network, &outputs, &scope);
     let function = function.map_err(|problem| Diagnostic::error(span, problem))?;
-    entry::add(&mut module, function, &inputs, false, span);
+    entry::add(&mut module, function, &inputs, is_picture, span);
     Ok(module)
+}
+
+/// Whether it is a shader's graph: from two coordinates of any height and width to a colour.
+fn is_picture(graph: &Graph) -> bool {
+    let is_coordinate = |(name, input): (&&str, &ValueInfo)| {
+        let dims = input.tensor_type().and_then(|ty| ty.shape.as_ref()).map_or(&[][..], |shape| &shape.dims);
+        input.name == *name && dims.len() == 2 && dims.iter().all(|dim| dim.value.is_none())
+    };
+    let coordinates = COORDINATES.iter().zip(&graph.inputs).filter(|&pair| is_coordinate(pair));
+    coordinates.count() == COORDINATES.len() && matches!(&graph.outputs[..], [only] if only.name == COLOR)
 }
 
 /// Convolutions have their features on axis 1, and dense layers on the last. The other axes run over pixels.
@@ -94,6 +106,9 @@ fn add_input<'a>(
     scope: &mut Scope<'a>,
 ) -> Loaded<entry::Input<'a>> {
     let dims = &declared.tensor_type().and_then(|ty| ty.shape.as_ref()).ok_or("this input has no shape")?.dims;
+    if network.is_picture && dims.len() != 2 {
+        return Err("a shader's graph cannot be read back if it has a texture".to_owned());
+    }
     let fixed: Vec<Option<usize>> =
         dims.iter().map(|dim| dim.value?.try_into().ok().filter(|&extent| extent > 0)).collect();
     let extents: Vec<usize> =

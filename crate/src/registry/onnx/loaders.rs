@@ -121,8 +121,11 @@ fn constant_of_shape(network: &mut Network, args: &Arguments) -> Loaded<Datum> {
 fn expand(network: &mut Network, input: &Tensor, extents: &[usize]) -> Loaded<Datum> {
     let rank = extents.len().max(input.shape.rank());
     let (input, extents) = (with_rank(input, rank)?, [&vec![1; rank - extents.len()][..], extents].concat());
+    // A picture's tensors have their lanes before its rows and columns.
+    let before = if network.is_picture { rank.saturating_sub(network.input_shape.rank()) } else { 0 };
     let axis = |(at, &extent): (usize, &usize)| {
-        let like = [input.shape.axis(at), network.input_shape.axis(at)];
+        let of_input = at.checked_sub(before).map_or(Axis::of(1), |at| network.input_shape.axis(at));
+        let like = [input.shape.axis(at), of_input];
         like.into_iter().find(|axis| axis.extent == extent).unwrap_or(Axis::of(extent))
     };
     let shape = input.shape.broadcast(&Shape(extents.iter().enumerate().map(axis).collect()))?;

@@ -39,6 +39,7 @@ export class Analysis {
   private readonly stepCosts = signal<Outcome<ReadonlyMap<number, number>>>();
   private readonly picked = signal<Finding>();
   private readonly repeats = signal(0);
+  private readonly answered: Partial<Record<keyof typeof DELAYS_MS, unknown[]>> = {};
 
   /** Each is of the result that is shown, or else missing. */
   readonly findings = computed(() => this.fresh(this.sanitized.value));
@@ -112,7 +113,10 @@ export class Analysis {
     const { lens } = this;
     const of = lens.result.value;
     if (!of || !this.isOn.value || lens.isCompiling.value) return undefined;
-    void [lens.scene.settings(), lens.project.others.value, this.repeats.value];
+    const question = [of, step, ...lens.scene.settings(), lens.project.others.value, this.repeats.value];
+    // An edit that does not compile leaves the result, and so the answer, as it was.
+    const answered = this.answered[kind];
+    if (answered?.length === question.length && answered.every((it, at) => it === question[at])) return undefined;
     const stop = new AbortController();
     const report = (share: number | undefined): void => void (kind === "findings" && (this.progress.value = share));
 
@@ -132,6 +136,7 @@ export class Analysis {
         .then((outcome) => {
           if (stop.signal.aborted) return;
           report(undefined);
+          this.answered[kind] = question;
           receive(outcome);
         });
     }, DELAYS_MS[kind]);
