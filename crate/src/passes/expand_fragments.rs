@@ -1,6 +1,6 @@
 //! Replaces fragments by the ops that define them.
 
-use crate::ir::{Build, FragmentId, InstId};
+use crate::ir::{Build, Fragment, FragmentId, InstId};
 use crate::ops::{Op, fragment};
 use crate::transform::{Context, Pass};
 
@@ -27,15 +27,16 @@ impl Pass for ExpandFragments {
     }
 
     fn transform_body(&mut self, cx: &mut Context) {
-        if !cx.function().walk().any(|id| matches!(cx[id].op, Op::Fragment(_))) {
+        let is_wanted = |fragment: &Fragment| *self == ExpandFragments::All || fragment.glsl.is_none();
+        if !cx.module().fragments.iter().any(|(_, fragment)| is_wanted(fragment)) {
             return;
         }
         cx.each(|cx, id| {
-            let Op::Fragment(used) = cx[id].op else { return };
-            if *self == ExpandFragments::Helpers && cx.module().fragments[used].glsl.is_some() {
-                return;
+            if let Op::Fragment(used) = cx[id].op
+                && is_wanted(&cx.module().fragments[used])
+            {
+                expand(cx, id, used);
             }
-            expand(cx, id, used);
         });
     }
 }

@@ -1,6 +1,8 @@
 //! Value numbering lane by lane. The probes of a gradient differ in one coordinate, and share the work on the others.
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::shared::lanes::{self, Lane, Lanes};
@@ -15,7 +17,8 @@ type Expression = (Op, [Option<Scalar>; 2], [Lane; 3]);
 
 #[derive(Default)]
 pub(crate) struct NumberLanes {
-    seen: FxHashMap<Expression, (InstId, u8)>,
+    /// By the hash of an [`Expression`], which keeps the table of a long function in the cache.
+    seen: FxHashMap<u32, (InstId, u8)>,
     scopes: Scopes,
     needs_uniformity: Option<bool>,
 }
@@ -55,14 +58,18 @@ impl Visitor for NumberLanes {
         if !lanes::is_lanewise(cx, &cx[id]) || cx[id].args.len() > 3 || cx.must_keep_form(id) {
             return;
         }
-        let (mut whole, mut missing) = (Lanes::new(), SmallVec::<[(u8, Expression); 4]>::new());
+        let (mut whole, mut missing) = (Lanes::new(), SmallVec::<[(u8, u32); 4]>::new());
         for index in 0..cx[id].ty.width().unwrap_or(1) {
-            let expression = expression(cx, id, index);
-            match self.seen.get(&expression).filter(|(earlier, _)| self.scopes.sees(cx.function(), (*earlier).into())) {
+            let wanted = expression(cx, id, index);
+            let hash = FxBuildHasher.hash_one(wanted) as u32;
+            let has_it = |&&(earlier, lane): &&(InstId, u8)| {
+                self.scopes.sees(cx.function(), earlier.into()) && expression(cx, earlier, lane) == wanted
+            };
+            match self.seen.get(&hash).filter(has_it) {
                 Some(&(earlier, lane)) => whole.push(Lane::Of(earlier.into(), lane)),
                 None => {
                     whole.push(Lane::Of(id.into(), missing.len() as u8));
-                    missing.push((index, expression));
+                    missing.push((index, hash));
                 }
             }
         }
@@ -81,7 +88,7 @@ impl Visitor for NumberLanes {
             let value = lanes::assemble(cx, scalar, &whole);
             cx.replace(id, value, "some of its lanes were computed before");
         }
-        self.seen.extend(missing.into_iter().zip(0..).map(|((_, expression), lane)| (expression, (source, lane))));
+        self.seen.extend(missing.into_iter().zip(0..).map(|((_, hash), lane)| (hash, (source, lane))));
     }
 
     fn enter_region(&mut self, _: &mut Context, region: RegionId) {

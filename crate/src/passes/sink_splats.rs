@@ -56,7 +56,8 @@ fn is_splat(cx: &Context, value: Value) -> bool {
 fn splatted_merges(cx: &Context) -> Vec<InstId> {
     let function = cx.function();
     let is_vector = |id: &InstId| matches!(function[*id].ty, Type::Vector(..));
-    let mut merges: Vec<InstId> = function.walk().flat_map(|id| function.pseudo_insts(id)).filter(is_vector).collect();
+    let control = function.walk().filter(|&id| !function[id].regions().is_empty());
+    let mut merges: Vec<InstId> = control.flat_map(|id| function.pseudo_insts(id)).filter(is_vector).collect();
     if merges.is_empty() {
         return merges;
     }

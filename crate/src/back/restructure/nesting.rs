@@ -64,13 +64,16 @@ pub(crate) struct Facts {
 }
 
 pub(crate) fn decide(module: &Module, function: &Function, effects: &Effects) -> Table<InstId, Facts> {
-    let order: Vec<InstId> = function.walk().collect();
+    let mut order = Vec::with_capacity(function.id_bound());
+    order.extend(function.walk());
     let facts = Table::with_length(function.id_bound());
     let mut nesting = Nesting { module, function, facts, minify: module.settings.minify };
     for (position, &id) in order.iter().enumerate() {
         nesting.facts[id].position = position as u32;
         function[id].args.iter().filter_map(|arg| arg.inst()).for_each(|used| nesting.facts[used].uses += 1);
-        function.pseudo_insts(id).for_each(|pseudo| nesting.facts[pseudo].position = position as u32);
+        if !function[id].regions().is_empty() {
+            function.pseudo_insts(id).for_each(|pseudo| nesting.facts[pseudo].position = position as u32);
+        }
     }
     nesting.find_limits(&order, effects);
     order.iter().for_each(|&id| nesting.inherit(id));

@@ -196,7 +196,7 @@ impl Page {
         for line in text.split(is_break) {
             let line = line.trim_end_matches(|last: char| last == '\\' || last.is_whitespace() || last.is_control());
             self.put(if is_padded || line.is_empty() || line.starts_with(['/', '!']) { "//" } else { "// " });
-            self.text.extend(line.chars().filter(|&character| character == '\t' || !character.is_control()));
+            self.text.extend(line.split(|character: char| character != '\t' && character.is_control()));
             self.text.push('\n');
             self.line_start = self.text.len();
         }
