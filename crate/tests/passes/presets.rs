@@ -161,6 +161,15 @@ fn fast_keeps_the_sign_of_an_integer_product_that_wraps() {
 }
 
 #[test]
+fn fast_factors_all_of_a_long_sum() {
+    let terms: String = (0..400).map(|at| format!("s += sin(p.x + {at}.5) * p.y * 0.5;\n")).collect();
+    let source = format!("void mainImage(out vec4 c, vec2 p) {{ float s = 0.0;\n{terms}c = vec4(s); }}");
+    let compilation = compile("fast", &source);
+    assert!(count(&compilation, Op::Mul) < 40, "{} products", count(&compilation, Op::Mul));
+    assert_eq!(first_doubt(&compilation), None);
+}
+
+#[test]
 fn a_distance_that_stands_for_no_hit_makes_no_hash() {
     let sums_left = |far: &str| {
         let body = format!("vec2 hit = p.x > 9.0 ? vec2(p.y + 0.0, 1) : vec2({far}, p.x); c = cos(60.0 * hit).xyxy;");

@@ -43,6 +43,8 @@ fn family(cx: &Context, id: InstId) -> Option<Family> {
 #[derive(Default)]
 pub(crate) struct Reassociate {
     editor: Editor,
+    /// Where a chain that is too long was cut. Reading on from there would leave no budget for the terms above it.
+    cuts: Table<InstId, bool>,
 }
 
 impl Pass for Reassociate {
@@ -60,6 +62,7 @@ impl Pass for Reassociate {
 
     fn transform_body(&mut self, cx: &mut Context) {
         self.editor.open(cx);
+        self.cuts.clear();
         // The length of the chain that ends at each instruction, and whether a longer one takes it in.
         let mut chains: Table<InstId, (usize, bool)> = Table::with_length(cx.function().id_bound());
         for id in cx.function().walk() {
@@ -67,9 +70,14 @@ impl Pass for Reassociate {
             chains[id].0 = 1;
             for inner in cx[id].args.iter().filter_map(|arg| arg.inst()) {
                 let length = chains[inner].0;
-                if length > 0 && chains[id].0 + length <= MOST_PARTS && self.editor.is_part_of(cx, inner, id) {
+                if length == 0 || !self.editor.is_part_of(cx, inner, id) {
+                    continue;
+                }
+                if chains[id].0 + length <= MOST_PARTS {
                     chains[id].0 += length;
                     chains[inner].1 = family(cx, inner) == Some(own);
+                } else {
+                    self.cuts[inner] = own == Family::Sum && family(cx, inner) == Some(own);
                 }
             }
         }
@@ -85,8 +93,9 @@ impl Reassociate {
     fn regroup(&mut self, cx: &mut Context, root: InstId) -> Option<()> {
         let (ty, mut best) = (cx[root].ty, None::<(i64, Draft, Item)>);
         for distributes in [false, true] {
-            let (editor, terms) = (&self.editor, Vec::new());
-            let mut reader = Reader { cx, editor, root, distributes, could_distribute: false, left: MOST_PARTS, terms };
+            let (editor, cuts, terms) = (&self.editor, &self.cuts, Vec::new());
+            let mut reader =
+                Reader { cx, editor, cuts, root, distributes, could_distribute: false, left: MOST_PARTS, terms };
             reader.sum(root.into(), ONE);
             let Reader { terms, could_distribute, .. } = reader;
             for factors in [true, false] {
@@ -114,6 +123,9 @@ impl Reassociate {
             .remarks
             .remark(cx, cx[root].span, |_| format!("regrouped, which saves {saving} of its scalar operations"));
         self.editor.commit(cx, root, &draft, result, "regrouped to need fewer operations");
+        if let Some(result) = cx.resolve(root.into()).inst().filter(|_| self.cuts[root]) {
+            self.cuts[result] = true;
+        }
         Some(())
     }
 }
@@ -122,6 +134,7 @@ impl Reassociate {
 struct Reader<'a, 'c> {
     cx: &'a Context<'c>,
     editor: &'a Editor,
+    cuts: &'a Table<InstId, bool>,
     root: InstId,
     /// Whether a constant times a sum becomes a sum.
     distributes: bool,
@@ -133,7 +146,7 @@ struct Reader<'a, 'c> {
 impl Reader<'_, '_> {
     fn part(&self, value: Value, wanted: Family) -> Option<InstId> {
         let id = value.inst().filter(|&id| self.left > 0 && family(self.cx, id) == Some(wanted))?;
-        (id == self.root || self.editor.is_part_of(self.cx, id, self.root)).then_some(id)
+        (id == self.root || (!self.cuts[id] && self.editor.is_part_of(self.cx, id, self.root))).then_some(id)
     }
 
     fn sum(&mut self, value: Value, coefficient: Coefficient) {
