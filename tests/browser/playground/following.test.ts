@@ -191,6 +191,15 @@ test("a value is a picture with its range and NaNs, and a pixel gives exact numb
   await textOf(numbers).toContain("0.125 to 71.875");
 });
 
+test("the value of a shader of many steps starts small, and says so", async () => {
+  const app = await openPlayground(
+    snapshotOf(toy("for (int i = 0; i < 4000; i++) colour = fract(colour + 0.3);\ncolour.x = floor(pixel.x);")),
+  );
+  await app.tab("Picture of a value");
+  await app.clickOn(app.source, "floor(");
+  await textOf(app.pane("Preview")).toMatch(/Run at 128 × 72[^]*0 to 127/);
+});
+
 test("a value in a loop is seen on each visit, one that was removed as it was, and a compute shader's as a table", async () => {
   const app = await openPlayground(
     snapshotOf(toy("float gone = floor(pixel.y);\nfor (float i = 0.; i < pixel.x / 128.; i++) colour += exp2(i);")),
