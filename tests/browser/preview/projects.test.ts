@@ -207,9 +207,11 @@ test("each pass is inspected on its buffers' real contents, and a link holds the
   await app.paste(exportOf(FEEDBACK, "// Nothing in common"));
   await app.page.getByText("Channels of Image").waitFor();
   await app.page.getByText("frame 0").waitFor();
-  const [, second] = await plainFrames(FEEDBACK, [null, null]);
+  const [first, second] = await plainFrames(FEEDBACK, [null, null]);
+  const preview = app.page.getByRole("img", { name: "Preview" });
+  await expect.poll(() => mismatch(preview, first!)).toBeLessThan(0.1);
   await app.button("Next frame").click();
-  await expect.poll(() => mismatch(app.page.getByRole("img", { name: "Preview" }), second!)).toBeLessThan(0.1);
+  await expect.poll(() => mismatch(preview, second!)).toBeLessThan(0.1);
   await app.tab("Picture of a value");
   await app.clickOn(app.source, "texture(");
   await app.choose("Lane", "z");

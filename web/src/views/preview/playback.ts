@@ -96,5 +96,6 @@ export class Playback {
   dispose(): void {
     this.player?.dispose();
     this.player = undefined;
+    this.frameMs = 0;
   }
 }
