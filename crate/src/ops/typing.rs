@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Effect, Op, Role, fragment, texture_roles};
+use super::{Op, Role, fragment, texture_roles};
 use crate::ir::{Function, Module, Scalar, Type, Value};
 
 /// One use of an op, as its type rule sees it.
@@ -27,9 +27,6 @@ pub(crate) fn result_type(
     let types: SmallVec<[Type; 8]> = args.iter().map(|&arg| module.type_of(function, arg)).collect();
     let index = args.get(1).and_then(|&index| module.as_index(index));
     let result = Signature { module, op, declared, args: &types, index }.result()?;
-    if op.def().effect == Effect::Pure {
-        return Ok(result);
-    }
     let is_known = |value: Value| !matches!(value, Value::Inst(_));
     match (0..args.len()).find(|&position| !is_known(args[position]) && needs_constant(op, &types, position)) {
         Some(position) => Err(format!("operand {} of `{}` must be a constant", position + 1, op.name(module))),

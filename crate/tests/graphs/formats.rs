@@ -182,3 +182,12 @@ fn dot_has_a_cluster_for_each_region_and_keeps_names_as_text() {
     let sine = dot.lines().find(|line| line.contains("= sin(%x")).unwrap().split_whitespace().next().unwrap();
     assert!(dot.contains(&format!("f0_1 -> {sine}\n")), "{dot}");
 }
+
+#[test]
+fn a_sample_at_a_level_needs_a_constant_offset() {
+    let source = "slir 2
+fn @f(%t: texture_2d<f32>, %s: sampler, %at: vec2f, %by: vec2i) -> vec4f {
+  return texture_sample_level(%t, %s, %at, 0.0, %by)
+}";
+    assert_refused(read("a.slir", source).module(), &["operand 5 of `texture_sample_level` must be a constant"]);
+}
